@@ -1,0 +1,120 @@
+// How cells are stored. Every compute shader starts with this file.
+//
+// A band is cut into strips 224 cells wide. A strip's rows are contiguous, ghost rows first and last, so a tile is one
+// run of memory. A row of a strip has 256 positions in eight words: 16 of rim, the 224 cells, and 16 of rim.
+// Position p is bit p / 8 of word p % 8. A cell's neighbours are then the same bit of the words beside it, and only the
+// first and last word need a shift.
+//
+// In memory the rim is zero, but for the ghost cells of a torus: the 16 before the first cell of a board's row and the
+// 16 after its last.
+
+const STRIP_CELLS = 224u;
+const STRIP_WORDS = 7u;
+const RIM = 16u;
+const GHOST_ROWS = 16u;
+const CELL_BITS = 0x3ffffffcu;
+
+struct Row {
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+struct Band {
+    // Of the whole board, in cells.
+    width: u32,
+    strips: u32,
+    // The board's row at which the band starts.
+    top: u32,
+    rows: u32,
+}
+
+// A rectangle of strips and of rows, or groups of rows, with an item for each thread. One dispatch does part of it.
+struct Items {
+    first_strip: u32,
+    first_row: u32,
+    rows: u32,
+    start: u32,
+    end: u32,
+    // Of the board's grid of tiles, whose stamps say when each last changed.
+    tile_height: u32,
+    unused: vec2<u32>,
+}
+
+// The strip and row of an item.
+fn item_place(items: Items, item: u32) -> vec2<u32> {
+    return vec2(items.first_strip + item / items.rows, items.first_row + item % items.rows);
+}
+
+// `row` counts from the first ghost row.
+fn stored_index(band: Band, strip: u32, row: u32) -> u32 {
+    return strip * (band.rows + 2u * GHOST_ROWS) + row;
+}
+
+fn row_index(band: Band, strip: u32, row: u32) -> u32 {
+    return stored_index(band, strip, row + GHOST_ROWS);
+}
+
+fn tile_index(band: Band, items: Items, strip: u32, row: u32) -> u32 {
+    return (band.top + row) / items.tile_height * band.strips + strip;
+}
+
+fn both(a: Row, b: Row) -> Row {
+    return Row(a.low & b.low, a.high & b.high);
+}
+
+fn either(a: Row, b: Row) -> Row {
+    return Row(a.low | b.low, a.high | b.high);
+}
+
+fn without(a: Row, b: Row) -> Row {
+    return Row(a.low & ~b.low, a.high & ~b.high);
+}
+
+fn every_word(word: u32) -> Row {
+    return Row(vec4(word), vec4(word));
+}
+
+fn is_empty(row: Row) -> bool {
+    return all((row.low | row.high) == vec4(0u));
+}
+
+fn lowest_bits(count: vec4<u32>) -> vec4<u32> {
+    return select((vec4(1u) << (count & vec4(31u))) - 1u, vec4(~0u), count >= vec4(32u));
+}
+
+// The positions before `end`.
+fn positions_before(end: u32) -> Row {
+    return Row(lowest_bits((end + vec4(7u, 6u, 5u, 4u)) / 8u), lowest_bits((end + vec4(3u, 2u, 1u, 0u)) / 8u));
+}
+
+// The positions of a strip, rim included, that come before the board's right edge.
+fn before_edge(band: Band, strip: u32) -> Row {
+    return positions_before(RIM + min(band.width - strip * STRIP_CELLS, 256u));
+}
+
+// The positions of a strip that hold its own cells.
+fn own_cells(band: Band, strip: u32) -> Row {
+    return both(before_edge(band, strip), every_word(CELL_BITS));
+}
+
+// Cells 32 * index onwards of a strip's row, in order from the lowest bit. The product spreads four bits a byte apart.
+fn plain_word(row: Row, index: u32) -> u32 {
+    let shift = vec4(2u + 4u * index);
+    let low = (((row.low >> shift) & vec4(15u)) * 0x204081u) & vec4(0x01010101u);
+    let high = (((row.high >> shift) & vec4(15u)) * 0x204081u) & vec4(0x01010101u);
+    let bits = (low | (high << vec4(4u))) << vec4(0u, 1u, 2u, 3u);
+    return bits.x | bits.y | bits.z | bits.w;
+}
+
+// The reverse: a row with only those cells. The product gathers four bits that are a byte apart.
+fn from_plain_word(word: u32, index: u32) -> Row {
+    let shift = vec4(2u + 4u * index);
+    let low = (((vec4(word) >> vec4(0u, 1u, 2u, 3u)) & vec4(0x01010101u)) * 0x10204080u) >> vec4(28u);
+    let high = (((vec4(word) >> vec4(4u, 5u, 6u, 7u)) & vec4(0x01010101u)) * 0x10204080u) >> vec4(28u);
+    return Row(low << shift, high << shift);
+}
+
+// The 32 bits of a pair of words that start at bit `shift`, which is below 32.
+fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+    return (low >> shift) | ((high << 1u) << (31u - shift));
+}

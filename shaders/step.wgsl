@@ -1,0 +1,125 @@
+// One workgroup advances one tile by up to 16 generations.
+//
+// A tile is one strip wide. Each thread keeps ROWS of its rows in registers, and for each generation passes only its
+// first and last to its neighbours. The tile's rim, 16 cells on every side, goes stale by a cell a generation and is not
+// written back.
+//
+// engine/gpu/step.rs adds the constants THREADS, ROWS, DEAD_EDGES and ALTERNATES and the functions `even_rule` and
+// `odd_rule`. A line that ends in "for each row" is repeated there, with $ replaced by each row's number and
+// row_before$ and row_after$ by the rows beside it, because only separate variables are sure to stay in registers.
+
+struct Job {
+    band: Band,
+    // The board's height, and the index of the band's first tile among the board's.
+    height: u32,
+    first_tile: u32,
+    // Where this dispatch's part of `awake` starts.
+    first_awake: u32,
+    generations: u32,
+    odd: u32,
+    stamp: u32,
+}
+
+@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(1) var<storage, read> source: array<Row>;
+@group(0) @binding(2) var<storage, read_write> result: array<Row>;
+@group(0) @binding(3) var<storage, read> awake: array<u32>;
+@group(0) @binding(4) var<storage, read_write> stamps: array<atomic<u32>>;
+
+const TILE_ROWS = THREADS * ROWS;
+const KEPT_ROWS = TILE_ROWS - 2u * GHOST_ROWS;
+
+// Generations use the two halves in turn, which saves a second barrier.
+var<workgroup> first_rows: array<Row, 2u * THREADS>;
+var<workgroup> last_rows: array<Row, 2u * THREADS>;
+
+// A stored row, with its rim taken from the strips beside it. Past the band's end any row will do.
+fn load_row(strip: u32, stored_row: u32) -> Row {
+    let row = min(stored_row, job.band.rows + 2u * GHOST_ROWS - 1u);
+    let has_left = strip > 0u;
+    let has_right = strip + 1u < job.band.strips;
+    let own = source[stored_index(job.band, strip, row)];
+    let left = source[stored_index(job.band, strip - u32(has_left), row)];
+    let right = source[stored_index(job.band, strip + u32(has_right), row)];
+    let from_left = vec4(select(0u, 0x3u, has_left));
+    let from_right = vec4(select(0u, 0xc0000000u, has_right));
+    let shift = vec4(28u);
+    return Row(
+        own.low | ((left.low >> shift) & from_left) | ((right.low << shift) & from_right),
+        own.high | ((left.high >> shift) & from_left) | ((right.high << shift) & from_right),
+    );
+}
+
+fn west(row: Row) -> Row {
+    return Row(vec4(row.high.w << 1u, row.low.xyz), vec4(row.low.w, row.high.xyz));
+}
+
+fn east(row: Row) -> Row {
+    return Row(vec4(row.low.yzw, row.high.x), vec4(row.high.yzw, row.low.x >> 1u));
+}
+
+fn rule(odd: bool, cells: array<vec4<u32>, 9>) -> vec4<u32> {
+    if odd {
+        return odd_rule(cells);
+    }
+    return even_rule(cells);
+}
+
+fn next_row(odd: bool, a: Row, b: Row, c: Row) -> Row {
+    return Row(
+        rule(odd, array(west(a).low, a.low, east(a).low, west(b).low, b.low, east(b).low, west(c).low, c.low, east(c).low)),
+        rule(odd, array(west(a).high, a.high, east(a).high, west(b).high, b.high, east(b).high, west(c).high, c.high, east(c).high)),
+    );
+}
+
+// Kills what is off a board with dead edges. Above the board the subtraction wraps, and so is past the height too.
+fn clipped(row: Row, columns: Row, stored_row: u32) -> Row {
+    return both(both(row, columns), every_word(select(0u, ~0u, job.band.top + stored_row - GHOST_ROWS < job.height)));
+}
+
+@compute @workgroup_size(THREADS)
+fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let tile = awake[job.first_awake + group.x];
+    let strip = (tile - job.first_tile) % job.band.strips;
+    let top = (tile - job.first_tile) / job.band.strips * KEPT_ROWS;
+    let first = top + thread * ROWS;
+
+    var row$ = load_row(strip, first + $u); // for each row
+
+    let columns = without(before_edge(job.band, strip), every_word(select(0u, 0x3u, strip == 0u)));
+    let meets_edge = strip == 0u || strip + 2u >= job.band.strips
+        || job.band.top + top == 0u || job.band.top + top + TILE_ROWS > job.height;
+
+    for (var generation = 0u; generation < job.generations; generation++) {
+        let half = (generation & 1u) * THREADS;
+        first_rows[half + thread] = row0;
+        last_rows[half + thread] = row_last;
+        workgroupBarrier();
+        // The end threads get rows from the wrong end, which only reach the rim.
+        let above = last_rows[half + (thread + THREADS - 1u) % THREADS];
+        let below = first_rows[half + (thread + 1u) % THREADS];
+        let odd = ALTERNATES && ((generation ^ job.odd) & 1u) == 1u;
+
+        let next$ = next_row(odd, row_before$, row$, row_after$); // for each row
+        row$ = next$; // for each row
+        if DEAD_EDGES && meets_edge {
+            row$ = clipped(row$, columns, first + $u); // for each row
+        }
+    }
+
+    let kept = own_cells(job.band, strip);
+    let start = max(first, top + GHOST_ROWS);
+    let end = min(first + ROWS, min(top + KEPT_ROWS, job.band.rows) + GHOST_ROWS);
+    let base = stored_index(job.band, strip, 0u);
+    if first + $u >= start && first + $u < end { result[base + first + $u] = both(row$, kept); } // for each row
+
+    // In a busy tile this stops at the first row.
+    for (var row = start; row < end; row++) {
+        let old = both(source[base + row], kept);
+        let now = result[base + row];
+        if any(old.low != now.low) || any(old.high != now.high) {
+            atomicStore(&stamps[tile], job.stamp);
+            break;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The one table behind the keys, the buttons' tooltips and the help screen. The keys are Golly's where it has them.
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+use super::{dialogs::FileJob, panels::Tab};
+use crate::{
+    workbench::{Action, Seek, SelectionEdit, Speed, Tool},
+    world::Transform,
+};
+
+/// What a key or button asks for: an action, or something that only concerns the window.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    Do(Action),
+    Toggle(Tab),
+    Ask(FileJob),
+}
+
+impl From<Action> for Intent {
+    fn from(action: Action) -> Self {
+        Self::Do(action)
+    }
+}
+
+pub struct Binding {
+    pub group: &'static str,
+    pub label: &'static str,
+    pub keys: Vec<KeyboardShortcut>,
+    pub intent: Intent,
+}
+
+pub fn table() -> &'static [Binding] {
+    static TABLE: std::sync::LazyLock<Vec<Binding>> = std::sync::LazyLock::new(build);
+    &TABLE
+}
+
+#[rustfmt::skip]
+fn build() -> Vec<Binding> {
+    use Action as A;
+    const PAN: f64 = 80.0;
+    let key = |key: Key| KeyboardShortcut::new(Modifiers::NONE, key);
+    let shift = |key: Key| KeyboardShortcut::new(Modifiers::SHIFT, key);
+    let ctrl = |key: Key| KeyboardShortcut::new(Modifiers::COMMAND, key);
+    let ctrl_shift = |key: Key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
+    let rows: Vec<(&str, &str, Vec<KeyboardShortcut>, Intent)> = vec![
+        ("Time", "Run or pause", vec![key(Key::Enter)], A::ToggleRun.into()),
+        ("Time", "Next generation", vec![key(Key::Space)], A::Step.into()),
+        ("Time", "Next step", vec![key(Key::Tab)], A::Leap.into()),
+        ("Time", "Previous generation", vec![key(Key::Backspace)], A::Seek(Seek::Back).into()),
+        ("Time", "Faster", vec![key(Key::Plus), key(Key::Equals)], A::Faster.into()),
+        ("Time", "Slower", vec![key(Key::Minus)], A::Slower.into()),
+        ("Time", "Keep speeding up", vec![key(Key::H)], A::SetSpeed(Speed::Accelerating).into()),
+        ("Time", "Reset to the start", vec![ctrl(Key::R)], A::Seek(Seek::Reset).into()),
+        ("Time", "Stop, or let go", vec![key(Key::Escape)], A::Escape.into()),
+        ("Edit", "Undo", vec![ctrl(Key::Z), key(Key::Z)], A::Seek(Seek::Undo).into()),
+        ("Edit", "Redo", vec![ctrl_shift(Key::Z), shift(Key::Z), ctrl(Key::Y)], A::Seek(Seek::Redo).into()),
+        ("Edit", "Randomise the board", vec![key(Key::R)], A::Randomise.into()),
+        ("Edit", "Clear the board", vec![ctrl(Key::N)], A::Clear.into()),
+        ("Tools", "Draw: toggles cells close up, and seeds soup from afar", vec![key(Key::F2), key(Key::D)], A::SetTool(Tool::Draw).into()),
+        ("Tools", "Pencil", vec![key(Key::P)], A::SetTool(Tool::Pencil).into()),
+        ("Tools", "Eraser", vec![key(Key::E)], A::SetTool(Tool::Eraser).into()),
+        ("Tools", "Soup brush", vec![key(Key::B)], A::SetTool(Tool::Soup).into()),
+        ("Tools", "Select", vec![key(Key::F4), key(Key::S)], A::SetTool(Tool::Select).into()),
+        ("Tools", "Hand: drag to pan", vec![key(Key::F5)], A::SetTool(Tool::Hand).into()),
+        ("Selection", "Select all", vec![ctrl(Key::A), key(Key::A)], A::SelectAll.into()),
+        ("Selection", "Deselect", vec![ctrl(Key::K), key(Key::K)], A::Deselect.into()),
+        ("Selection", "Cut", vec![ctrl(Key::X)], A::Cut.into()),
+        ("Selection", "Copy as RLE", vec![ctrl(Key::C)], A::Copy.into()),
+        ("Selection", "Paste", vec![ctrl(Key::V)], A::Paste(String::new()).into()),
+        ("Selection", "Clear the selection", vec![key(Key::Delete)], A::Selection(SelectionEdit::Clear).into()),
+        ("Selection", "Invert the selection", vec![shift(Key::I)], A::Selection(SelectionEdit::Invert).into()),
+        ("Selection", "Randomise the selection", vec![ctrl(Key::Num5)], A::Selection(SelectionEdit::Randomise).into()),
+        ("Selection", "Rotate clockwise (also >)", vec![key(Key::Period)], A::Transform(Transform::Clockwise).into()),
+        ("Selection", "Rotate anticlockwise (also <)", vec![key(Key::Comma)], A::Transform(Transform::Anticlockwise).into()),
+        ("Selection", "Flip left to right", vec![key(Key::X)], A::Transform(Transform::FlipLeftRight).into()),
+        ("Selection", "Flip top to bottom", vec![key(Key::Y)], A::Transform(Transform::FlipTopBottom).into()),
+        ("Selection", "Identify", vec![key(Key::I)], A::Identify.into()),
+        ("View", "Fit the board", vec![key(Key::F)], A::Fit.into()),
+        ("View", "Fit the selection, or the live cells", vec![shift(Key::F)], A::FitSelection.into()),
+        ("View", "Go to the origin", vec![key(Key::M)], A::LookAt(crate::Point::default()).into()),
+        ("View", "Zoom in", vec![key(Key::CloseBracket)], A::Zoom(2.0, None).into()),
+        ("View", "Zoom out", vec![key(Key::OpenBracket)], A::Zoom(0.5, None).into()),
+        ("View", "Pan left", vec![key(Key::ArrowLeft)], A::Pan([PAN, 0.0]).into()),
+        ("View", "Pan right", vec![key(Key::ArrowRight)], A::Pan([-PAN, 0.0]).into()),
+        ("View", "Pan up", vec![key(Key::ArrowUp)], A::Pan([0.0, PAN]).into()),
+        ("View", "Pan down", vec![key(Key::ArrowDown)], A::Pan([0.0, -PAN]).into()),
+        ("Panels", "Pattern library", vec![key(Key::L)], Intent::Toggle(Tab::Library)),
+        ("Panels", "Size, rule, engine and colours", vec![key(Key::O)], Intent::Toggle(Tab::Board)),
+        ("Panels", "Timeline and population", vec![key(Key::T)], Intent::Toggle(Tab::Time)),
+        ("Panels", "Compare CPU and GPU", vec![key(Key::C)], Intent::Toggle(Tab::Compare)),
+        ("Panels", "How Life works", vec![key(Key::N)], Intent::Toggle(Tab::Learn)),
+        ("Panels", "Keys", vec![key(Key::F1), key(Key::Questionmark)], Intent::Toggle(Tab::Keys)),
+        ("Files", "Open", vec![ctrl(Key::O)], Intent::Ask(FileJob::Open)),
+        ("Files", "Save", vec![ctrl(Key::S)], Intent::Ask(FileJob::Save)),
+        ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::Ask(FileJob::Picture)),
+        ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::Ask(FileJob::Gif)),
+        ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
+    ];
+    rows.into_iter().map(|(group, label, keys, intent)| Binding { group, label, keys, intent }).collect()
+}
+
+pub fn of(intent: &Intent) -> Option<&'static Binding> {
+    table().iter().find(|binding| binding.intent == *intent)
+}
+
+/// What an event asks for, when no text field has the keyboard.
+pub fn intent(event: &Event) -> Option<Intent> {
+    let (key, modifiers) = match event {
+        Event::Copy => return Some(Action::Copy.into()),
+        Event::Cut => return Some(Action::Cut.into()),
+        Event::Paste(text) => return Some(Action::Paste(text.clone()).into()),
+        Event::Key { key, pressed: true, modifiers, .. } => (*key, *modifiers),
+        _ => return None,
+    };
+    let with = |matches: fn(&Modifiers, Modifiers) -> bool| {
+        table().iter().find(|binding| {
+            binding.keys.iter().any(|keys| keys.logical_key == key && matches(&modifiers, keys.modifiers))
+        })
+    };
+    // Keyboards differ in which symbols need Shift, so an exact match is only preferred.
+    let binding = with(Modifiers::matches_exact).or_else(|| with(Modifiers::matches_logically))?;
+    Some(binding.intent.clone()).filter(|intent| !matches!(intent, Intent::Do(Action::Paste(_))))
+}

@@ -1,0 +1,37 @@
+//! Starting the window on a desktop.
+
+use std::sync::Arc;
+
+use winit::event_loop::EventLoop;
+
+use super::shell::{Shell, Signal};
+use crate::{
+    board::Machine,
+    device::{self, Gpu},
+    error::{Error, Result},
+    workbench::Opening,
+};
+
+/// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
+pub fn run(machine: Machine, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
+    let no_window = |cause: &dyn std::fmt::Display| {
+        log::debug!("{cause}");
+        Error::device("cannot open a window: there is no display, or it refused")
+            .advise("set DISPLAY or WAYLAND_DISPLAY, or work without one: teralife run, bench or render")
+    };
+    // winit panics when a library that it loads at run time is missing.
+    let event_loop = device::quietly(|| EventLoop::<Signal>::with_user_event().build())
+        .map_err(|cause| {
+            Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
+        })?
+        .map_err(|error| no_window(&error))?;
+    let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+        event_loop.owned_display_handle(),
+    )));
+    let proxy = event_loop.create_proxy();
+    // Ctrl-C and SIGTERM end the program as a crash would: the autosave stays, to be offered next time.
+    ctrlc::set_handler(move || drop(proxy.send_event(Signal::Interrupt))).ok();
+    let mut shell = Shell::new(instance, machine, Box::new(opening), Arc::new(event_loop.create_proxy()));
+    event_loop.run_app(&mut shell).map_err(|error| no_window(&error))?;
+    shell.outcome()
+}

@@ -1,0 +1,136 @@
+//! The window's surface, and putting a frame on it.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture;
+use winit::window::Window;
+
+use super::interface::Interface;
+use crate::{
+    device::{self, Gpu},
+    error::{Error, Result},
+    render::Renderer,
+    workbench::Frame,
+};
+
+pub struct Graphics {
+    pub gpu: Arc<Gpu>,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    board: Renderer,
+    /// The frame whose raster `board` holds.
+    loaded: Option<Arc<Frame>>,
+    panels: egui_wgpu::Renderer,
+}
+
+fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance.create_surface(window.clone()).map_err(|error| {
+        Error::device(format!("no GPU adapter can draw to the window ({error})"))
+            .advise("install a Vulkan driver (mesa-vulkan-drivers has a software one)")
+    })
+}
+
+impl Graphics {
+    pub async fn open(instance: wgpu::Instance, window: Arc<Window>, adapter: Option<&str>) -> Result<Self> {
+        let surface = surface(&instance, &window)?;
+        let gpu = Gpu::open(device::choose(&instance, adapter, Some(&surface)).await?).await?;
+        let config = surface.get_default_config(&gpu.adapter, 1, 1);
+        let mut config = config.ok_or_else(|| Error::device(format!("{} cannot draw to the window", gpu.info.name)))?;
+        // egui blends in gamma space, so it wants a target that does no encoding of its own.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let (board, panels) =
+            (Renderer::new(gpu.clone(), config.format), egui_wgpu::Renderer::new(&gpu.device, config.format, options));
+        Ok(Self { gpu, instance, window, surface, config, is_configured: false, board, loaded: None, panels })
+    }
+
+    /// False if the surface could not take a frame just now. An error means that the device is lost.
+    pub fn present(
+        &mut self,
+        context: &egui::Context,
+        mut output: egui::FullOutput,
+        interface: &Interface,
+    ) -> Result<bool> {
+        let (gpu, textures) = (self.gpu.clone(), &mut output.textures_delta);
+        let (set, freed) = (std::mem::take(&mut textures.set), std::mem::take(&mut textures.free));
+        let shown = gpu.guard(|| {
+            for (id, deltas) in set {
+                deltas.iter().for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, id, delta));
+            }
+            let target = self.acquire()?;
+            let shown =
+                target.map(|target| self.draw(target, context, output.shapes, output.pixels_per_point, interface));
+            freed.iter().for_each(|id| self.panels.free_texture(id));
+            Ok(shown.is_some())
+        })?;
+        gpu.check().and(shown)
+    }
+
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = (size.width.clamp(1, largest), size.height.clamp(1, largest));
+        if !self.is_configured || size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            let _gate = self.gpu.lock_queue();
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        self.is_configured = true;
+        match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => {
+                return Ok(Some(target));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.is_configured = false,
+            CurrentSurfaceTexture::Lost => {
+                (self.surface, self.is_configured) = (surface(&self.instance, &self.window)?, false)
+            }
+        }
+        Ok(None)
+    }
+
+    fn draw(
+        &mut self,
+        target: wgpu::SurfaceTexture,
+        context: &egui::Context,
+        shapes: Vec<egui::epaint::ClippedShape>,
+        scale: f32,
+        interface: &Interface,
+    ) {
+        let (gpu, workbench) = (&self.gpu, &interface.workbench);
+        let raster = workbench.frame.as_ref().and_then(|frame| frame.raster.as_ref());
+        if self.loaded.as_ref().map(Arc::as_ptr) != workbench.frame.as_ref().map(Arc::as_ptr) {
+            raster.inspect(|raster| self.board.load(raster));
+            self.loaded = workbench.frame.clone();
+        }
+        let meshes = context.tessellate(shapes, scale);
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [self.config.width, self.config.height],
+            pixels_per_point: scale,
+        };
+        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+        let uploads = self.panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
+
+        let view = target.texture.create_view(&wgpu::TextureViewDescriptor::default());
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
+        let descriptor = wgpu::RenderPassDescriptor { label: Some("frame"), color_attachments, ..Default::default() };
+        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        let (scene, corner) = (workbench.scene(), interface.canvas.corner);
+        // The window may have shrunk since the interface was laid out.
+        if (0..2).all(|axis| corner[axis] + scene.camera.size[axis] <= screen.size_in_pixels[axis]) {
+            self.board.draw(&mut pass, &scene, raster, corner);
+        }
+        self.panels.render(&mut pass, &meshes, &screen);
+        drop(pass);
+        gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        gpu.queue.present(target);
+    }
+}

@@ -1,0 +1,128 @@
+//! Everything in the window but the board's own pixels: the layout, and the flow of one frame.
+
+use egui::{CentralPanel, Frame, Panel, Ui};
+
+use super::{
+    bindings::{self, Intent},
+    canvas::Canvas,
+    dialogs::Dialogs,
+    overlay::Overlay,
+    panels::{self, Controls, SidePanels},
+};
+use crate::{
+    render::Theme,
+    workbench::{Action, Source, Workbench},
+};
+
+pub struct Interface {
+    pub workbench: Workbench,
+    pub canvas: Canvas,
+    overlay: Overlay,
+    side: SidePanels,
+    dialogs: Dialogs,
+    /// The theme and width that egui's style was last set for.
+    styled: Option<(Theme, bool)>,
+}
+
+impl Interface {
+    /// At this width in points and below, the controls fold into a bar at the bottom.
+    const NARROW: f32 = 640.0;
+
+    pub fn new(workbench: Workbench) -> Self {
+        Self {
+            workbench,
+            canvas: Canvas::default(),
+            overlay: Overlay::default(),
+            side: SidePanels::default(),
+            dialogs: Dialogs::default(),
+            styled: None,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let status = &self.workbench.status;
+        let name = status.name.as_deref().map(|name| format!("{} – ", crate::text::excerpt(name))).unwrap_or_default();
+        format!("{}{name}Teralife", if status.has_unsaved_work { "* " } else { "" })
+    }
+
+    /// For a new device, and with it a new egui context.
+    pub fn forget_textures(&mut self) {
+        (self.overlay, self.styled) = (Overlay::default(), None);
+        self.workbench.forget_rasters();
+    }
+
+    fn style(&mut self, ui: &mut Ui, is_narrow: bool) {
+        let theme = self.workbench.settings.theme;
+        if self.styled.replace((theme, is_narrow)) == Some((theme, is_narrow)) {
+            return;
+        }
+        ui.ctx().set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
+        ui.ctx().all_styles_mut(|style| {
+            style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };
+            style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };
+            style.spacing.item_spacing = egui::vec2(5.0, 5.0);
+            style.interaction.selectable_labels = false;
+            // A blinking cursor would keep an idle window drawing.
+            style.visuals.text_cursor.blink = false;
+            if style.visuals.dark_mode {
+                style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
+                style.visuals.widgets.inactive.fg_stroke.color = egui::Color32::from_gray(220);
+            }
+        });
+        ui.ctx().request_discard("the style changed");
+    }
+
+    /// Takes the keys that have bindings, and files dropped on the window.
+    fn take_keys(&self, ui: &Ui) -> Vec<Intent> {
+        let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
+        let mut intents: Vec<Intent> =
+            dropped.map(|path| Action::Open(Source::File(path)).into()).into_iter().collect();
+        let is_taken = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
+        if !is_taken && !self.dialogs.is_open() && self.workbench.question.is_none() {
+            ui.input_mut(|input| {
+                input.events.retain(|event| bindings::intent(event).map(|intent| intents.push(intent)).is_none())
+            });
+            // Tab and the arrows are ours, so they must not also walk the buttons.
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        }
+        intents
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        let is_narrow = ui.available_width() <= Self::NARROW;
+        self.style(ui, is_narrow);
+        self.workbench.receive();
+        let intents = self.take_keys(ui);
+        self.follow(ui, intents);
+        let mut controls =
+            Controls { workbench: &mut self.workbench, intents: Vec::new(), tab: self.side.tab, is_narrow };
+
+        let bars = [Panel::top("toolbar"), Panel::bottom("status")];
+        let [toolbar, status] = if is_narrow { [Panel::bottom("toolbar"), Panel::top("status")] } else { bars };
+        let roomy = Frame::side_top_panel(ui.style()).inner_margin(6);
+        toolbar.frame(roomy).show(ui, |ui| panels::toolbar(ui, &mut controls));
+        status.show(ui, |ui| panels::status(ui, &mut controls, self.canvas.pointer_cell));
+        self.side.show(ui, &mut controls);
+        CentralPanel::no_frame().show(ui, |ui| {
+            self.canvas.take_input(ui, controls.workbench);
+            self.overlay.show(ui, &self.canvas, &mut controls);
+        });
+        self.dialogs.show(ui, &mut controls);
+
+        let intents = controls.intents;
+        self.follow(ui, intents);
+        self.workbench.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
+        self.workbench.request_view();
+    }
+
+    fn follow(&mut self, ui: &Ui, intents: Vec<Intent>) {
+        for intent in intents {
+            match intent {
+                Intent::Do(action) => self.workbench.perform(action),
+                Intent::Toggle(tab) => self.side.toggle(tab),
+                Intent::Ask(job) => self.dialogs.ask(job, &self.workbench),
+            }
+            ui.ctx().request_repaint();
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! What is drawn over the board: the selection, the brush, the pattern in hand, the minimap and the inspector.
+
+use std::sync::Arc;
+
+use egui::{
+    Align2, Area, Color32, ColorImage, CursorIcon, Id, Painter, Sense, Stroke, StrokeKind, TextureHandle,
+    TextureOptions, Ui,
+};
+
+use super::{
+    canvas::Canvas,
+    panels::{self, Controls},
+};
+use crate::{
+    render::{Camera, Picture, Scene},
+    workbench::{Action, Frame, Tool, Workbench},
+    world::{Bitmap, Cells, Point, Rect},
+};
+
+const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
+const WHOLE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };
+
+#[derive(Default)]
+pub struct Overlay {
+    ghost: Option<(crate::world::Census, TextureHandle)>,
+    minimap: Option<(Arc<Frame>, Scene, TextureHandle)>,
+}
+
+impl Overlay {
+    pub fn show(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
+        let is_close = controls.workbench.camera.scale() >= Scene::GRID_SCALE;
+        controls.workbench.inspected =
+            canvas.pointer_cell.filter(|_| is_close && controls.workbench.settings.shows_inspector);
+        let (painter, workbench) = (ui.painter_at(canvas.rect), &*controls.workbench);
+        let place = |area: Rect| at_least(canvas.rect_of(workbench.camera.pixels_of(area)), 2.0);
+        for echo in &workbench.echoes {
+            let [from, to] = [echo.line.from, echo.line.to]
+                .map(|cell| place(Rect::centred(echo.line.size, echo.line.size).moved(cell)));
+            let colour = if echo.erases { Color32::from_black_alpha(160) } else { ACCENT.gamma_multiply(0.6) };
+            painter.line_segment([from.center(), to.center()], Stroke::new(to.width(), colour));
+            painter.rect_filled(to, 0.0, colour);
+        }
+        for area in workbench.selection.into_iter().chain(workbench.moving_selection()) {
+            painter.rect(place(area), 0.0, ACCENT.gamma_multiply(0.18), Stroke::new(1.5, ACCENT), StrokeKind::Outside);
+        }
+        if let Some(cell) = canvas.pointer_cell {
+            self.show_pointer(ui, &painter, workbench, cell, &place);
+        }
+        let notes = |ui: &mut Ui| {
+            panels::context_bar(ui, controls);
+            panels::messages(ui, controls);
+        };
+        let area = Area::new(Id::unique("notes"))
+            .pivot(Align2::LEFT_TOP)
+            .fixed_pos(canvas.rect.min + egui::vec2(8.0, 8.0))
+            .fade_in(false);
+        area.default_width(canvas.rect.width() - 16.0).show(ui.ctx(), |ui| {
+            ui.set_max_width((canvas.rect.width() - 16.0).max(60.0));
+            ui.vertical(notes);
+        });
+        self.show_minimap(ui, canvas, controls);
+    }
+
+    fn show_pointer(
+        &mut self,
+        ui: &Ui,
+        painter: &Painter,
+        workbench: &Workbench,
+        cell: Point,
+        place: &dyn Fn(Rect) -> egui::Rect,
+    ) {
+        let (tool, outline) = (workbench.active_tool(), Stroke::new(1.0, ACCENT));
+        ui.ctx().set_cursor_icon(match tool {
+            Tool::Hand => CursorIcon::Grab,
+            Tool::Select if workbench.selection.is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
+            _ => CursorIcon::Crosshair,
+        });
+        if let Some((floating, bounds)) =
+            workbench.floating.as_ref().and_then(|floating| Some((floating, floating.cells.bounds()?)))
+        {
+            let rect = place(bounds.moved(floating.offset_to(cell)));
+            painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), outline, StrokeKind::Outside);
+            if let Some(texture) = self.ghost(ui, &floating.cells, bounds) {
+                painter.image(texture, rect, WHOLE, ACCENT);
+            }
+        } else if !matches!(tool, Tool::Hand | Tool::Select) {
+            let size = workbench.brush_size(tool);
+            painter.rect_stroke(place(Rect::centred(size, size).moved(cell)), 0.0, outline, StrokeKind::Outside);
+        }
+        if workbench.inspected.is_some() && !workbench.is_dragging() {
+            let Some(fate) = workbench.status.inspected.filter(|fate| fate.cell == cell) else { return };
+            let around = place(Rect::cell(cell).grown(1));
+            painter.rect_stroke(around, 0.0, Stroke::new(2.0, ACCENT), StrokeKind::Outside);
+            let area = Area::new(Id::unique("inspector"))
+                .fixed_pos(around.right_bottom() + egui::vec2(6.0, 6.0))
+                .interactable(false)
+                .fade_in(false);
+            area.show(ui.ctx(), |ui| {
+                egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(fate.to_string()).extend()))
+            });
+        }
+    }
+
+    /// A pattern too large for one texture shows only its outline.
+    fn ghost(&mut self, ui: &Ui, cells: &Cells, bounds: Rect) -> Option<egui::TextureId> {
+        if bounds.width.max(bounds.height) > 2048 {
+            return None;
+        }
+        if self.ghost.as_ref().is_none_or(|(census, _)| *census != cells.census()) {
+            self.ghost = Some((
+                cells.census(),
+                ui.ctx().load_texture("ghost", mask(&cells.bitmap(bounds)), TextureOptions::NEAREST),
+            ));
+        }
+        self.ghost.as_ref().map(|(_, texture)| texture.id())
+    }
+
+    /// It appears only while part of the board is out of view.
+    fn show_minimap(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
+        let workbench = &mut *controls.workbench;
+        let (seen, whole) =
+            (workbench.camera.view(false).area, workbench.status.topology.area().or(workbench.status.bounds));
+        workbench.wants_minimap = workbench.settings.shows_minimap && whole.is_some_and(|whole| !seen.encloses(whole));
+        let Some(frame) = workbench.minimap.clone().filter(|_| workbench.wants_minimap) else { return };
+        if self
+            .minimap
+            .as_ref()
+            .is_none_or(|(shown, scene, _)| !Arc::ptr_eq(shown, &frame) || scene.theme != workbench.settings.theme)
+        {
+            let scene = Scene {
+                camera: Camera::framing(frame.view.area, f64::from(frame.view.level).exp2().recip()),
+                ..workbench.scene()
+            };
+            let (picture, palette) = (Picture::paint(&scene, frame.raster.as_ref()), scene.theme.palette());
+            let colours: Vec<u8> = picture.pixels.iter().flat_map(|&index| palette[usize::from(index)]).collect();
+            let image = ColorImage::from_rgb(picture.size.map(|side| side as usize), &colours);
+            self.minimap = Some((frame, scene, ui.ctx().load_texture("minimap", image, TextureOptions::LINEAR)));
+        }
+        let Some((_, scene, texture)) = &self.minimap else { return };
+        let zoom = (canvas.rect.size().min_elem() / 5.0).min(140.0) / texture.resolution_vec2().max_elem();
+        let size = (texture.resolution_vec2() * zoom).max(egui::Vec2::splat(4.0));
+        let area =
+            Area::new(Id::unique("minimap")).fixed_pos(canvas.rect.max - size - egui::vec2(10.0, 10.0)).fade_in(false);
+        area.show(ui.ctx(), |ui| {
+            let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+            ui.painter().image(texture.id(), rect, WHOLE, Color32::WHITE);
+            ui.painter().rect_stroke(rect, 0.0, Stroke::new(2.0, Color32::from_gray(110)), StrokeKind::Outside);
+            let [left, top, right, bottom] = scene.camera.pixels_of(seen).map(|pixel| pixel as f32 * zoom);
+            let [min, max] =
+                [egui::vec2(left, top), egui::vec2(right, bottom)].map(|offset| rect.clamp(rect.min + offset));
+            ui.painter().rect_stroke(
+                at_least(egui::Rect { min, max }, 4.0),
+                0.0,
+                Stroke::new(1.5, ACCENT),
+                StrokeKind::Middle,
+            );
+            if let Some(at) = response.interact_pointer_pos().map(|at| (rect.clamp(at) - rect.min) / zoom) {
+                controls.send(Action::LookAt(scene.camera.cell_at([at.x.into(), at.y.into()])));
+            }
+        });
+    }
+}
+
+fn at_least(rect: egui::Rect, side: f32) -> egui::Rect {
+    egui::Rect::from_center_size(rect.center(), rect.size().max(egui::Vec2::splat(side)))
+}
+
+fn mask(bitmap: &Bitmap) -> ColorImage {
+    let area = bitmap.area();
+    let mut image = ColorImage::filled([area.width as usize, area.height as usize], Color32::TRANSPARENT);
+    for Point { x, y } in bitmap.spans().flat_map(|span| span.live_cells()).map(|cell| cell - area.origin()) {
+        image[(x as usize, y as usize)] = Color32::WHITE;
+    }
+    image
+}

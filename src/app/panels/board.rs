@@ -1,0 +1,145 @@
+//! The board's size, rule, engine and colours.
+
+use egui::{ComboBox, Ui};
+
+use super::{Controls, field, show_error, toolbar};
+use crate::{
+    board::{EngineKind, Size},
+    error::Result,
+    render::Theme,
+    rule::{Rule, names::NAMED},
+    workbench::Action,
+    world::{Edges, Topology},
+};
+
+/// What has been typed and not yet applied.
+#[derive(Default)]
+pub struct Form {
+    size: String,
+    edges: Edges,
+    rule: String,
+    /// The fields are filled afresh when the board's own values change.
+    filled_from: (Option<Topology>, Option<Rule>),
+}
+
+impl Form {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        let (topology, rule) = (controls.workbench.status.topology, controls.workbench.status.rule);
+        if self.filled_from.0.replace(topology) != Some(topology) {
+            self.size =
+                topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
+            self.edges = topology.edges().unwrap_or_default();
+        }
+        if self.filled_from.1.replace(rule) != Some(rule) {
+            self.rule = rule.to_string();
+        }
+        self.size(ui, controls, topology);
+        ui.separator();
+        toolbar::density(ui, &mut controls.workbench.settings);
+        ui.separator();
+        self.rule(ui, controls, rule);
+        ui.separator();
+        engine(ui, controls);
+        ui.separator();
+        let settings = &mut controls.workbench.settings;
+        ui.horizontal_wrapped(|ui| {
+            for (theme, name) in
+                [(Theme::Classic, "Classic"), (Theme::Light, "Light"), (Theme::Fates, "Births and deaths")]
+            {
+                ui.selectable_value(&mut settings.theme, theme, name);
+            }
+        });
+        if settings.theme == Theme::Fates {
+            ui.label("Close up, blue cells are about to be born, and orange ones about to die.");
+        }
+        ui.checkbox(&mut settings.shows_minimap, "Minimap");
+        ui.checkbox(&mut settings.shows_inspector, "Inspect the cell under the pointer");
+    }
+
+    fn topology(&self) -> Result<Topology> {
+        match self.size.trim().parse()? {
+            Size::Unbounded => Ok(Topology::Plane),
+            Size::Cells(width, height) => Topology::bounded(width, height, self.edges),
+        }
+    }
+
+    fn size(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, present: Topology) {
+        let entered = ui.horizontal(|ui| {
+            let entered = field(ui, &mut self.size, "Size", 130.0);
+            ui.menu_button("Sizes", |ui| {
+                for size in ["64", "256", "1024", "4096", "16384", "65536", "unbounded"] {
+                    ui.selectable_value(&mut self.size, size.to_owned(), size);
+                }
+            });
+            entered
+        });
+        ui.horizontal(|ui| {
+            ui.radio_value(&mut self.edges, Edges::Wrap, "Wrap round");
+            ui.radio_value(&mut self.edges, Edges::Dead, "Dead edges");
+        });
+        match self.topology() {
+            Ok(topology) => {
+                if ui.add_enabled(topology != present, egui::Button::new("Resize")).clicked()
+                    || entered.inner && topology != present
+                {
+                    controls.send(Action::Reshape(topology));
+                }
+            }
+            Err(error) => show_error(ui, &error),
+        }
+    }
+
+    fn rule(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, present: Rule) {
+        let (mut chosen, spelling) = (present, present.to_string());
+        let name = NAMED.iter().find(|(_, known)| *known == spelling).map_or("Choose a rule", |(name, _)| name);
+        ComboBox::from_id_salt("rule").selected_text(name).height(400.0).show_ui(ui, |ui| {
+            for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
+                ui.selectable_value(&mut chosen, rule, *name);
+            }
+        });
+        if let Some(mut counts) = present.counts() {
+            for (label, mask) in
+                [("Born with this many neighbours", &mut counts.birth), ("Survives with", &mut counts.survival)]
+            {
+                ui.label(label);
+                ui.horizontal_wrapped(|ui| {
+                    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().icon_spacing) = (4.0, 2.0);
+                    for count in 0..=8 {
+                        *mask ^= u16::from(ui.checkbox(&mut (*mask >> count & 1 == 1), count.to_string()).changed())
+                            << count;
+                    }
+                });
+            }
+            if present.counts() != Some(counts) {
+                chosen = Rule::from_counts(counts);
+            }
+        }
+        let typed = ui.horizontal(|ui| {
+            let (entered, typed) = (field(ui, &mut self.rule, "Rule", 160.0), self.rule.parse::<Rule>());
+            if let Ok(rule) = typed
+                && (ui.add_enabled(rule != present, egui::Button::new("Use")).clicked() || entered)
+            {
+                chosen = rule;
+            }
+            typed
+        });
+        if let Err(error) = typed.inner {
+            show_error(ui, &error);
+        }
+        if chosen != present {
+            controls.send(Action::SetRule(chosen));
+        }
+    }
+}
+
+fn engine(ui: &mut Ui, controls: &mut Controls<'_>) {
+    ui.label("Engine");
+    ui.horizontal_wrapped(|ui| {
+        for engine in EngineKind::ALL {
+            controls.attach(
+                ui.selectable_label(controls.workbench.status.choice == engine, engine.name()),
+                Action::SetEngine(engine),
+            );
+        }
+    });
+}

@@ -1,0 +1,54 @@
+//! The pattern library.
+
+use egui::{Color32, RichText, Ui};
+
+use super::{Controls, cell_picture};
+use crate::{
+    library::ENTRIES,
+    memory::Budget,
+    workbench::{Action, Source},
+    world::{Point, Rect},
+};
+
+#[derive(Default)]
+pub struct Library {
+    query: String,
+    /// Each entry's box and cells.
+    previews: Vec<(Rect, Vec<Point>)>,
+}
+
+impl Library {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        if self.previews.is_empty() {
+            let cells = ENTRIES.iter().map(|entry| entry.pattern().cells);
+            self.previews = cells
+                .map(|cells| (cells.bounds().unwrap_or_default(), cells.points(Budget(1 << 20)).unwrap_or_default()))
+                .collect();
+        }
+        ui.horizontal(|ui| super::field(ui, &mut self.query, "Search", f32::INFINITY));
+        let mut found = ENTRIES.iter().zip(&self.previews).filter(|(entry, _)| entry.matches(&self.query)).peekable();
+        if found.peek().is_none() {
+            ui.label("No pattern matches.");
+        }
+        for (entry, (bounds, cells)) in found {
+            ui.separator();
+            ui.horizontal_top(|ui| {
+                let cells = cells.iter().map(|&cell| (cell - bounds.origin(), Color32::WHITE));
+                controls.attach(cell_picture(ui, 64.0, [bounds.width, bounds.height], cells), Action::Pick(entry));
+                ui.vertical(|ui| {
+                    ui.horizontal(|ui| {
+                        controls.attach(
+                            ui.button(entry.title).on_hover_text("Take it in hand, to stamp"),
+                            Action::Pick(entry),
+                        );
+                        let alone = ui.button("Open").on_hover_text("Open it alone on the plane");
+                        controls.attach(alone, Action::Open(Source::Library(entry)));
+                    });
+                    let rule = if entry.rule == "B3/S23" { String::new() } else { format!(", in {}", entry.rule) };
+                    ui.label(RichText::new(entry.summary() + &rule).weak());
+                    ui.add(egui::Label::new(entry.description).wrap());
+                });
+            });
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The status bar, and messages.
+
+use std::time::Duration;
+
+use egui::{Frame, Label, ProgressBar, RichText, Ui};
+
+use super::Controls;
+use crate::{
+    board::EngineKind,
+    text::{excerpt, grouped, metric},
+    workbench::Action,
+    world::Point,
+};
+
+pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) {
+    let (status, scale) = (&controls.workbench.status, controls.workbench.camera.scale());
+    let chosen = if status.choice == EngineKind::Auto { " (auto)" } else { "" };
+    let cells = status.cells_a_second.map(|rate| format!(" · {} cells/s", metric(rate))).unwrap_or_default();
+    let zoom =
+        if scale >= 1.0 { format!("{scale:.0} px a cell") } else { format!("{} cells a pixel", metric(scale.recip())) };
+    let place = pointer.map_or(zoom, |cell| cell.to_string());
+    let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
+    let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
+    let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
+    let engine = format!("{}{chosen} on {}", status.engine, status.device);
+    let board = format!("{} · {}{seed}", excerpt(&status.rule.to_string()), status.topology);
+    // The number of lines is fixed, so that the board does not jump as the figures change.
+    let lines = if controls.is_narrow {
+        vec![counts, format!("{rates} · {place}"), engine]
+    } else {
+        vec![format!("{counts} · {rates}"), format!("{engine} · {board} · {place}")]
+    };
+    ui.spacing_mut().item_spacing.y = 1.0;
+    for (index, line) in lines.into_iter().enumerate() {
+        ui.add(
+            Label::new(if index == 0 { RichText::new(line).strong() } else { RichText::new(line).size(11.5) })
+                .truncate(),
+        );
+    }
+}
+
+pub fn messages(ui: &mut Ui, controls: &mut Controls<'_>) {
+    const NOTICE_TIME: Duration = Duration::from_secs(8);
+    if let Some((label, fraction)) = controls.workbench.status.busy {
+        Frame::popup(ui.style()).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.add(ProgressBar::new(fraction as f32).desired_width(180.0).text(label));
+                controls.button(ui, "Cancel", Action::Escape);
+            })
+        });
+    }
+    // An error stays until it is dismissed.
+    controls.workbench.messages.retain(|message| {
+        let colour = if message.is_error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
+        let label = Label::new(RichText::new(&message.text).color(colour)).wrap().sense(egui::Sense::click());
+        let is_dismissed =
+            Frame::popup(ui.style()).show(ui, |ui| ui.add(label).on_hover_text("Click to dismiss").clicked()).inner;
+        let time_left = NOTICE_TIME.checked_sub(message.at.elapsed());
+        time_left.inspect(|&left| ui.ctx().request_repaint_after(left + Duration::from_millis(30)));
+        !is_dismissed && (message.is_error || time_left.is_some())
+    });
+}

@@ -1,0 +1,83 @@
+//! The timeline and the population graph.
+
+use egui::{Button, Slider, Ui};
+use egui_plot::{Line, Plot};
+
+use super::{Controls, field, show_error};
+use crate::{
+    count,
+    text::{self, grouped, metric},
+    workbench::{Action, Seek, Speed},
+};
+
+#[derive(Default)]
+pub struct Time {
+    target: String,
+    /// Where the timeline's handle is while the board catches up with it.
+    scrubbing: Option<f64>,
+}
+
+impl Time {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        let status = controls.workbench.status.clone();
+        ui.horizontal_wrapped(|ui| {
+            controls.button(ui, "Reset", Action::Seek(Seek::Reset));
+            controls.button(ui, "Back", Action::Seek(Seek::Back));
+            controls.button(ui, "Forward", Action::Step);
+            controls.attach(ui.add_enabled(status.can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
+        });
+
+        let (first, last) = status.timeline;
+        let mut at = self.scrubbing.unwrap_or((status.generation - first) as f64);
+        ui.spacing_mut().slider_width = ui.available_width() - 12.0;
+        let slider = ui.add_enabled(
+            last > first,
+            Slider::new(&mut at, 0.0..=(last - first) as f64).show_value(false).smart_aim(false),
+        );
+        if slider.changed() && slider.is_pointer_button_down_on() {
+            controls.send(Action::Seek(Seek::Generation(first.saturating_add(at.round() as u128).min(last))));
+        }
+        self.scrubbing = slider.is_pointer_button_down_on().then_some(at);
+        ui.label(format!(
+            "Generations {} to {}, in {} of history",
+            grouped(first),
+            grouped(last),
+            text::bytes(status.history_bytes)
+        ));
+
+        let asked = ui
+            .horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked())
+            .inner;
+        match count::generations(&self.target) {
+            Ok(generation) if generation < first => {
+                drop(ui.label(format!("History starts at generation {}.", grouped(first))))
+            }
+            Ok(generation) if asked => controls.send(Action::Seek(Seek::Generation(generation))),
+            Err(error) if !self.target.is_empty() => show_error(ui, &error),
+            _ => {}
+        }
+
+        ui.separator();
+        let is_accelerating = controls.workbench.speed == Speed::Accelerating;
+        let speed = if is_accelerating { Speed::Unlimited(status.step).sensible() } else { Speed::Accelerating };
+        controls.attach(ui.selectable_label(is_accelerating, "Keep speeding up"), Action::SetSpeed(speed));
+        ui.label(format!("Each step is 2^{} generations.", status.step));
+
+        ui.separator();
+        ui.label("Population");
+        let points: Vec<[f64; 2]> = controls
+            .workbench
+            .populations
+            .iter()
+            .map(|&(generation, cells)| [generation as f64, cells as f64])
+            .collect();
+        let plot = Plot::new("population")
+            .height(180.0)
+            .include_y(0.0)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false);
+        let plot = plot.x_axis_formatter(|mark, _| metric(mark.value)).y_axis_formatter(|mark, _| metric(mark.value));
+        plot.show(ui, |plot| plot.line(Line::new("population", points).width(1.5)));
+    }
+}

@@ -1,0 +1,215 @@
+//! The event loop: it feeds events to the interface, and draws a frame only when something has changed.
+
+use std::{sync::Arc, time::Duration};
+
+use web_time::Instant;
+use winit::{
+    application::ApplicationHandler,
+    event::{StartCause, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy},
+    window::{Window, WindowId},
+};
+
+use super::{graphics::Graphics, icon, interface::Interface};
+use crate::{
+    board::Machine,
+    device::Gpu,
+    error::{Error, Result},
+    workbench::{Action, Opening, Workbench},
+};
+
+pub enum Signal {
+    /// There is something new to show.
+    Wake,
+    /// A device has been opened for the window: the first, or one to replace a lost one.
+    Graphics(Result<Box<Graphics>>),
+    Interrupt,
+}
+
+type Opener = Box<dyn FnOnce(&Gpu) -> Result<Opening>>;
+
+/// What lives and dies with a device. egui's textures are on it, so egui starts afresh too.
+struct Screen {
+    graphics: Graphics,
+    input: egui_winit::State,
+}
+
+pub struct Shell {
+    instance: wgpu::Instance,
+    machine: Machine,
+    opener: Option<Opener>,
+    proxy: Arc<EventLoopProxy<Signal>>,
+    interface: Option<Interface>,
+    screen: Option<Screen>,
+    window: Option<Arc<Window>>,
+    title: String,
+    /// Devices lost since a frame was last shown.
+    losses: u32,
+    outcome: Result<()>,
+}
+
+impl Shell {
+    pub fn new(instance: wgpu::Instance, machine: Machine, opener: Opener, proxy: Arc<EventLoopProxy<Signal>>) -> Self {
+        let (opener, title) = (Some(opener), String::new());
+        Self {
+            instance,
+            machine,
+            opener,
+            proxy,
+            interface: None,
+            screen: None,
+            window: None,
+            title,
+            losses: 0,
+            outcome: Ok(()),
+        }
+    }
+
+    pub fn outcome(self) -> Result<()> {
+        self.outcome
+    }
+
+    fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        (self.outcome, self.interface, self.screen) = (outcome, None, None);
+        event_loop.exit();
+    }
+
+    fn open_device(&mut self) {
+        let Some(window) = self.window.clone() else { return };
+        let (instance, adapter, proxy) =
+            (self.instance.clone(), self.machine.options.adapter.clone(), self.proxy.clone());
+        self.screen = None;
+        crate::task::on_this_thread(async move {
+            let graphics = Graphics::open(instance, window, adapter.as_deref()).await;
+            proxy.send_event(Signal::Graphics(graphics.map(Box::new))).ok();
+        });
+    }
+
+    fn adopt(&mut self, graphics: Graphics, window: &Window) -> Result<()> {
+        self.machine.set_gpu(Some(graphics.gpu.clone()));
+        if let Some(opener) = self.opener.take() {
+            let proxy = self.proxy.clone();
+            let waker = Arc::new(move || drop(proxy.send_event(Signal::Wake)));
+            self.interface = Some(Interface::new(Workbench::new(self.machine.clone(), opener(&graphics.gpu)?, waker)));
+        }
+        if let Some(interface) = &mut self.interface {
+            interface.workbench.draws_on_device = true;
+            interface.forget_textures();
+        }
+        let largest = graphics.gpu.device.limits().max_texture_dimension_2d as usize;
+        let scale = Some(window.scale_factor() as f32);
+        let input = egui_winit::State::new(
+            egui::Context::default(),
+            egui::ViewportId::ROOT,
+            window,
+            scale,
+            None,
+            Some(largest),
+        );
+        self.screen = Some(Screen { graphics, input });
+        window.request_redraw();
+        Ok(())
+    }
+
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) {
+        let (Some(window), Some(screen), Some(interface)) = (&self.window, &mut self.screen, &mut self.interface)
+        else {
+            return;
+        };
+        let (began, size) = (Instant::now(), window.inner_size());
+        let mut shown = screen.graphics.gpu.check().map(|()| true);
+        let mut next_frame = Duration::MAX;
+        if shown.is_ok() && size.width > 0 && size.height > 0 {
+            let context = screen.input.egui_ctx().clone();
+            let mut output = context.run_ui(screen.input.take_egui_input(window), |ui| interface.show(ui));
+            screen.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
+            next_frame = output
+                .viewport_output
+                .get(&egui::ViewportId::ROOT)
+                .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+            shown = screen.graphics.present(&context, output, interface);
+            log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status.generation);
+        }
+        if self.title != interface.title() {
+            self.title = interface.title();
+            window.set_title(&self.title);
+        }
+        if let Some(outcome) = interface.workbench.exit.take() {
+            return self.finish(event_loop, outcome);
+        }
+        match shown {
+            Ok(true) => self.losses = 0,
+            Ok(false) => next_frame = next_frame.min(Duration::from_millis(100)),
+            Err(error) if self.losses >= 3 => return self.finish(event_loop, Err(error)),
+            Err(_) => {
+                self.losses += 1;
+                return self.open_device();
+            }
+        }
+        if next_frame.is_zero() {
+            window.request_redraw();
+        }
+        let due =
+            began.checked_add(next_frame).filter(|_| !next_frame.is_zero() && next_frame < Duration::from_secs(3600));
+        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+}
+
+impl ApplicationHandler<Signal> for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.window.is_some() {
+            return;
+        }
+        match event_loop.create_window(icon::window_attributes()) {
+            Ok(window) => {
+                self.window = Some(Arc::new(window));
+                self.open_device();
+            }
+            Err(error) => self.finish(event_loop, Err(Error::device(format!("cannot open a window: {error}")))),
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(window)) = (cause, &self.window) {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            window.request_redraw();
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, signal: Signal) {
+        let Some(window) = self.window.clone() else { return };
+        match signal {
+            // A hidden window may get no frames, and the worker is waiting for a device.
+            Signal::Wake if self.screen.as_ref().is_some_and(|screen| screen.graphics.gpu.check().is_err()) => {
+                self.redraw(event_loop)
+            }
+            Signal::Wake => window.request_redraw(),
+            Signal::Graphics(graphics) => {
+                if let Err(error) = graphics.and_then(|graphics| self.adopt(*graphics, &window)) {
+                    self.finish(event_loop, Err(error));
+                }
+            }
+            Signal::Interrupt => self.finish(event_loop, Err(Error::interrupted())),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let (Some(window), Some(screen), Some(interface)) = (&self.window, &mut self.screen, &mut self.interface)
+        else {
+            return;
+        };
+        match event {
+            WindowEvent::RedrawRequested => self.redraw(event_loop),
+            WindowEvent::CloseRequested => {
+                interface.workbench.perform(Action::Quit);
+                self.redraw(event_loop);
+            }
+            WindowEvent::Destroyed => self.finish(event_loop, Ok(())),
+            event => {
+                if screen.input.on_window_event(window, &event).repaint {
+                    window.request_redraw();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! What a board may use: threads, a GPU and memory. Dense engines are chosen and made here.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use fearless_simd::Level;
+
+use super::{
+    EngineKind,
+    tuning::{self, Tuning},
+};
+use crate::{
+    device::{self, Gpu},
+    engine::{
+        Engine, Grid,
+        cpu::{self, Cpu, Workers},
+        gpu::{self, GpuEngine, Shape},
+        reference::Reference,
+    },
+    error::{Error, Result},
+    memory::Budget,
+    world::Rect,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct MachineOptions {
+    pub threads: Option<usize>,
+    pub adapter: Option<String>,
+    pub memory: Option<u64>,
+    pub no_sleep: bool,
+    pub shape: Option<Shape>,
+    pub vectors: Option<Level>,
+    /// Whether a window shares the GPU, and a user is waiting on each slice of work.
+    pub is_interactive: bool,
+    /// How far the board will run, if that is known. A short run is not worth opening a GPU for.
+    pub generations: Option<u128>,
+}
+
+#[derive(Default)]
+struct GpuSlot {
+    gpu: Option<Arc<Gpu>>,
+    is_tested: bool,
+    tuning: Option<Tuning>,
+    /// Set once `auto` has found no GPU worth using, or has been let down by one.
+    is_shunned: bool,
+}
+
+/// Clones share the threads and the GPU.
+#[derive(Clone)]
+pub struct Machine {
+    pub options: MachineOptions,
+    pub budget: Budget,
+    workers: Workers,
+    slot: Arc<Mutex<GpuSlot>>,
+}
+
+impl Machine {
+    /// Below this many cells a GPU spends its time starting dispatches, and compiling a large kernel does not pay.
+    const LARGE_BOARD: u128 = 1 << 22;
+
+    pub fn new(options: MachineOptions) -> Self {
+        let budget = options.memory.map_or_else(Budget::of_machine, |bytes| Budget(bytes.min(isize::MAX as u64)));
+        Self { workers: Workers::new(options.threads), options, budget, slot: Arc::default() }
+    }
+
+    pub fn with_threads(&self, threads: usize) -> Self {
+        Self { workers: Workers::new(Some(threads)), ..self.clone() }
+    }
+
+    pub fn with_budget(&self, budget: Budget) -> Self {
+        Self { budget, ..self.clone() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.workers.threads()
+    }
+
+    pub fn vectors(&self) -> Level {
+        self.options.vectors.unwrap_or_else(Level::new)
+    }
+
+    /// How long to step before looking up.
+    pub fn stint(&self) -> Duration {
+        Duration::from_millis(if self.options.is_interactive { 10 } else { 100 })
+    }
+
+    fn slot(&self) -> MutexGuard<'_, GpuSlot> {
+        self.slot.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Uses a device that is already open, or with `None` opens a new one when it is next needed.
+    pub fn set_gpu(&self, gpu: Option<Arc<Gpu>>) {
+        let mut slot = self.slot();
+        (slot.gpu, slot.is_tested) = (gpu, false);
+    }
+
+    /// Keeps `auto` on the CPU from now on.
+    pub fn shun_gpu(&self) {
+        self.slot().is_shunned = true;
+    }
+
+    pub fn open_gpu(&self) -> Option<Arc<Gpu>> {
+        self.slot().gpu.clone()
+    }
+
+    pub async fn gpu(&self) -> Result<Arc<Gpu>> {
+        if let Some(gpu) = self.open_gpu() {
+            return Ok(gpu);
+        }
+        let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+        let gpu = Gpu::open(device::choose(&instance, self.options.adapter.as_deref(), None).await?).await?;
+        self.set_gpu(Some(gpu.clone()));
+        Ok(gpu)
+    }
+
+    pub fn describe(&self, kind: EngineKind) -> String {
+        let vectors = std::mem::discriminant(&self.vectors());
+        let vectors = cpu::levels()
+            .into_iter()
+            .find(|(_, level)| std::mem::discriminant(level) == vectors)
+            .map_or("sse4.2", |(name, _)| name);
+        match (kind, self.open_gpu()) {
+            (EngineKind::Gpu, Some(gpu)) => device::describe(&gpu.info),
+            (EngineKind::Reference, _) => "CPU, 1 thread".to_owned(),
+            (EngineKind::Cpu, _) if self.threads() > 1 => format!("CPU, {} threads, {vectors}", self.threads()),
+            _ => format!("CPU, 1 thread, {vectors}"),
+        }
+    }
+
+    /// What `auto` takes for a dense board: the GPU if it is a real one and there is enough to do.
+    pub async fn pick_dense(&self, area: Rect) -> EngineKind {
+        /// Roughly what a core does in the time that it takes to open a GPU and compile for it.
+        const OPENING_COST: u128 = 100_000_000_000;
+        let work = area.cells().saturating_mul(self.options.generations.unwrap_or(u128::MAX));
+        if area.cells() < Self::LARGE_BOARD || work < OPENING_COST * self.threads() as u128 || self.slot().is_shunned {
+            return EngineKind::Cpu;
+        }
+        if self.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software()) {
+            return EngineKind::Gpu;
+        }
+        self.shun_gpu();
+        EngineKind::Cpu
+    }
+
+    pub fn bytes_for(kind: EngineKind, area: Rect) -> u128 {
+        match kind {
+            EngineKind::Gpu => GpuEngine::bytes_for(area),
+            EngineKind::Reference => Reference::bytes_for(area),
+            _ => Cpu::bytes_for(area),
+        }
+    }
+
+    /// The side of the largest square board that fits.
+    pub fn largest_square(kind: EngineKind, budget: Budget) -> u64 {
+        let fits = |side: u64| Self::bytes_for(kind, Rect::centred(side, side)) <= budget.0.into();
+        (0..31).rev().fold(0, |side, bit| if fits(side | 1 << bit) { side | 1 << bit } else { side })
+    }
+
+    /// A card's own memory, less a tenth for the desktop, stands in for the machine's unless the user set a budget.
+    pub fn gpu_budget(&self, adapter: &wgpu::Adapter, budget: Budget) -> Budget {
+        match device::own_memory(adapter).filter(|_| self.options.memory.is_none()) {
+            Some(bytes) => Budget(bytes / 10 * 9).less(self.budget.0.saturating_sub(budget.0)),
+            None => budget,
+        }
+    }
+
+    pub fn check_fit(kind: EngineKind, area: Rect, budget: Budget) -> Result<()> {
+        budget.check(Self::bytes_for(kind, area), format_args!("a {}×{} board", area.width, area.height)).map_err(
+            |error| {
+                let side = Self::largest_square(kind, budget);
+                error
+                    .advise(format!("the largest square that fits is {side}×{side}; or raise the budget with --memory"))
+            },
+        )
+    }
+
+    /// An empty dense engine, if it fits in `budget`.
+    pub async fn dense(&self, kind: EngineKind, grid: Grid, budget: Budget) -> Result<Box<dyn Engine>> {
+        let sleeping = !self.options.no_sleep;
+        if kind == EngineKind::Gpu {
+            let gpu = self.gpu().await?;
+            Self::check_fit(kind, grid.area, self.gpu_budget(&gpu.adapter, budget))?;
+            let Tuning { shape, rate } = self.tuning(&gpu, grid.area).await?;
+            // A frame waits for two slices at most. With no window, longer ones just cost less to submit.
+            let slice_updates = (rate * if self.options.is_interactive { 0.002 } else { 0.04 }) as u64;
+            let options = gpu::Options { shape, sleeping, band_bytes: gpu::BAND_BYTES, slice_updates };
+            return Ok(Box::new(GpuEngine::new(gpu, grid, options).await?));
+        }
+        Self::check_fit(kind, grid.area, budget)?;
+        Ok(match kind {
+            EngineKind::Reference => Box::new(Reference::new(grid)?),
+            _ => Box::new(Cpu::new(
+                grid,
+                cpu::Options { workers: self.workers.clone(), level: self.vectors(), sleeping },
+            )?),
+        })
+    }
+
+    /// The kernel for a board. The device's first use also tests it against the reference.
+    async fn tuning(&self, gpu: &Arc<Gpu>, area: Rect) -> Result<Tuning> {
+        if !device::can_compute(&gpu.adapter) {
+            return Err(Error::device(format!("{} has no compute shaders", gpu.info.name)).advise("use --engine cpu"));
+        }
+        if !self.slot().is_tested {
+            tuning::check(gpu, Shape::SMALL).await?;
+            self.slot().is_tested = true;
+        }
+        if self.options.shape.is_some() || area.cells() < Self::LARGE_BOARD {
+            return Ok(Tuning::untimed(gpu, self.options.shape.unwrap_or(Shape::SMALL)));
+        }
+        let known = self.slot().tuning;
+        let tuning = match known {
+            Some(tuning) => tuning,
+            None => tuning::cached_or_measured(gpu).await?,
+        };
+        Ok(*self.slot().tuning.insert(tuning))
+    }
+}

@@ -1,0 +1,129 @@
+//! `auto` on the plane: moves a run between a dense engine and HashLife by measuring both.
+//!
+//! No rule of thumb tells which will be faster, and the answer changes as a pattern evolves. So from time to time the
+//! other kind is given a copy of the board and a short trial. If it proves clearly faster it takes over, with the
+//! generations that it made. Trials come at doubling intervals, which keeps their cost to a fraction of the run.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::{EngineKind, holder::Holder};
+use crate::{
+    error::{ErrorKind, Result},
+    progress::UNWATCHED,
+    world::Detail,
+};
+
+/// Progress over some time.
+#[derive(Clone, Copy, Default)]
+struct Pace {
+    generations: u128,
+    time: Duration,
+}
+
+impl Pace {
+    fn rate(self) -> f64 {
+        self.generations.max(1) as f64 / self.time.as_secs_f64().max(1e-9)
+    }
+
+    async fn measure(&mut self, holder: &mut Holder, generations: u128, deadline: Instant) -> Result<()> {
+        let (start, before) = (Instant::now(), holder.generation);
+        let result = holder.advance(generations, deadline).await;
+        (self.generations, self.time) = (self.generations + (holder.generation - before), self.time + start.elapsed());
+        result
+    }
+}
+
+struct Trial {
+    rival: Holder,
+    pace: Pace,
+    allowance: Duration,
+}
+
+pub struct Pilot {
+    /// The present engine's, since the last trial.
+    pace: Pace,
+    /// How long it runs before the next.
+    interval: Duration,
+    trial: Option<Trial>,
+}
+
+impl Default for Pilot {
+    fn default() -> Self {
+        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None }
+    }
+}
+
+impl Pilot {
+    /// For when the board changes under a trial.
+    pub fn cancel_trial(&mut self) {
+        self.trial = None;
+    }
+
+    pub async fn advance(&mut self, holder: &mut Holder, generations: u128, deadline: Instant) -> Result<()> {
+        if let Some(trial) = self.trial.take().filter(|trial| trial.pace.generations <= generations) {
+            self.pursue(trial, holder, generations, deadline).await;
+            return Ok(());
+        }
+        let (before, due) = (holder.generation, Instant::now() + self.interval.saturating_sub(self.pace.time));
+        self.pace.measure(holder, generations, deadline.min(due)).await?;
+        if self.pace.time >= self.interval {
+            self.trial = self.propose(holder, generations - (holder.generation - before)).await?;
+            if self.trial.is_none() {
+                self.next_round();
+            }
+        }
+        Ok(())
+    }
+
+    fn next_round(&mut self) {
+        (self.pace, self.interval) = (Pace::default(), (2 * self.interval).min(Duration::from_secs(600)));
+    }
+
+    /// A trial, if there is enough left to do and the copy is cheap enough.
+    async fn propose(&self, holder: &mut Holder, generations: u128) -> Result<Option<Trial>> {
+        /// Low guesses, which only decide whether a trial is worth its copy.
+        const COPIED_CELLS_A_SECOND: f64 = 4e9;
+        const HASHED_CELLS_A_SECOND: f64 = 1e8;
+        let (seconds_left, interval) = (generations as f64 / self.pace.rate(), self.interval.as_secs_f64());
+        let to_tree = holder.kind != EngineKind::HashLife;
+        // HashLife starts slowly and then gains without bound, so it gets longer when the run looks endless.
+        let allowance =
+            if to_tree { (seconds_left / 64.0).clamp(interval / 8.0, 4.0 * interval) } else { interval / 8.0 };
+        let allowance = if holder.machine.options.is_interactive { allowance.min(0.2) } else { allowance };
+        if seconds_left < 4.0 * allowance || !to_tree && interval < 0.1 {
+            return Ok(None);
+        }
+        let census = holder.engine().census(Detail::Counts).await?;
+        let area = census.bounds.map_or(0.0, |bounds| bounds.cells() as f64);
+        if area / COPIED_CELLS_A_SECOND + census.population as f64 / HASHED_CELLS_A_SECOND > allowance {
+            return Ok(None);
+        }
+        match holder.copy(if to_tree { EngineKind::HashLife } else { EngineKind::Auto }, UNWATCHED).await {
+            Ok(rival) => {
+                Ok(Some(Trial { rival, pace: Pace::default(), allowance: Duration::from_secs_f64(allowance) }))
+            }
+            Err(error) if error.kind() == ErrorKind::Device => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+
+    async fn pursue(&mut self, mut trial: Trial, holder: &mut Holder, generations: u128, deadline: Instant) {
+        let deadline = deadline.min(Instant::now() + trial.allowance.saturating_sub(trial.pace.time));
+        let failed =
+            trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.is_err();
+        // Leaving HashLife throws away all that it has learnt, and its pace is uneven, so that takes a wider lead.
+        let lead = if holder.kind == EngineKind::HashLife { 4.0 } else { 1.5 };
+        let is_ahead = trial.pace.generations > 0 && trial.pace.rate() > lead * self.pace.rate();
+        let is_over = failed || trial.pace.time >= trial.allowance;
+        if !failed && (trial.pace.generations == generations || is_ahead && is_over) {
+            log::info!("moving from {} to {} at generation {}", holder.kind, trial.rival.kind, holder.generation);
+            *holder = trial.rival;
+        } else if !is_over {
+            self.trial = Some(trial);
+            return;
+        }
+        self.next_round();
+    }
+}

@@ -1,0 +1,71 @@
+//! `teralife devices`.
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{options::MachineArguments, terminal};
+use crate::{
+    board::{EngineKind, Machine},
+    device,
+    error::Result,
+    text,
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Report as one JSON object for each adapter
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: MachineArguments,
+}
+
+#[derive(Serialize)]
+struct Device {
+    index: usize,
+    name: String,
+    backend: String,
+    driver: String,
+    software: bool,
+    /// The budget, in bytes.
+    memory: u64,
+    /// The side of the largest square board. It is 0 without compute shaders.
+    largest_square: u64,
+}
+
+pub async fn execute(arguments: Arguments) -> Result<()> {
+    let machine = arguments.machine.machine(0);
+    let adapters = device::adapters(&device::instance(wgpu::InstanceDescriptor::new_without_display_handle())).await;
+    if adapters.is_empty() {
+        terminal::warn("no GPU adapter was found; install a Vulkan driver (mesa-vulkan-drivers has a software one)");
+    }
+    let holds = |side: u64, bytes: u64| format!("holds up to {side}×{side} in {}", text::bytes(bytes));
+    for (index, adapter) in adapters.iter().enumerate() {
+        let (info, budget) = (adapter.get_info(), machine.gpu_budget(adapter, machine.budget));
+        let device = Device {
+            index,
+            name: info.name.clone(),
+            backend: info.backend.to_string(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            software: device::is_software(&info),
+            memory: budget.0,
+            largest_square: if device::can_compute(adapter) {
+                Machine::largest_square(EngineKind::Gpu, budget)
+            } else {
+                0
+            },
+        };
+        let lines = format!(
+            "{index:<4}{}\n    {}\n    {}",
+            device::describe(&info),
+            device.driver,
+            holds(device.largest_square, budget.0)
+        );
+        terminal::print(if arguments.json { terminal::json(&device)? } else { lines })?;
+    }
+    if arguments.json {
+        return Ok(());
+    }
+    let side = Machine::largest_square(EngineKind::Cpu, machine.budget);
+    terminal::print(format_args!("cpu {}\n    {}", machine.describe(EngineKind::Cpu), holds(side, machine.budget.0)))
+}

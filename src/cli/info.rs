@@ -1,0 +1,116 @@
+//! `teralife info`.
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{
+    interrupt,
+    options::Subject,
+    report::{self, Bounds},
+    terminal::{self, Bar},
+};
+use crate::{
+    board::identify::{Identity, identify},
+    error::{ErrorKind, Result},
+    library,
+    rule::RuleAndGrid,
+    text::grouped,
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Report as one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    name: String,
+    title: &'static str,
+    summary: String,
+    description: &'static str,
+    rule: &'static str,
+}
+
+#[derive(Serialize)]
+struct Facts<'a> {
+    name: Option<&'a str>,
+    author: Option<&'a str>,
+    comments: &'a [String],
+    rule: String,
+    generation: u128,
+    population: u128,
+    bounds: Option<Bounds>,
+    digest: String,
+    /// What it is, or what it becomes after `settles_after` generations.
+    kind: &'static str,
+    settles_after: Option<u64>,
+    period: Option<u64>,
+    displacement: Option<[i64; 2]>,
+    speed: Option<String>,
+}
+
+fn list(json: bool) -> Result<()> {
+    library::ENTRIES.iter().try_for_each(|entry| {
+        let (name, summary, library::Entry { title, description, rule, .. }) = (entry.name(), entry.summary(), entry);
+        if json {
+            return terminal::print(terminal::json(&Listing { name, title, summary, description, rule })?);
+        }
+        terminal::print(format_args!("{name:<23} {summary:<31} {description}"))
+    })
+}
+
+pub async fn execute(arguments: Arguments) -> Result<()> {
+    if arguments.subject.pattern.is_none() {
+        return list(arguments.json);
+    }
+    interrupt::install();
+    let machine = arguments.subject.machine.machine(0);
+    let (start, bar) = (arguments.subject.start(&machine)?, Bar::new("identifying"));
+    let identity = match identify(&machine, &start, &|fraction| bar.show(fraction)).await {
+        Err(error) if error.kind() == ErrorKind::Memory => Identity::Unknown { generations: 0 },
+        identity => identity?,
+    };
+    drop(bar);
+    let (settles_after, period, displacement) = match identity {
+        Identity::Repeats { after, period, shift } => (Some(after), Some(period), Some([shift.x, shift.y])),
+        Identity::Dies { after } => (Some(after), None, None),
+        Identity::Unknown { .. } => (None, None, None),
+    };
+    let census = start.cells.census();
+    let facts = Facts {
+        name: start.notes.name(),
+        author: start.notes.author(),
+        comments: start.notes.comments(),
+        rule: RuleAndGrid { rule: start.rule, grid: Some(start.topology) }.to_string(),
+        generation: start.generation,
+        population: census.population,
+        bounds: census.bounds.map(Bounds),
+        digest: census.digest.to_string(),
+        kind: identity.kind(),
+        settles_after,
+        period,
+        displacement,
+        speed: identity.speed(),
+    };
+    if arguments.json {
+        return terminal::print(terminal::json(&facts)?);
+    }
+    let named = [("name", facts.name), ("author", facts.author)]
+        .into_iter()
+        .filter_map(|(key, text)| Some((key, text?.to_owned())));
+    let counted = [
+        ("behaviour", identity.to_string()),
+        ("rule", facts.rule),
+        ("generation", grouped(facts.generation)),
+        ("population", grouped(facts.population)),
+        ("bounds", census.bounds.map_or("none".to_owned(), |bounds| bounds.to_string())),
+        ("digest", facts.digest),
+    ];
+    let comments =
+        facts.comments.iter().enumerate().map(|(index, text)| (if index == 0 { "comments" } else { "" }, text.clone()));
+    terminal::print(report::table(&named.chain(counted).chain(comments).collect::<Vec<_>>()))
+}

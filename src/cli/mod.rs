@@ -1,0 +1,104 @@
+//! The command line: one file for each subcommand. docs/command-line.md is the manual.
+
+mod bench;
+mod devices;
+mod info;
+mod interrupt;
+mod kernels;
+mod options;
+mod output;
+mod render;
+mod report;
+mod run;
+mod terminal;
+mod verify;
+mod window;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use pollster::block_on;
+
+use crate::error::{ErrorKind, Result};
+
+/// Conway's Game of Life on the GPU. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "teralife", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a board without a window, and report or save it
+    Run(run::Arguments),
+    /// Compare an engine with the reference, at each generation and across jumps
+    Verify(verify::Arguments),
+    /// Time every engine on the same soup
+    Bench(bench::Arguments),
+    /// Draw a board as a .png, or its run as a .gif
+    Render(render::Arguments),
+    /// Say what a pattern is; with none, list the library
+    Info(info::Arguments),
+    /// List the adapters, and the largest board that each holds
+    Devices(devices::Arguments),
+    /// Time every shape of the GPU kernel, and remember the fastest
+    Tune(kernels::TuneArguments),
+    /// Print the generated step shader
+    Shader(kernels::ShaderArguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that did not fail came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Success,
+    EnginesDisagree,
+}
+
+async fn execute(command: Command) -> Result<Outcome> {
+    match command {
+        Command::Run(arguments) => run::execute(arguments).await?,
+        Command::Verify(arguments) => return verify::execute(arguments).await,
+        Command::Bench(arguments) => return bench::execute(arguments).await,
+        Command::Render(arguments) => render::execute(arguments).await?,
+        Command::Info(arguments) => info::execute(arguments).await?,
+        Command::Devices(arguments) => devices::execute(arguments).await?,
+        Command::Tune(arguments) => return kernels::tune(arguments).await,
+        Command::Shader(arguments) => kernels::shader(&arguments)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())?;
+        }
+    }
+    Ok(Outcome::Success)
+}
+
+/// The one place where errors become messages and exit statuses.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("teralife=warn")).init();
+    crate::device::silence_caught_panics();
+    let arguments = Arguments::parse();
+    let result = match arguments.command {
+        Some(command) => block_on(execute(command)),
+        None => window::execute(arguments.window).map(|()| Outcome::Success),
+    };
+    ExitCode::from(match result {
+        Ok(Outcome::Success) => 0,
+        Ok(Outcome::EnginesDisagree) => 1,
+        Err(error) if error.is_closed_pipe() => 0,
+        Err(error) if error.kind() == ErrorKind::Interrupted => {
+            terminal::note(error);
+            130
+        }
+        Err(error) => {
+            terminal::note(format_args!("error: {error}"));
+            2
+        }
+    })
+}

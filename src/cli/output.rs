@@ -1,0 +1,82 @@
+//! Where `run` saves a board.
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use super::terminal::{self, Bar};
+use crate::{
+    board::Board,
+    error::{Error, Result},
+    files::{self, AtomicFile},
+    format::Format,
+    world::Notes,
+};
+
+pub enum Output {
+    Stdout,
+    /// With no format, the board's topology picks one.
+    File {
+        path: PathBuf,
+        format: Option<Format>,
+        gzip: bool,
+    },
+}
+
+impl Output {
+    /// Fails now, and not after the run, if the file cannot be written.
+    pub fn new(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::Stdout);
+        }
+        let (format, gzip) = Format::of_name(path)?;
+        Self::file(path, Some(format), gzip)
+    }
+
+    /// A checkpoint may have any name, but must be in a format that keeps everything.
+    pub fn checkpoint(path: &Path) -> Result<Self> {
+        match Format::of_name(path) {
+            _ if path == Path::new("-") => Err(Error::input("a checkpoint must be a file")),
+            Ok((Format::Cells, _)) => {
+                Err(Error::input("a .cells file cannot be a checkpoint: it keeps no rule or generation")
+                    .advise("use .pbm for a bounded board, or .mc for the plane"))
+            }
+            Ok((format, gzip)) => Self::file(path, Some(format), gzip),
+            Err(_) => Self::file(path, None, path.extension().is_some_and(|extension| extension == "gz")),
+        }
+    }
+
+    fn file(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
+        AtomicFile::create(path, false).map(|_| Self::File { path: path.to_owned(), format, gzip })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stdout => None,
+            Self::File { path, .. } => Some(path),
+        }
+    }
+
+    /// Ctrl-C does not stop a save.
+    pub async fn save(&self, board: &mut Board, notes: &Notes) -> Result<()> {
+        let bar = Bar::new("saving");
+        let progress = |fraction: f64| bar.show(fraction);
+        let warning = match self {
+            Self::Stdout => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                let warning = board.write(Format::Rle, notes, &mut out, &progress).await?;
+                out.flush().map(|()| warning)?
+            }
+            Self::File { path, format, gzip } => {
+                let suited = Format::lossless_for(board.topology());
+                let mut file = AtomicFile::create(path, *gzip)?;
+                let written = board.write(format.unwrap_or(suited), notes, file.writer(), &progress).await;
+                let warning = written.map_err(|error| files::failure("write", path, error))?;
+                file.commit().map(|()| warning)?
+            }
+        };
+        bar.hidden(|| warning.into_iter().for_each(terminal::warn));
+        Ok(())
+    }
+}

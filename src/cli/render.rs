@@ -1,0 +1,142 @@
+//! `teralife render`.
+
+use std::{io::Write, path::PathBuf};
+
+use clap::Args;
+
+use super::{
+    interrupt,
+    options::Subject,
+    terminal::{self, Bar},
+};
+use crate::{
+    board::{Board, Machine, Start},
+    count,
+    error::{Error, Result},
+    files::AtomicFile,
+    render::{self, Animation, Camera, Picture, Scene, Theme},
+    text::printable,
+    world::{Detail, Rect},
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The generation that a .png shows, or that a .gif runs to
+    #[arg(short, long, value_name = "N", value_parser = count::generations, default_value = "0")]
+    generations: u128,
+    /// A .png or a .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The most pixels on a side [default: 1024 for a .png, 640 for a .gif]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(16..=8192))]
+    pixels: Option<u32>,
+    /// The most frames in a .gif. A longer run skips generations
+    #[arg(long, value_name = "N", default_value_t = 301, value_parser = clap::value_parser!(u32).range(2..=100_000))]
+    frames: u32,
+    /// Frames a second in a .gif
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=50))]
+    fps: u32,
+    #[arg(long, value_enum, default_value_t)]
+    theme: Theme,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+pub async fn execute(arguments: Arguments) -> Result<()> {
+    interrupt::install();
+    let path = printable(&arguments.output.to_string_lossy());
+    let is_gif = match path.to_lowercase().rsplit_once('.') {
+        Some((_, "png")) => false,
+        Some((_, "gif")) => true,
+        _ => {
+            return Err(Error::input(format!("the name {path} does not say which format to write"))
+                .advise("end it in .png or .gif"));
+        }
+    };
+    let machine = arguments.subject.machine.machine(arguments.generations);
+    let start = arguments.subject.start(&machine)?;
+    interrupt::be_patient();
+    let mut file = AtomicFile::create(&arguments.output, false)?;
+    let job = Job { arguments: &arguments, machine, start, bar: Bar::new("rendering") };
+    let ([width, height], frames) =
+        if is_gif { job.gif(file.writer()).await? } else { (job.png(file.writer()).await?, 1) };
+    drop(job);
+    file.commit()?;
+    terminal::print(format_args!(
+        "{path}: {width}×{height} pixels{}",
+        if is_gif { format!(", {frames} frames") } else { String::new() }
+    ))
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    machine: Machine,
+    start: Start,
+    bar: Bar,
+}
+
+/// Whole pixels for a cell, or a power of two of cells for a pixel, so that nothing is resampled.
+fn camera(board: &Board, live: Option<Rect>, pixels: u32) -> Camera {
+    let padded = live.map_or(Rect::centred(16, 16), |live| live.grown(2 + live.width.max(live.height) / 32));
+    let area = board.topology().area().unwrap_or(padded);
+    let scale = f64::from(pixels) / area.width.max(area.height) as f64;
+    Camera::framing(area, if scale >= 1.0 { scale.floor().min(24.0) } else { scale.log2().floor().exp2() })
+}
+
+impl Job<'_> {
+    async fn board(&self) -> Result<Board> {
+        self.start.build(&self.machine, self.arguments.subject.engine(), &|_| interrupt::check()).await
+    }
+
+    async fn run_to(&self, board: &mut Board, generation: u128) -> Result<()> {
+        let (done, all) = (board.generation() - self.start.generation, self.arguments.generations as f64);
+        board
+            .run(generation - done, &|part| {
+                self.bar.show_or_stop((done as f64 + part * (generation - done) as f64) / all)
+            })
+            .await
+    }
+
+    async fn picture(&self, board: &mut Board, camera: Camera) -> Result<Picture> {
+        let scene = Scene {
+            camera,
+            theme: self.arguments.theme,
+            topology: board.topology(),
+            rule: board.rule(),
+            generation: board.generation(),
+        };
+        Ok(Picture::paint(&scene, board.raster(camera.view(false)).await?.as_ref()))
+    }
+
+    async fn png(&self, out: &mut dyn Write) -> Result<[u32; 2]> {
+        let mut board = self.board().await?;
+        self.run_to(&mut board, self.arguments.generations).await?;
+        let live = board.census(Detail::Counts).await?.bounds;
+        let camera = camera(&board, live, self.arguments.pixels.unwrap_or(1024));
+        render::write_png(&self.picture(&mut board, camera).await?, self.arguments.theme, out).map(|()| camera.size)
+    }
+
+    async fn gif(&self, out: &mut dyn Write) -> Result<([u32; 2], usize)> {
+        let Arguments { generations, frames, .. } = *self.arguments;
+        let stride = generations.div_ceil((frames - 1).into()).max(1);
+        let stops: Vec<u128> =
+            (0..=generations.div_ceil(stride)).map(|frame| frame.saturating_mul(stride).min(generations)).collect();
+        let (mut board, mut live) = (self.board().await?, None);
+        // On the plane, a rehearsal finds the area that the pattern will use.
+        if board.topology().area().is_none() {
+            for &stop in &stops {
+                self.run_to(&mut board, stop).await?;
+                live = Rect::around(live, board.census(Detail::Counts).await?.bounds);
+            }
+            drop(board);
+            board = self.board().await?;
+        }
+        let camera = camera(&board, live, self.arguments.pixels.unwrap_or(640));
+        let mut animation = Animation::new(out, camera.size, self.arguments.theme, self.arguments.fps)?;
+        for &stop in &stops {
+            self.run_to(&mut board, stop).await?;
+            animation.add(&self.picture(&mut board, camera).await?)?;
+        }
+        animation.finish().map(|_| (camera.size, stops.len()))
+    }
+}

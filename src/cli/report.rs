@@ -1,0 +1,80 @@
+//! A board's state, for scripts and for people.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::{
+    board::Board,
+    error::Result,
+    text::{grouped, metric},
+    world::{Detail, Rect},
+};
+
+#[derive(Serialize)]
+#[serde(remote = "Rect")]
+struct RectFields {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Bounds(#[serde(with = "RectFields")] pub Rect);
+
+/// A line of `run --json`.
+#[derive(Serialize)]
+pub struct State {
+    pub generation: u128,
+    pub population: u128,
+    pub bounds: Option<Bounds>,
+    pub rule: String,
+    pub engine: &'static str,
+    pub digest: String,
+    pub seconds: f64,
+    pub device: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+}
+
+impl State {
+    pub async fn of(board: &mut Board, time: Duration, seed: Option<u64>) -> Result<Self> {
+        let census = board.census(Detail::Full).await?;
+        Ok(Self {
+            generation: board.generation(),
+            population: census.population,
+            bounds: census.bounds.map(Bounds),
+            rule: board.rule_and_grid().to_string(),
+            engine: board.engine().name(),
+            digest: census.digest.to_string(),
+            seconds: time.as_secs_f64(),
+            device: board.device(),
+            seed,
+        })
+    }
+
+    pub fn brief(&self) -> String {
+        format!("generation {}: population {}", grouped(self.generation), grouped(self.population))
+    }
+
+    /// `updates` is the cell updates that the time bought, on a bounded board.
+    pub fn summary(&self, updates: Option<f64>) -> String {
+        let rate = updates
+            .filter(|&updates| updates > 0.0)
+            .map(|updates| format!(", {} cells a second", metric(updates / self.seconds)));
+        table(&[
+            ("generation", grouped(self.generation)),
+            ("population", grouped(self.population)),
+            ("bounds", self.bounds.map_or("none".to_owned(), |Bounds(bounds)| bounds.to_string())),
+            ("rule", self.rule.clone()),
+            ("digest", self.digest.clone()),
+            ("engine", format!("{} on {}", self.engine, self.device)),
+            ("time", format!("{:.3} s{}", self.seconds, rate.unwrap_or_default())),
+        ])
+    }
+}
+
+pub fn table(rows: &[(&str, String)]) -> String {
+    rows.iter().map(|(name, value)| format!("{name:<12}{value}")).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,81 @@
+//! Standard output and standard error, written without panicking when they are closed.
+
+use std::{
+    cell::OnceCell,
+    fmt::Display,
+    io::{self, Write},
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::interrupt;
+use crate::error::Result;
+
+pub fn print(line: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value).map_err(io::Error::from)?)
+}
+
+/// To standard error.
+pub fn note(line: impl Display) {
+    writeln!(io::stderr(), "{line}").unwrap_or_default();
+}
+
+pub fn warn(line: impl Display) {
+    note(format_args!("warning: {line}"));
+}
+
+/// A progress bar that appears only on a terminal, and only once the work has proved long.
+pub struct Bar {
+    label: String,
+    began: Instant,
+    bar: OnceCell<ProgressBar>,
+}
+
+impl Bar {
+    const STEPS: u64 = 10_000;
+
+    pub fn new(label: impl Display) -> Self {
+        Self { label: label.to_string(), began: Instant::now(), bar: OnceCell::new() }
+    }
+
+    pub fn show(&self, fraction: f64) -> Result<()> {
+        if self.began.elapsed() > Duration::from_millis(500) {
+            let style = || ProgressStyle::with_template("{msg} {wide_bar} {percent}% · {eta} left");
+            let new =
+                || ProgressBar::new(Self::STEPS).with_style(style().unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let bar = self.bar.get_or_init(|| new().with_message(self.label.clone()));
+            bar.set_position((fraction * Self::STEPS as f64) as u64);
+        }
+        Ok(())
+    }
+
+    /// Also cancels the work after Ctrl-C.
+    pub fn show_or_stop(&self, fraction: f64) -> Result<()> {
+        interrupt::check().and_then(|()| self.show(fraction))
+    }
+
+    /// Keeps the bar out of the way of other output.
+    pub fn hidden<T>(&self, work: impl FnOnce() -> T) -> T {
+        match self.bar.get() {
+            Some(bar) => bar.suspend(work),
+            None => work(),
+        }
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.get().inspect(|bar| bar.finish_and_clear());
+    }
+}
+
+/// A bar of text, `fraction` of `width` long.
+pub fn text_bar(fraction: f64, width: usize) -> String {
+    let eighths = ((fraction * width as f64 * 8.0).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}

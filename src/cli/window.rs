@@ -1,0 +1,48 @@
+//! `teralife` with no command: the window.
+
+use clap::Args;
+
+use super::options::Subject;
+use crate::error::Result;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Start running instead of paused
+    #[arg(long)]
+    run: bool,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+#[cfg(not(feature = "window"))]
+pub fn execute(_: Arguments) -> Result<()> {
+    Err(crate::Error::input("this build has no window")
+        .advise("use a command such as `teralife run`, or build with the `window` feature"))
+}
+
+#[cfg(feature = "window")]
+pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
+    use crate::{
+        board::{Machine, MachineOptions},
+        workbench::Opening,
+    };
+
+    let machine = Machine::new(MachineOptions { is_interactive: true, ..subject.machine.options() });
+    // A file is read before the window opens, so that a bad one is reported where it was named.
+    let from_file = subject.pattern.is_some().then(|| subject.start(&machine)).transpose()?;
+    crate::app::run(machine.clone(), move |gpu| {
+        let (options, engine, folder) = (subject.board.options(), subject.engine(), crate::files::data_folder());
+        let start = match from_file {
+            Some(start) => start,
+            None => options
+                .resolve(None, Opening::suitable_side(&machine, gpu, engine))
+                .map(|(start, _)| start)
+                .inspect(|start| {
+                    super::options::announce(start, options);
+                })?,
+        };
+        let close_up =
+            subject.pattern.is_none() && options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none());
+        Ok(Opening { start, engine, running: run, close_up, folder })
+    })
+}

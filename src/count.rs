@@ -1,0 +1,58 @@
+//! Large numbers as people type them.
+
+use crate::error::{Error, Result};
+
+/// A whole number such as `1000`, `1,000`, `1e6`, `2.5e3` or `2^40`. It is exact: no float is involved.
+pub fn generations(text: &str) -> Result<u128> {
+    let wrong = || Error::input("expected a whole number below 2^128, such as 1000, 1e6 or 2^40");
+    let mut groups = text.trim().split(',');
+    if groups.next().is_some_and(str::is_empty) || groups.any(|group| group.len() != 3) {
+        return Err(wrong());
+    }
+    let text = text.trim().replace(['_', ','], "");
+    let value = || -> Option<u128> {
+        if let Some((base, exponent)) = text.split_once('^') {
+            return base.parse::<u128>().ok()?.checked_pow(exponent.parse().ok()?);
+        }
+        let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else { return text.parse().ok() };
+        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let decimals = decimals.trim_end_matches('0');
+        let zeros = exponent.parse::<u32>().ok()?.checked_sub(decimals.len() as u32)?;
+        format!("{whole}{decimals}").parse::<u128>().ok()?.checked_mul(10u128.checked_pow(zeros)?)
+    };
+    value().ok_or_else(wrong)
+}
+
+/// A size such as `512M` or `1.5GiB`, in binary units.
+pub fn bytes(text: &str) -> Result<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(lower.len()));
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|&prefix| prefix == unit.trim_end_matches('b').trim_end_matches('i'));
+    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| Error::input("expected a size such as 512M or 8G"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generations_are_exact_in_every_notation() {
+        let read = ["1000", "1,000", "1_000", "1e3", "1.0E3", "10^3"].map(|text| generations(text).unwrap());
+        assert_eq!(read, [1000; 6]);
+        assert_eq!(generations("1.23e30").unwrap(), 123 * 10u128.pow(28));
+        assert!(
+            ["", "-1", "1.5", "1,5", "1.25e1", "2^128", "1e39", "ten"].iter().all(|text| generations(text).is_err())
+        );
+    }
+
+    #[test]
+    fn sizes_are_in_binary_units() {
+        assert_eq!(["512M", "0.5GiB", "524288 kb"].map(|text| bytes(text).unwrap()), [512 << 20; 3]);
+        assert!(["", "0", "-1G", "8X", "G"].iter().all(|text| bytes(text).is_err()));
+    }
+}

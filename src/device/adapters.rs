@@ -1,0 +1,56 @@
+//! Finding adapters, and choosing among them.
+
+use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags, Surface};
+
+use crate::error::{Error, Result};
+
+/// `WGPU_BACKEND` and wgpu's other variables apply.
+pub fn instance(mut descriptor: InstanceDescriptor) -> Instance {
+    // Our indirect counts come from our own shader and are within the limit; checking each costs another dispatch.
+    descriptor.flags = InstanceFlags::empty();
+    Instance::new(descriptor.with_env())
+}
+
+/// Whether it is the CPU in disguise, such as lavapipe or SwiftShader.
+pub fn is_software(info: &AdapterInfo) -> bool {
+    info.device_type == DeviceType::Cpu
+        || ["llvmpipe", "swiftshader"].iter().any(|name| info.name.to_lowercase().contains(name))
+}
+
+pub fn can_compute(adapter: &Adapter) -> bool {
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+pub fn describe(info: &AdapterInfo) -> String {
+    format!("{} ({}{})", info.name, info.backend, if is_software(info) { ", software" } else { "" })
+}
+
+/// Every adapter, the most promising first.
+pub async fn adapters(instance: &Instance) -> Vec<Adapter> {
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        (is_software(&info), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+    });
+    adapters
+}
+
+/// The best adapter that can draw to `surface` and has `wanted` as its number or in its description.
+pub async fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface<'_>>) -> Result<Adapter> {
+    let adapters = adapters(instance).await;
+    let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
+    let is_wanted = |index: usize| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
+        Some((_, Ok(number))) if number < names.len() => number == index,
+        Some((wanted, _)) => names[index].to_lowercase().contains(&wanted.to_lowercase()),
+        None => true,
+    };
+    let can_draw = |adapter: &Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
+    let found = adapters.into_iter().enumerate().find(|(index, adapter)| is_wanted(*index) && can_draw(adapter));
+    found.map(|(_, adapter)| adapter).ok_or_else(|| match wanted {
+        Some(wanted) if !names.is_empty() => Error::device(format!("no usable adapter matches \"{wanted}\""))
+            .advise(format!("there is: {}", names.join("; "))),
+        _ => Error::device("no GPU adapter was found").advise(
+            "install a Vulkan driver (mesa-vulkan-drivers has a software one), or run headless with --engine cpu",
+        ),
+    })
+}

@@ -1,0 +1,29 @@
+//! Splitting a board into full-width bands.
+//!
+//! A default storage binding holds 128 MiB, so a large board is many buffers. Each band also stores ghost rows: copies
+//! of its neighbours' nearest rows, refreshed before each pass. A wrong cell spreads one row a generation, so a band can
+//! then advance alone for as many generations as it has ghost rows on each side.
+
+use std::ops::Range;
+
+/// Bands of `rows` rows each, but for the last.
+///
+/// Ghost rows come from the adjacent band alone, so a remainder shorter than `ghost_rows` joins the band before it.
+pub fn plan(height: u32, rows: u32, ghost_rows: u32) -> Vec<Range<u32>> {
+    let count = (height / rows + u32::from(height % rows >= ghost_rows)).max(1);
+    (0..count).map(|band| band * rows..if band + 1 == count { height } else { (band + 1) * rows }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bands_cover_the_board_and_none_is_thinner_than_its_ghosts() {
+        for height in 1..300 {
+            let bands = plan(height, 64, 16);
+            assert!(bands.iter().cloned().flatten().eq(0..height));
+            assert!(bands.iter().all(|band| band.len() < 64 + 16 && (band.len() >= 16 || bands.len() == 1)));
+        }
+    }
+}

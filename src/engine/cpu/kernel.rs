@@ -1,0 +1,113 @@
+//! Advances one tile by one pass, with the best code for the rule and the machine.
+
+use std::cell::RefCell;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+
+use super::{
+    interpreter::Program,
+    lanes::Lanes,
+    logic::{Fixed, Life, Logic, Row},
+    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Tile},
+};
+use crate::{
+    engine::sleep::PassKind,
+    rule::{Counts, Rule, Table},
+    world::Edges,
+};
+
+type HighLife = Fixed<0b0_0100_1000, 0b0_0000_1100>;
+type DayAndNight = Fixed<0b1_1100_1000, 0b1_1101_1000>;
+
+/// How one table is applied.
+enum Method {
+    Counts(Counts),
+    Program(Program),
+}
+
+impl Method {
+    fn new(table: Table) -> Self {
+        table.counts().map_or_else(|| Self::Program(Program::new(table)), Self::Counts)
+    }
+}
+
+pub struct Kernel {
+    rule: Rule,
+    level: Level,
+    /// For even generations, and for odd ones if they differ.
+    methods: Vec<Method>,
+}
+
+impl Kernel {
+    pub fn new(rule: Rule, level: Level) -> Self {
+        let tables = rule.phases().into_iter().take(1 + usize::from(rule.alternates()));
+        Self { rule, level, methods: tables.map(Method::new).collect() }
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// Writes the tile into `target`, its row of tiles in the other buffer, and says whether it changed.
+    pub fn step(&self, tile: Tile<'_>, pass: PassKind, target: &mut [u64]) -> bool {
+        thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
+        SCRATCH.with_borrow_mut(|scratch| {
+            let generations = pass.generations as usize;
+            if !dispatch!(self.level, _ => tile.load(scratch, generations)) {
+                tile.store_empty(target);
+                return false;
+            }
+            for done in 0..generations {
+                let method = &self.methods[(usize::from(pass.odd) + done) % self.methods.len()];
+                self.generation(method, scratch, tile.scratch_rows(generations - done), tile.scratch_words());
+                if tile.edges == Edges::Dead {
+                    tile.clear_outside(scratch, generations - done - 1);
+                }
+            }
+            dispatch!(self.level, _ => tile.store(scratch, target))
+        })
+    }
+
+    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: usize, words: usize) {
+        match *method {
+            Method::Counts(Counts::LIFE) => self.sweep(Life, scratch, rows, words),
+            Method::Counts(HighLife::COUNTS) => self.sweep(HighLife {}, scratch, rows, words),
+            Method::Counts(DayAndNight::COUNTS) => self.sweep(DayAndNight {}, scratch, rows, words),
+            Method::Counts(counts) => self.sweep(counts, scratch, rows, words),
+            Method::Program(ref program) => {
+                let mut wires = program.wires();
+                dispatch!(self.level, _ => program.sweep(scratch, rows, &mut wires));
+            }
+        }
+    }
+
+    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: usize, words: usize) {
+        dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, words));
+    }
+}
+
+/// One generation, a column of vectors at a time, so that each row's sums stay in registers for its three uses.
+/// The columns go from right to left, because each needs the old last word of the one before.
+#[inline(always)]
+fn sweep<S: Simd>(simd: S, logic: impl Logic, scratch: &mut Scratch, rows: usize, words: usize) {
+    let lanes = Lanes::<S>::LEN;
+    // The limits change nothing, but let the compiler drop its bounds checks.
+    for column in (0..words.min(PITCH).div_ceil(lanes)).rev() {
+        let cells = &mut scratch.0[LEAD - 1 + column * lanes..][..PITCH * (SCRATCH_ROWS + 2)];
+        let (mut above, mut middle) = (load(simd, cells, 0), load(simd, cells, 1));
+        for pair in 0..rows.min(SCRATCH_ROWS).saturating_sub(1) / 2 {
+            let (below, further) = (load(simd, cells, 2 * pair + 2), load(simd, cells, 2 * pair + 3));
+            logic.next(simd, [above, middle, below]).store_slice(&mut cells[2 * pair * PITCH + 1..][..lanes]);
+            logic.next(simd, [middle, below, further]).store_slice(&mut cells[(2 * pair + 1) * PITCH + 1..][..lanes]);
+            (above, middle) = (below, further);
+        }
+    }
+}
+
+/// `cells` starts a word before the column.
+#[inline(always)]
+fn load<S: Simd>(simd: S, cells: &[u64], row: usize) -> Row<S> {
+    let before = Lanes::<S>::from_slice(simd, &cells[row * PITCH..][..Lanes::<S>::LEN]);
+    let word = Lanes::<S>::from_slice(simd, &cells[row * PITCH + 1..][..Lanes::<S>::LEN]);
+    Row::new(simd, [word << 2 | before >> 62, word << 1 | before >> 63, word])
+}

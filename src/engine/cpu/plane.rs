@@ -1,0 +1,62 @@
+//! One of the CPU engine's two buffers: plain rows of words, divided into tiles.
+
+use std::ops::Range;
+
+use super::tile;
+use crate::{error::Result, memory, world::Rect};
+
+/// Bits past the width are zero.
+pub struct Plane {
+    pub width: usize,
+    pub height: usize,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+/// Long rows take an odd number of cache lines, or the rows of a tile would all compete for a few cache sets.
+fn stride_for(width: u64) -> u64 {
+    let words = width.div_ceil(64);
+    if words < 64 { words } else { words.next_multiple_of(8) | 8 }
+}
+
+impl Plane {
+    pub fn bytes_for(area: Rect) -> u128 {
+        8 * u128::from(stride_for(area.width)) * u128::from(area.height)
+    }
+
+    pub fn new(area: Rect) -> Result<Self> {
+        let (stride, height) = (stride_for(area.width) as usize, area.height as usize);
+        Ok(Self { width: area.width as usize, height, stride, words: memory::zeroed(stride * height)? })
+    }
+
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline]
+    pub fn row(&self, y: usize) -> &[u64] {
+        &self.words[y * self.stride..][..self.width.div_ceil(64)]
+    }
+
+    pub fn tile_columns(&self) -> usize {
+        self.width.div_ceil(tile::WIDTH)
+    }
+
+    pub fn tile_rows(&self) -> usize {
+        self.height.div_ceil(tile::HEIGHT)
+    }
+
+    /// The words of a row that lie in a column of tiles.
+    pub fn words_of(&self, column: usize) -> Range<usize> {
+        column * tile::WORDS..((column + 1) * tile::WORDS).min(self.width.div_ceil(64))
+    }
+
+    /// The rows of cells in a row of tiles.
+    pub fn rows_of(&self, row: usize) -> Range<usize> {
+        row * tile::HEIGHT..((row + 1) * tile::HEIGHT).min(self.height)
+    }
+
+    pub fn tile_rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {
+        self.words.chunks_mut(self.stride * tile::HEIGHT)
+    }
+}

@@ -1,0 +1,41 @@
+//! The threads that the CPU engine shares its work among.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+
+/// The threads start when first needed, so a small run never pays for them.
+#[derive(Clone)]
+pub struct Workers {
+    threads: usize,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Workers {
+    /// Less work than about this many cells takes longer to hand out than to do.
+    const WORTH_SHARING: u64 = 1 << 20;
+
+    /// With `None`, one for each core.
+    pub fn new(threads: Option<usize>) -> Self {
+        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Self { threads, pool: Arc::default() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// These workers, or just the calling thread for a small job.
+    pub(super) fn for_cells(&self, cells: u64) -> Self {
+        Self { threads: if cells < Self::WORTH_SHARING { 1 } else { self.threads }, pool: self.pool.clone() }
+    }
+
+    pub(super) fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync + Send) {
+        let start =
+            || ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("cpu-{n}")).build().ok();
+        match (self.threads > 1 && jobs.len() > 1).then(|| self.pool.get_or_init(start)) {
+            Some(Some(pool)) => pool.install(|| jobs.into_par_iter().with_max_len(1).for_each(work)),
+            _ => jobs.into_iter().for_each(work),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Edits, run where the cells are. Only a stamp uploads more than a few bytes.
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages;
+
+use super::{
+    GpuEngine,
+    layout::{Band, Items},
+    shader,
+};
+use crate::{
+    error::Result,
+    world::{Edit, Paint, Point, Rect},
+};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct EditJob {
+    band: Band,
+    items: Items,
+    paint: u32,
+    stamp: u32,
+    left: u32,
+    right: u32,
+    offset: [u32; 2],
+    seed: u64,
+    density: u32,
+    bitmap_stride: u32,
+}
+
+impl GpuEngine {
+    pub(super) async fn paint(&mut self, edit: &Edit) -> Result<()> {
+        let Some(area) = edit.area.intersection(self.grid.area) else { return Ok(()) };
+        let job = EditJob { stamp: self.clock.edit() as u32, ..EditJob::zeroed() };
+        let origin = edit.area.origin();
+        match &edit.paint {
+            Paint::Fill(live) => self.paint_area(area, origin, EditJob { paint: (*live).into(), ..job }, &[0]).await?,
+            Paint::Invert => self.paint_area(area, origin, EditJob { paint: 2, ..job }, &[0]).await?,
+            Paint::Soup(soup) => {
+                let job = EditJob { paint: 3, seed: soup.seed, density: soup.density.units(), ..job };
+                self.paint_area(area, origin, job, &[0]).await?;
+            }
+            Paint::Stamp(bitmap) => {
+                let job = EditJob { paint: 4, bitmap_stride: bitmap.stride() as u32, ..job };
+                for strip in bitmap.area().strips() {
+                    let Some(part) = strip.intersection(area) else { continue };
+                    self.paint_area(part, strip.origin(), job, bitmap.rows(strip.y..strip.bottom())).await?;
+                }
+            }
+        }
+        self.batch.finish().await
+    }
+
+    /// `origin` is the corner of the soup, or of the bitmap in `words`.
+    async fn paint_area(&mut self, area: Rect, origin: Point, job: EditJob, words: &[u64]) -> Result<()> {
+        let kernel = self.gpu.kernel("edit", shader!("soup", "edit"))?;
+        let bitmap =
+            self.gpu.buffer("stamp", size_of_val(words) as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        self.gpu.queue.write_buffer(&bitmap, 0, bytemuck::cast_slice(words));
+        let (corner, stamps) = (self.grid.area.origin(), self.stamps.clone());
+        let (area, offset) = (area.moved(Point::default() - corner), corner - origin);
+        let job = EditJob {
+            left: area.x as u32,
+            right: area.right() as u32,
+            offset: [offset.x as u32, offset.y as u32],
+            ..job
+        };
+        for part in self.layout.parts(area) {
+            let buffers = [(1, &self.source(part.index)), (2, &stamps), (3, &bitmap)];
+            let job = |items: Items| EditJob { band: part.band, items, ..job };
+            self.run(&kernel, &buffers, (part.strips.clone(), part.rows.clone()), self.items_a_slice(2), job).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! The host's side of `shaders/layout.wgsl`: how a board divides into bands, strips and tiles.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Shape;
+use crate::{
+    engine::bands,
+    error::{Error, Result},
+    world::Rect,
+};
+
+/// WebGPU's default limit on a storage binding.
+pub const BAND_BYTES: u64 = 128 << 20;
+
+pub const STRIP_CELLS: u32 = 224;
+/// Plain 32-bit words in a strip's row.
+pub const STRIP_WORDS: u32 = STRIP_CELLS / 32;
+const ROW_BYTES: u64 = 32;
+
+/// Rows copied from each neighbouring band before a pass, and cells of rim round a tile.
+///
+/// A wrong cell spreads one cell a generation, so this is also the generations in a full pass.
+pub const GHOST_ROWS: u32 = 16;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Band {
+    pub width: u32,
+    pub strips: u32,
+    pub top: u32,
+    pub rows: u32,
+}
+
+impl Band {
+    pub fn bytes(self) -> u64 {
+        u64::from(self.strips) * u64::from(self.rows + 2 * GHOST_ROWS) * ROW_BYTES
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Items {
+    pub first_strip: u32,
+    pub first_row: u32,
+    pub rows: u32,
+    pub start: u32,
+    pub end: u32,
+    pub tile_height: u32,
+    pub unused: [u32; 2],
+}
+
+impl Items {
+    pub fn groups(self) -> u32 {
+        (self.end - self.start).div_ceil(64)
+    }
+}
+
+/// The part of a band that an area touches.
+pub struct Part {
+    pub index: usize,
+    pub band: Band,
+    pub strips: Range<u32>,
+    /// Counted from the band's top.
+    pub rows: Range<u32>,
+}
+
+pub struct Layout {
+    pub shape: Shape,
+    pub strips: u32,
+    pub height: u32,
+    /// All but the last are a whole number of tiles high, so the board has one grid of tiles.
+    pub bands: Vec<Band>,
+}
+
+impl Layout {
+    /// Both buffers and the count map, with a little over for ghost rows and stamps.
+    pub fn bytes_for(area: Rect) -> u128 {
+        let strips = u128::from(area.width.div_ceil(STRIP_CELLS.into()));
+        let board = strips * u128::from(area.height) * u128::from(ROW_BYTES);
+        let ghosts = (board / u128::from(BAND_BYTES) + 1) * strips * u128::from(2 * GHOST_ROWS) * u128::from(ROW_BYTES);
+        2 * (board + ghosts) + board / 32
+    }
+
+    pub fn new(area: Rect, shape: Shape, band_bytes: u64) -> Result<Self> {
+        let (width, height) = (area.width as u32, area.height as u32);
+        let strips = width.div_ceil(STRIP_CELLS);
+        // Room is left for the ghost rows, and for a remainder that is too short to be a band.
+        let spare = 3 * u64::from(GHOST_ROWS);
+        let room = (band_bytes / ROW_BYTES / u64::from(strips)).saturating_sub(spare) as u32;
+        let Some(shape) = [shape, Shape::SMALL].into_iter().find(|shape| shape.kept_rows() <= room) else {
+            let widest =
+                band_bytes / ROW_BYTES / (spare + u64::from(Shape::SMALL.kept_rows())) * u64::from(STRIP_CELLS);
+            return Err(Error::input(format!("a board {width} cells wide is past the GPU engine's limit of {widest}"))
+                .advise("use --engine cpu, which has no such limit"));
+        };
+        let bands = bands::plan(height, room - room % shape.kept_rows(), GHOST_ROWS);
+        let bands = bands.into_iter().map(|rows| Band { width, strips, top: rows.start, rows: rows.end - rows.start });
+        Ok(Self { shape, strips, height, bands: bands.collect() })
+    }
+
+    pub fn tile_rows(&self) -> u32 {
+        self.height.div_ceil(self.shape.kept_rows())
+    }
+
+    pub fn tiles(&self) -> u32 {
+        self.strips * self.tile_rows()
+    }
+
+    pub fn tiles_of(&self, band: Band) -> Range<u32> {
+        let kept = self.shape.kept_rows();
+        band.top / kept * self.strips..(band.top + band.rows).div_ceil(kept) * self.strips
+    }
+
+    /// `area` is counted from the board's corner, and starts on the board.
+    pub fn parts(&self, area: Rect) -> Vec<Part> {
+        let strips = area.x as u32 / STRIP_CELLS
+            ..(area.right() as u64).div_ceil(STRIP_CELLS.into()).min(self.strips.into()) as u32;
+        let part = |(index, &band): (usize, &Band)| {
+            let row = |y: i64| (y - i64::from(band.top)).clamp(0, band.rows.into()) as u32;
+            Part { index, band, strips: strips.clone(), rows: row(area.y)..row(area.bottom()) }
+        };
+        self.bands.iter().enumerate().map(part).filter(|part| !part.rows.is_empty()).collect()
+    }
+
+    /// A rectangle of items in dispatches of at most `most`.
+    pub fn items(&self, strips: Range<u32>, rows: Range<u32>, most: u32) -> impl Iterator<Item = Items> + use<> {
+        let all = Items {
+            first_strip: strips.start,
+            first_row: rows.start,
+            rows: rows.end - rows.start,
+            start: 0,
+            end: (strips.end - strips.start) * (rows.end - rows.start),
+            tile_height: self.shape.kept_rows(),
+            unused: [0; 2],
+        };
+        (0..all.end).step_by(most as usize).map(move |start| Items { start, end: all.end.min(start + most), ..all })
+    }
+}

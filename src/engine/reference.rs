@@ -1,0 +1,114 @@
+//! The engine that the others are checked against: a byte a cell and a table look-up.
+//!
+//! It is meant to be checked by eye, and shares no stepping code with the others.
+
+use async_trait::async_trait;
+use web_time::Instant;
+
+use super::{Engine, Grid, Stint};
+use crate::{
+    error::Result,
+    memory,
+    rule::Table,
+    world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View},
+};
+
+pub struct Reference {
+    grid: Grid,
+    cells: Vec<u8>,
+    next: Vec<u8>,
+}
+
+impl Reference {
+    pub fn bytes_for(area: Rect) -> u128 {
+        2 * area.cells()
+    }
+
+    pub fn new(grid: Grid) -> Result<Self> {
+        let length = grid.area.cells() as usize;
+        Ok(Self { grid, cells: memory::zeroed(length)?, next: memory::zeroed(length)? })
+    }
+
+    fn step(&mut self, table: Table) {
+        let (width, height) = (self.grid.area.width as usize, self.grid.area.height as usize);
+        let wraps = self.grid.edges == Edges::Wrap;
+        let dead_row = vec![0; width];
+        let row = |y: usize| &self.cells[y * width..][..width];
+        for (y, next) in self.next.chunks_mut(width).enumerate() {
+            let above = if y > 0 || wraps { row((y + height - 1) % height) } else { &dead_row };
+            let below = if y + 1 < height || wraps { row((y + 1) % height) } else { &dead_row };
+            let middle = row(y);
+            // Three cells, one in each octal digit of a neighbourhood.
+            let column = |x: usize| usize::from(above[x]) << 6 | usize::from(middle[x]) << 3 | usize::from(below[x]);
+            let past_edge = |wrapped: usize| if wraps { column(wrapped) } else { 0 };
+            for (x, cell) in next.iter_mut().enumerate() {
+                let west = if x > 0 { column(x - 1) } else { past_edge(width - 1) };
+                let east = if x + 1 < width { column(x + 1) } else { past_edge(0) };
+                *cell = table.get(west << 2 | column(x) << 1 | east).into();
+            }
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
+    fn index(&self, at: Point) -> usize {
+        let Point { x, y } = at - self.grid.area.origin();
+        y as usize * self.grid.area.width as usize + x as usize
+    }
+
+    fn bitmap(&self, area: Rect) -> Bitmap {
+        Bitmap::from_fn(area, |at| self.grid.area.contains(at) && self.cells[self.index(at)] == 1)
+    }
+
+    /// The points of an area that are on the board.
+    fn points(&self, area: Rect) -> impl Iterator<Item = Point> + use<> {
+        let area = area.intersection(self.grid.area).unwrap_or_default();
+        (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Point::new(x, y)))
+    }
+}
+
+#[async_trait(?Send)]
+impl Engine for Reference {
+    async fn advance(&mut self, stint: Stint) -> Result<u128> {
+        let (phases, mut done) = (stint.rule.phases(), 0);
+        while done < stint.generations && (done == 0 || Instant::now() < stint.deadline) {
+            self.step(phases[usize::from(stint.after(done).odd)]);
+            done += 1;
+        }
+        Ok(done)
+    }
+
+    async fn edit(&mut self, edit: &Edit) -> Result<()> {
+        for at in self.points(edit.area) {
+            let index = self.index(at);
+            self.cells[index] = edit.cell(at, self.cells[index] == 1).into();
+        }
+        Ok(())
+    }
+
+    async fn read(&mut self, area: Rect) -> Result<Bitmap> {
+        Ok(self.bitmap(area))
+    }
+
+    async fn census(&mut self, detail: Detail) -> Result<Census> {
+        Ok(self
+            .grid
+            .area
+            .strips()
+            .fold(Census::default(), |sum, strip| sum + Census::of(self.bitmap(strip).spans(), detail)))
+    }
+
+    async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
+        let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
+        let (corner, level) = (self.grid.area.origin(), view.level);
+        let shade = |x: i64, y: i64| {
+            let block = Rect::new(x << level, y << level, 1 << level, 1 << level).moved(corner);
+            Raster::shade(self.points(block).map(|at| u64::from(self.cells[self.index(at)])).sum(), level)
+        };
+        let rows = (blocks.y..blocks.bottom()).flat_map(|y| (blocks.x..blocks.right()).map(move |x| shade(x, y)));
+        Ok(Some(Raster::new(corner, blocks, level, Coverage::Bytes(rows.collect()))))
+    }
+
+    fn bytes(&self) -> u64 {
+        Self::bytes_for(self.grid.area) as u64
+    }
+}

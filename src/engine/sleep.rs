@@ -1,0 +1,79 @@
+//! Sleeping tiles: which parts of a board a pass may skip.
+//!
+//! A pass advances the board by k generations from one buffer into the other. If a tile and its neighbours came out of
+//! the last pass as they went in, an identical pass gives the same tile again, and the other buffer already holds it.
+//! With an even k that covers empty areas, still lifes and period 2.
+//!
+//! Each tile carries a stamp: the time, on a clock that ticks for every pass and edit, at which it last changed. A tile
+//! is awake if it or a neighbour has a stamp from the start of the last pass or later. When k or the rule changes, every
+//! stamp counts but 0, which marks a tile that has never held a cell. Stamps are never cleared, so a pass can be
+//! abandoned halfway, and other caches can use them to see what changed.
+
+use super::Stint;
+use crate::rule::Rule;
+
+/// What a pass does. Tiles sleep only from one pass to another of the same kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassKind {
+    pub rule: Rule,
+    pub generations: u32,
+    /// Whether it starts with the rule's second table.
+    pub odd: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    pub kind: PassKind,
+    /// For the tiles that it changes.
+    pub stamp: u64,
+    /// Stamps from this one on wake their surroundings.
+    pub wake_since: u64,
+}
+
+pub struct Clock {
+    now: u64,
+    sleeping: bool,
+    finished: Option<Pass>,
+    pending: Option<Pass>,
+}
+
+impl Clock {
+    pub fn new(sleeping: bool) -> Self {
+        Self { now: 0, sleeping, finished: None, pending: None }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// The pass to work on next, of at most `depth` generations, and whether it is a new one.
+    pub fn pass(&mut self, stint: Stint, depth: u32) -> (Pass, bool) {
+        let generations = stint.generations.min(depth.into()) as u32;
+        let kind = PassKind { rule: stint.rule, generations, odd: stint.odd && stint.rule.alternates() };
+        let serves =
+            |pass: &Pass| PassKind { generations, ..pass.kind } == kind && pass.kind.generations <= generations;
+        if let Some(pass) = self.pending.filter(serves) {
+            return (pass, false);
+        }
+        self.now += 1;
+        self.finished = self.finished.filter(|last| last.kind == kind);
+        let wake_since = if self.sleeping { self.finished.map_or(1, |last| last.stamp) } else { 0 };
+        (*self.pending.insert(Pass { kind, stamp: self.now, wake_since }), true)
+    }
+
+    pub fn finish_pass(&mut self) {
+        self.finished = self.pending.take();
+    }
+
+    /// Abandons any pass under way, and returns the stamp for the edited tiles.
+    pub fn edit(&mut self) -> u64 {
+        self.pending = None;
+        self.now += 1;
+        self.now
+    }
+
+    /// The least stamp that a change to the board as it is now can carry.
+    pub fn next_change(&self) -> u64 {
+        self.pending.map_or(self.now + 1, |pass| pass.stamp)
+    }
+}

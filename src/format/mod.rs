@@ -1,0 +1,66 @@
+//! Pattern files. Everything here works on `Read` and `Write`, never on paths. docs/formats.md is the manual.
+
+pub mod read;
+#[cfg(test)]
+mod tests;
+pub mod write;
+
+use std::{io::Read, path::Path, str::FromStr};
+
+use crate::{
+    error::{Error, Result},
+    memory::Budget,
+    world::{Pattern, Topology},
+};
+
+/// A format that boards can be saved in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, `.rle`, with Golly's position and generation.
+    Rle,
+    /// A picture in text, `.cells`. It keeps no rule, position or generation.
+    Cells,
+    /// Golly's quadtree, `.mc`, for huge regular patterns.
+    Macrocell,
+    /// The binary Netpbm bitmap, `.pbm`, for huge dense boards.
+    Pbm,
+}
+
+impl Format {
+    /// The quickest format that keeps everything about a board.
+    pub(crate) fn lossless_for(topology: Topology) -> Self {
+        if topology == Topology::Plane { Self::Macrocell } else { Self::Pbm }
+    }
+
+    /// The format that a file's name asks for, and whether it is to be gzipped.
+    pub(crate) fn of_name(path: &Path) -> Result<(Self, bool)> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = name.strip_suffix(".gz");
+        let format = match stem.unwrap_or(&name).rsplit_once('.') {
+            Some((_, "rle")) => Self::Rle,
+            Some((_, "cells")) => Self::Cells,
+            Some((_, "mc")) => Self::Macrocell,
+            Some((_, "pbm")) => Self::Pbm,
+            _ => {
+                return Err(Error::input(format!("the name {} does not say which format to write", path.display()))
+                    .advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz"));
+            }
+        };
+        Ok((format, stem.is_some()))
+    }
+}
+
+impl Pattern {
+    /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        read::open(reader, read::Options::new(Budget::of_machine()))?.into_pattern()
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes())
+    }
+}

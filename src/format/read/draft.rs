@@ -1,0 +1,165 @@
+//! The pattern being read, and the lines about it that several formats share.
+
+use super::{Options, lines::Line, unwrap::Allowance};
+use crate::{
+    error::{Error, Result},
+    memory::Budget,
+    rule::RuleAndGrid,
+    text::{excerpt, printable},
+    world::{Cells, Pattern, Placement, Point, Spans},
+};
+
+/// The most text that a file may hold besides its cells: comments, prose and blank lines.
+const MAX_IDLE_BYTES: usize = 16 << 20;
+
+pub struct Draft {
+    pub pattern: Pattern,
+    pub position: Option<Point>,
+    /// Whether the rule is of the History or Super kind, whose extra states mark cells.
+    pub has_markings: bool,
+    options: Options,
+    allowance: Allowance,
+    idle_bytes: usize,
+}
+
+impl Draft {
+    pub fn new(options: Options, allowance: Allowance) -> Self {
+        Self { pattern: Pattern::default(), position: None, has_markings: false, options, allowance, idle_bytes: 0 }
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.options.budget
+    }
+
+    /// Each warning is given once.
+    pub fn warn(&mut self, warning: &str) {
+        let warning = printable(warning);
+        if self.pattern.warnings.len() < 8 && !self.pattern.warnings.contains(&warning) {
+            self.pattern.warnings.push(warning);
+        }
+    }
+
+    pub fn warn_of_markings(&mut self) {
+        self.warn("the markings of a History or Super rule were dropped: odd states are live, and even ones dead");
+    }
+
+    pub fn warn_of_skipping(&mut self, line: &Line) {
+        self.warn(&format!(
+            "line {} is not part of the pattern and was skipped: {}",
+            line.number,
+            excerpt(line.text.trim())
+        ));
+    }
+
+    /// Notes that a header declares this many cells. If they fit the budget, the file may be as large as they need.
+    pub fn declare(&mut self, cells: u128) -> bool {
+        let fits = cells / 8 <= self.budget().0.into();
+        if fits {
+            self.allowance.set(self.allowance.get().saturating_add(u64::try_from(cells * 3).unwrap_or(u64::MAX)));
+        }
+        fits
+    }
+
+    /// Counts a line that holds no cells.
+    pub fn idle(&mut self, line: &Line) -> Result<()> {
+        self.idle_bytes += line.text.len() + 8;
+        if self.idle_bytes > MAX_IDLE_BYTES {
+            return Err(line.error("comments, prose and blank lines have passed the limit of 16 MiB"));
+        }
+        Ok(())
+    }
+
+    pub fn set_rule(&mut self, text: &str) -> Result<()> {
+        let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
+        let (rule, lower) = (rule.trim(), rule.trim().to_ascii_lowercase());
+        let base =
+            ["history", "super"].iter().find_map(|kind| lower.strip_suffix(kind)).filter(|_| !rule.starts_with("MAP"));
+        self.has_markings = base.is_some();
+        match rule[..base.map_or(rule.len(), str::len)].parse() {
+            Ok(rule) => self.pattern.rule = Some(rule),
+            Err(error) if !self.options.replaces_rule && !rule.is_empty() => return Err(error),
+            Err(_) => {}
+        }
+        match format!("Life:{grid}").parse::<RuleAndGrid>() {
+            Ok(read) => self.pattern.grid = read.grid.or(self.pattern.grid),
+            Err(error) if !self.options.replaces_grid => return Err(error),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    pub fn set_generation(&mut self, text: &str) -> Result<()> {
+        self.pattern.generation = text.trim().replace(',', "").parse().map_err(|_| {
+            Error::input(format!(
+                "the generation \"{}\" is not a whole number from 0 to the limit of 2^128 − 1",
+                excerpt(text)
+            ))
+        })?;
+        Ok(())
+    }
+
+    /// Takes a line that is blank or starts with `#`, and says whether this was one.
+    pub fn take_hash_line(&mut self, line: &Line) -> Result<bool> {
+        let text = line.text.trim();
+        if let Some(rest) = text.strip_prefix('#') {
+            self.interpret(rest).map_err(|error| error.within(line.place()))?;
+        } else if !text.is_empty() {
+            return Ok(false);
+        }
+        self.idle(line).map(|()| true)
+    }
+
+    fn interpret(&mut self, line: &str) -> Result<()> {
+        let (tag, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        match tag {
+            _ if tag.eq_ignore_ascii_case("CXRLE") => self.extended_rle(rest)?,
+            // Xlife's positions, which Golly ignores in an RLE.
+            "P" | "R" if rest.trim().is_empty() || point(rest).is_ok() && !rest.contains(',') => {}
+            "R" | "r" => self.set_rule(rest)?,
+            "G" if rest.trim().starts_with(|c: char| c.is_ascii_digit()) => self.set_generation(rest)?,
+            "N" => self.pattern.notes.add_name(rest),
+            "O" => self.pattern.notes.add_author(rest),
+            "C" | "c" | "D" | "" => self.pattern.notes.add_comment(rest),
+            _ => self.pattern.notes.add_comment(line),
+        }
+        Ok(())
+    }
+
+    fn extended_rle(&mut self, fields: &str) -> Result<()> {
+        let compact: String = fields.split_whitespace().collect::<String>().to_ascii_lowercase();
+        let value = |key: &str| {
+            let rest = compact.split_once(key)?.1;
+            Some(
+                rest[..["pos=", "gen="].iter().filter_map(|key| rest.find(key)).min().unwrap_or(rest.len())]
+                    .trim_end_matches(','),
+            )
+        };
+        self.position = value("pos=").map(point).transpose()?.or(self.position);
+        value("gen=").map_or(Ok(()), |generation| self.set_generation(generation))
+    }
+
+    /// Ends a pattern whose cells were read from (0, 0). The frame is the size that the file claims.
+    pub fn finish_framed(&mut self, spans: Spans, frame: (u64, u64)) -> Result<()> {
+        let cells = Cells::from(spans);
+        let (right, bottom) = cells.bounds().map_or((0, 0), |bounds| (bounds.right() as u64, bounds.bottom() as u64));
+        let (width, height) = if right <= frame.0 && bottom <= frame.1 { frame } else { (right, bottom) };
+        self.pattern.cells = cells.moved(self.position.unwrap_or_default())?;
+        if self.position.is_none() {
+            self.pattern.placement = Placement::Framed { width, height };
+        }
+        Ok(())
+    }
+}
+
+/// Two integers, separated by a comma or by spaces.
+pub fn point(text: &str) -> Result<Point> {
+    let mut numbers =
+        text.split([',', ';', ' ', '\t']).filter(|part| !part.is_empty()).map(|part| part.replace('−', "-").parse());
+    match (numbers.next(), numbers.next(), numbers.next()) {
+        (Some(Ok(x)), Some(Ok(y)), None) => Point::checked(x, y),
+        _ => Err(Error::input(format!(
+            "\"{}\" is not a position: two integers within the limit of ±2^60",
+            excerpt(text.trim())
+        ))),
+    }
+}

@@ -1,0 +1,127 @@
+//! Golly's macrocell format. The tree is kept as a tree.
+
+use super::{
+    draft::Draft,
+    lines::{Line, Lines},
+};
+use crate::{
+    error::{Error, Result},
+    world::{Cells, Node, Tree},
+};
+
+/// A node of the file. Marked patterns have nodes smaller than a leaf, which a [`Tree`] does not.
+#[derive(Clone, Copy)]
+struct Entry {
+    level: u8,
+    /// Its cells as in a leaf, up to level 3.
+    block: u64,
+    /// Its number in the tree, from level 3.
+    number: u32,
+    is_used: bool,
+}
+
+#[derive(Default)]
+struct Nodes {
+    entries: Vec<Entry>,
+    tree: Tree,
+}
+
+pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+    let (mut nodes, mut line) = (Nodes::default(), Line::default());
+    while lines.next_line(&mut line)? {
+        if line.text.trim_start().starts_with("#FRAME") {
+            return Err(line.error("this is a Golly timeline, which is not supported").advise("save one frame of it"));
+        }
+        if !draft.take_hash_line(&line)? {
+            draft.budget().check(nodes.entries.len() as u128 * 128, "the pattern's tree")?;
+            nodes.add(line.text.trim(), draft).map_err(|error| error.within(line.place()))?;
+        }
+    }
+    let Some((root, rest)) = nodes.entries.split_last() else { return Ok(()) };
+    if rest.iter().any(|entry| !entry.is_used) || root.level < 3 {
+        return Err(Error::input("the last node does not hold all the others, so the file is cut short or damaged"));
+    }
+    if root.number != 0 {
+        draft.pattern.cells = Cells::from_tree(nodes.tree)?;
+    }
+    Ok(())
+}
+
+impl Nodes {
+    fn add(&mut self, text: &str, draft: &mut Draft) -> Result<()> {
+        if text.starts_with(['.', '*', '$']) {
+            self.push(3, leaf(text)?, [0; 4]);
+            return Ok(());
+        }
+        let numbers: Option<Vec<usize>> = text.split_whitespace().map(|number| number.parse().ok()).collect();
+        let Some(&[level @ (1..), nw, ne, sw, se]) = numbers.as_deref() else {
+            return Err(Error::input("a node must be a leaf of . * and $, or five numbers: level nw ne sw se"));
+        };
+        if level > Tree::MAX_LEVEL.into() {
+            return Err(Error::input(format!(
+                "a node of level {level} is deeper than the limit of {}",
+                Tree::MAX_LEVEL
+            )));
+        }
+        let (mut block, mut children) = (0, [0; 4]);
+        for (index, child) in [nw, ne, sw, se].into_iter().enumerate().filter(|&(_, child)| child != 0) {
+            let (cells, number) = if level == 1 { (state(child, draft)?, 0) } else { self.child(child, level)? };
+            children[index] = number;
+            if level <= 3 {
+                block |= cells << ((index % 2 + index / 2 * 8) << (level - 1));
+            }
+        }
+        self.push(level as u8, block, children);
+        Ok(())
+    }
+
+    fn child(&mut self, number: usize, parent_level: usize) -> Result<(u64, u32)> {
+        let entry = self
+            .entries
+            .get_mut(number - 1)
+            .ok_or_else(|| Error::input(format!("node {number} is not yet defined")))?;
+        if usize::from(entry.level) + 1 != parent_level {
+            return Err(Error::input(format!(
+                "node {number} has level {}, under a node of level {parent_level}",
+                entry.level
+            )));
+        }
+        entry.is_used = true;
+        Ok((entry.block, entry.number))
+    }
+
+    /// Empty nodes stay out of the tree, so that walking it costs no more than its live cells.
+    fn push(&mut self, level: u8, block: u64, children: [u32; 4]) {
+        let node = match level {
+            3 if block != 0 => Some(Node::Leaf(block)),
+            4.. if children != [0; 4] => Some(Node::Branch { level, children }),
+            _ => None,
+        };
+        self.tree.nodes.extend(node);
+        self.entries.push(Entry { level, block, number: node.map_or(0, |_| self.tree.root()), is_used: false });
+    }
+}
+
+fn state(state: usize, draft: &mut Draft) -> Result<u64> {
+    if state > 1 && !draft.has_markings {
+        return Err(Error::input("the pattern has more than two states, which is not supported"));
+    }
+    if state > 1 {
+        draft.warn_of_markings();
+    }
+    Ok(state as u64 % 2)
+}
+
+fn leaf(text: &str) -> Result<u64> {
+    let (mut block, mut x, mut y) = (0, 0, 0);
+    for c in text.chars() {
+        match c {
+            '$' => (x, y) = (0, y + 1),
+            '.' => x += 1,
+            '*' if x < 8 && y < 8 => (block, x) = (block | 1 << (8 * y + x), x + 1),
+            '*' => return Err(Error::input("a leaf is larger than 8×8")),
+            _ => return Err(Error::input(format!("{c:?} is not part of a leaf, which has only . * and $"))),
+        }
+    }
+    Ok(block)
+}

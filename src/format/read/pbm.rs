@@ -1,0 +1,174 @@
+//! Netpbm bitmaps, binary (`P4`) and plain (`P1`). `write/pbm.rs` describes our header comments.
+
+use std::io::{BufRead, ErrorKind};
+
+use super::{
+    draft::{self, Draft},
+    lines::Line,
+};
+use crate::{
+    error::{Error, Result},
+    format::write::PBM_VERSION,
+    world::{Bitmap, Placement, Point, Rect, Topology, bits, digest::Digester},
+};
+
+/// The cells of a PBM, still in the file.
+pub struct Strips<'a> {
+    reader: Box<dyn BufRead + 'a>,
+    is_plain: bool,
+    area: Rect,
+    left: Box<dyn Iterator<Item = Rect>>,
+    /// What our header promised, and what has come so far.
+    digest: Option<(String, Digester)>,
+}
+
+pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<Strips<'a>> {
+    let (mut words, mut line) = (vec![String::new()], Line { number: 1, ..Line::default() });
+    let mut header = Header::default();
+    // The magic number, width and height, and then exactly one white-space byte.
+    while words.len() < 4 {
+        let mut byte = next_byte(&mut reader)?.ok_or_else(cut_short)?;
+        if byte == b'#' {
+            let mut comment = Vec::new();
+            while let Some(byte) =
+                next_byte(&mut reader)?.filter(|byte| !b"\r\n".contains(byte) && comment.len() < 1 << 20)
+            {
+                comment.push(byte);
+            }
+            line.text = String::from_utf8_lossy(&comment).into_owned();
+            header.take(&line.text, draft).map_err(|error| error.within(line.place()))?;
+            byte = b'\n';
+        }
+        draft.idle(&line)?;
+        line.text.clear();
+        line.number += u64::from(byte == b'\n');
+        match words.last_mut() {
+            Some(word) if !byte.is_ascii_whitespace() => word.push(byte.into()),
+            Some(word) if !word.is_empty() => words.push(String::new()),
+            _ => {}
+        }
+    }
+    let side = |word: &str| word.parse().ok().filter(|side| (1..=u64::from(Topology::MAX_SIDE)).contains(side));
+    let (Some(width), Some(height)) = (side(&words[1]), side(&words[2])) else {
+        return Err(Error::input(format!(
+            "a PBM's width and height must be from 1 to the limit of {}",
+            Topology::MAX_SIDE
+        )));
+    };
+    let Point { x, y } = draft.position.unwrap_or_default();
+    let area = Rect::new(x, y, width, height).checked()?;
+    if draft.position.is_none() {
+        draft.pattern.placement = Placement::Framed { width, height };
+    }
+    if header.is_ours && (header.digest.is_none() || draft.position.is_none()) {
+        return Err(Error::input("the PBM's header has lost its digest or position, so the file is damaged"));
+    }
+    draft.declare(area.cells());
+    let digest = header.digest.map(|digest| (digest, Digester::default()));
+    Ok(Strips { reader, is_plain: words[0] == "P1", area, left: Box::new(area.strips()), digest })
+}
+
+#[derive(Default)]
+struct Header {
+    is_ours: bool,
+    digest: Option<String>,
+}
+
+impl Header {
+    fn take(&mut self, comment: &str, draft: &mut Draft) -> Result<()> {
+        let comment = comment.strip_prefix(' ').unwrap_or(comment);
+        let (key, value) = comment.split_once(' ').unwrap_or((comment, ""));
+        match key {
+            "teralife-pbm" if value == PBM_VERSION => self.is_ours = true,
+            "teralife-pbm" => {
+                return Err(Error::input("this PBM is from a later Teralife").advise("upgrade to open it"));
+            }
+            _ if !self.is_ours => draft.pattern.notes.add_comment(comment),
+            "rule" => draft.set_rule(value)?,
+            "generation" => draft.set_generation(value)?,
+            "position" => draft.position = Some(draft::point(value)?),
+            "digest" => self.digest = Some(value.to_owned()),
+            "name" => draft.pattern.notes.add_name(value),
+            "author" => draft.pattern.notes.add_author(value),
+            "comment" => draft.pattern.notes.add_comment(value),
+            _ => return Err(Error::input("the PBM's header has an unknown field, so the file is damaged")),
+        }
+        Ok(())
+    }
+}
+
+fn next_byte(reader: &mut dyn BufRead) -> Result<Option<u8>> {
+    let byte = reader.fill_buf()?.first().copied();
+    reader.consume(usize::from(byte.is_some()));
+    Ok(byte)
+}
+
+fn cut_short() -> Error {
+    Error::input("the PBM is cut short").advise("it has fewer cells than its header says; use another copy")
+}
+
+impl Strips<'_> {
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
+    /// The next rows. The file is known to be whole only once this has returned `None`.
+    pub fn next_strip(&mut self) -> Result<Option<Bitmap>> {
+        let Some(area) = self.left.next() else { return self.check_end().map(|()| None) };
+        let mut strip = Bitmap::new(area);
+        for y in area.y..area.bottom() {
+            if self.is_plain { self.plain_row(strip.row_mut(y)) } else { self.binary_row(strip.row_mut(y)) }?;
+        }
+        if let Some((_, digester)) = &mut self.digest {
+            strip.spans().for_each(|span| digester.add(span));
+        }
+        Ok(Some(strip))
+    }
+
+    fn binary_row(&mut self, row: &mut [u64]) -> Result<()> {
+        let bytes = &mut bytemuck::cast_slice_mut(row)[..self.area.width.div_ceil(8) as usize];
+        self.reader
+            .read_exact(bytes)
+            .map_err(|e| if e.kind() == ErrorKind::UnexpectedEof { cut_short() } else { e.into() })?;
+        // The leftmost cell is the top bit of the first byte.
+        row.iter_mut().for_each(|word| *word = u64::from_be(*word).reverse_bits());
+        bits::update(row, self.area.width as i64..i64::MAX, |_, _| 0);
+        Ok(())
+    }
+
+    fn plain_row(&mut self, row: &mut [u64]) -> Result<()> {
+        for x in 0..self.area.width as usize {
+            row[x / 64] |= match self.plain_symbol()?.ok_or_else(cut_short)? {
+                digit @ (b'0' | b'1') => u64::from(digit - b'0') << (x % 64),
+                other => return Err(Error::input(format!("{:?} is not a cell of a plain PBM", char::from(other)))),
+            };
+        }
+        Ok(())
+    }
+
+    /// The next byte that is neither white space nor in a comment.
+    fn plain_symbol(&mut self) -> Result<Option<u8>> {
+        let mut in_comment = false;
+        while let Some(byte) = next_byte(&mut self.reader)? {
+            in_comment = byte == b'#' || in_comment && !b"\r\n".contains(&byte);
+            if !in_comment && byte.is_ascii_graphic() {
+                return Ok(Some(byte));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Reading to the end also makes a gzip check its sum.
+    fn check_end(&mut self) -> Result<()> {
+        if self.plain_symbol()?.is_some() {
+            return Err(Error::input("the PBM holds more than its header says").advise("check its width and height"));
+        }
+        match &self.digest {
+            Some((promised, digester)) if *promised != digester.digest().to_string() => {
+                Err(Error::input("the cells do not match the PBM's digest, so the file is damaged")
+                    .advise("if you edited it on purpose, remove the # lines from its header"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Run-length encoding.
+
+use super::{
+    draft::Draft,
+    lines::{Line, Lines},
+    rle_header,
+};
+use crate::{
+    error::{Error, Result},
+    world::{COORDINATE_LIMIT, Point, Spans},
+};
+
+/// Cells that long live runs may add up to beyond a header's size, so that a tiny file cannot fill the memory.
+const UNDECLARED_RUN_CELLS: u128 = 1 << 29;
+
+/// Whether a line with no header before it can only be RLE.
+pub fn looks_like_body(text: &str) -> bool {
+    let body = text.split('!').next().unwrap_or_default();
+    body.chars().all(|c| c.is_ascii_digit() || "boBOA.$ \t".contains(c))
+        && body.contains(['b', 'o', 'B', 'O', 'A', '$'])
+        && (text.contains(['$', '!']) || body.contains(|c: char| c.is_ascii_digit()) || body.len() > 8)
+}
+
+pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+    let mut line = Line::default();
+    while lines.next_piece(&mut line)? && (draft.take_hash_line(&line)? || line.text.trim_start().starts_with('!')) {
+        line.text.clear();
+    }
+    let header = rle_header::parse(&line, draft)?;
+    let (size, mut start) = header.map_or(((0, 0), 0), |header| (header.size, header.body));
+    let declared = Some(u128::from(size.0) * u128::from(size.1)).filter(|&cells| draft.declare(cells)).unwrap_or(0);
+    let mut body = Body::new(Spans::new(draft.budget()), declared + UNDECLARED_RUN_CELLS, draft.has_markings);
+    let end = loop {
+        if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
+            lines.complete(&mut line)?;
+            draft.take_hash_line(&line)?;
+        } else if let Some(end) = body.take(&line, start, draft)? {
+            break Some(end);
+        }
+        if !lines.next_piece(&mut line)? {
+            break None;
+        }
+        start = 0;
+    };
+    body.flush()?;
+    match end {
+        Some(end) => read_trailer(lines, line, end, draft)?,
+        None if body.count > 0 => return Err(line.error("the file ends in the middle of a run, so it is cut short")),
+        None if (body.at.y as u64) + 1 < size.1 => {
+            draft.warn("the pattern has no closing '!' and fewer rows than its header says: it may be cut short");
+        }
+        None => {}
+    }
+    draft.finish_framed(body.spans, size)
+}
+
+/// Golly shows the text after the `!` as comments.
+fn read_trailer(lines: &mut Lines<'_>, mut line: Line, end: usize, draft: &mut Draft) -> Result<()> {
+    line.text.drain(..end);
+    let mut another = false;
+    loop {
+        draft.idle(&line)?;
+        let text = line.text.trim();
+        if !text.starts_with('#') && rle_header::is_header(text) {
+            draft.warn(&format!("a second pattern begins at line {}; only the first was read", line.number));
+            another = true;
+        }
+        if !text.is_empty() && !another {
+            let comment = ["#C ", "#D ", "#C", "#D", "#"].iter().find_map(|tag| text.strip_prefix(tag));
+            draft.pattern.notes.add_comment(comment.unwrap_or(text));
+        }
+        if !lines.next_piece(&mut line)? {
+            return Ok(());
+        }
+    }
+}
+
+/// The cells so far.
+struct Body {
+    spans: Spans,
+    /// Where `word` starts.
+    at: Point,
+    word: u64,
+    /// How many cells of `word` are settled; less than 64.
+    filled: u64,
+    count: u64,
+    run_cells_left: u128,
+    has_markings: bool,
+    /// Whether `A` and `B` have been seen, which two states never need together.
+    capitals: [bool; 2],
+}
+
+const DIGIT: u8 = 1;
+const LIVE: u8 = 2;
+const RARE: u8 = 4;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [RARE; 256];
+    let mut digit = b'0';
+    while digit <= b'9' {
+        classes[digit as usize] = DIGIT;
+        digit += 1;
+    }
+    (classes[b'b' as usize], classes[b'.' as usize], classes[b'o' as usize]) = (0, 0, LIVE);
+    classes
+};
+
+impl Body {
+    fn new(spans: Spans, run_cells_left: u128, has_markings: bool) -> Self {
+        Self {
+            spans,
+            at: Point::default(),
+            word: 0,
+            filled: 0,
+            count: 0,
+            run_cells_left,
+            has_markings,
+            capitals: [false; 2],
+        }
+    }
+
+    /// Reads a line from byte `index`. If it holds the `!`, returns the position after that.
+    fn take(&mut self, line: &Line, mut index: usize, draft: &mut Draft) -> Result<Option<usize>> {
+        let (first, mut vetted) = (index, false);
+        loop {
+            index += self.take_short_runs(&line.text.as_bytes()[index..]);
+            let Some(tag) = line.text[index..].chars().next() else { return Ok(None) };
+            if tag == '!' {
+                return Ok(Some(index + 1));
+            }
+            if !self.has_markings && is_odd_letter(tag) && !std::mem::replace(&mut vetted, true) {
+                check_not_prose(line, first)?;
+            }
+            self.take_tag(tag, draft).map_err(|error| error.within(line.place_of(index)))?;
+            index += tag.len_utf8();
+        }
+    }
+
+    /// Takes bytes while they are plain runs within the present word, and returns how many.
+    ///
+    /// In a soup the next byte is unpredictable, so this has no branch that depends on which it is.
+    fn take_short_runs(&mut self, bytes: &[u8]) -> usize {
+        let (mut word, mut filled, mut count, mut taken) = (self.word, self.filled, self.count, 0);
+        for &byte in bytes {
+            let class = u64::from(CLASSES[usize::from(byte)]);
+            let (digit, live) = ((class & 1).wrapping_neg(), (class >> 1 & 1).wrapping_neg());
+            let run = (count + u64::from(count == 0)) & !digit;
+            if (filled + run) | count | (class & u64::from(RARE)) << 4 >= 64 {
+                break;
+            }
+            word |= (((1 << run) - 1) & live) << filled;
+            filled += run;
+            count = (count * 10 + u64::from(byte & 15)) & digit;
+            taken += 1;
+        }
+        (self.word, self.filled, self.count) = (word, filled, count);
+        taken
+    }
+
+    fn take_tag(&mut self, tag: char, draft: &mut Draft) -> Result<()> {
+        let live = match tag {
+            '0'..='9' => {
+                self.count = self.count * 10 + u64::from(tag as u8 - b'0');
+                return if self.count < COORDINATE_LIMIT as u64 { Ok(()) } else { Err(too_large()) };
+            }
+            '$' => {
+                self.flush()?;
+                self.at = Point::checked(0, i128::from(self.at.y) + i128::from(self.take_count()))?;
+                return Ok(());
+            }
+            ' ' | '\t' => return Ok(()),
+            'b' | '.' => false,
+            'o' => true,
+            // A prefix adds 24 to the state, which leaves it odd or even.
+            'p' if self.has_markings => return Ok(()),
+            'A'..='X' if self.has_markings => {
+                if tag != 'A' {
+                    draft.warn_of_markings();
+                }
+                (tag as u8 - b'A').is_multiple_of(2)
+            }
+            'A' | 'B' => {
+                self.capitals[usize::from(tag == 'B')] = true;
+                if self.capitals == [true; 2] {
+                    return Err(many_states());
+                }
+                tag == 'A'
+            }
+            'O' | '*' => true,
+            'a'..='z' | 'X' if !self.has_markings => {
+                draft.warn(&format!("the letter '{tag}' was read as a live cell"));
+                true
+            }
+            'C'..='W' => return Err(many_states()),
+            _ => {
+                return Err(Error::input(format!("{tag:?} is not part of an RLE"))
+                    .advise("cells are b, o, $ and !, with counts"));
+            }
+        };
+        let length = self.take_count();
+        self.add_run(length, live)
+    }
+
+    fn take_count(&mut self) -> u64 {
+        std::mem::take(&mut self.count).max(1)
+    }
+
+    fn add_run(&mut self, length: u64, live: bool) -> Result<()> {
+        let cells = |count: u64| if live { crate::world::bits::low(count as i64) } else { 0 };
+        self.word |= cells(length) << self.filled;
+        let end = self.filled + length;
+        if end >= 64 {
+            let next = Point::checked(i128::from(self.at.x) + i128::from(end & !63), self.at.y.into())?;
+            self.spans.push_word(self.at, self.word)?;
+            if live && end >= 128 {
+                self.run_cells_left = self.run_cells_left.checked_sub(length.into()).ok_or_else(too_large)?;
+                self.spans.push_run(self.at.y, self.at.x + 64..next.x)?;
+            }
+            (self.at, self.word) = (next, cells(end & 63));
+        }
+        self.filled = end & 63;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.filled = 0;
+        self.spans.push_word(self.at, std::mem::take(&mut self.word))
+    }
+}
+
+fn too_large() -> Error {
+    Error::input("a run count is too large")
+        .advise("the limit is 2^29 live cells in long runs, or the header's size if that fits in memory")
+}
+
+fn many_states() -> Error {
+    Error::input("the pattern has more than two states, which is not supported")
+        .advise("if it is a marked pattern, its header needs \"rule = LifeHistory\"")
+}
+
+fn is_odd_letter(c: char) -> bool {
+    c.is_ascii_alphabetic() && !"boBOA".contains(c)
+}
+
+/// Old files use a letter or three for live cells. More than that is text after a pattern that lost its `!`.
+fn check_not_prose(line: &Line, from: usize) -> Result<()> {
+    let body = line.text[from..].split('!').next().unwrap_or_default();
+    let mut odd: Vec<char> = body.chars().filter(|&c| is_odd_letter(c) && !"xyz".contains(c)).collect();
+    odd.sort_unstable();
+    odd.dedup();
+    let has_runs = body.contains(|c: char| c.is_ascii_digit() || c == '$');
+    if body.contains('=') || !odd.is_empty() && (odd.len() > 3 || !has_runs || body.trim().contains(' ')) {
+        return Err(line
+            .error("this looks like text, but the pattern has not ended")
+            .advise("put a ! after its last cell"));
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! The line `x = W, y = H, rule = R`.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::{draft::Draft, lines::Line};
+use crate::{error::Result, world::COORDINATE_LIMIT};
+
+fn expression(source: &str) -> Regex {
+    Regex::new(source).expect("the expression is valid")
+}
+
+static SIZE: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\bx\s*=\s*(-?\d+)[\s,;]*y\s*=\s*(-?\d+)[\s,;]*"));
+static FIELD: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)^([a-z]+)\s*[=:]\s*"));
+/// What ends a field's value: another field, or a word that can only be cells.
+static VALUE_END: LazyLock<Regex> = LazyLock::new(|| {
+    expression(r"[,;]\s*[A-Za-z]+\s*=|\s[0-9bo.A-X]*[$!]|\s[0-9bo.]*[o.][0-9bo.]*(\s|$)|\s[0-9]*b(\s|$)")
+});
+
+pub fn is_header(text: &str) -> bool {
+    text.contains('=') && SIZE.is_match(text)
+}
+
+pub struct Header {
+    pub size: (u64, u64),
+    /// Where on the line the cells begin.
+    pub body: usize,
+}
+
+pub fn parse(line: &Line, draft: &mut Draft) -> Result<Option<Header>> {
+    let Some(found) = line.text.contains('=').then(|| SIZE.captures(&line.text)).flatten() else { return Ok(None) };
+    // A size is only a hint, so one that makes no sense is ignored.
+    let side = |index: usize| found[index].parse().ok().filter(|&side| side < COORDINATE_LIMIT as u64).unwrap_or(0);
+    let mut rest = &line.text[found.get(0).map_or(0, |all| all.end())..];
+    while let Some(field) = FIELD.captures(rest) {
+        rest = &rest[field[0].len()..];
+        let (value, after) = rest.split_at(VALUE_END.find(rest).map_or(rest.len(), |end| end.start()));
+        match field[1].to_lowercase().as_str() {
+            "rule" | "rules" | "r" => {
+                draft
+                    .set_rule(value.trim_matches([' ', '\t', ',', ';', '"']))
+                    .map_err(|error| error.within(line.place()))?;
+            }
+            other => draft.warn(&format!("the header's field \"{other}\" was ignored")),
+        }
+        rest = after.trim_start_matches([' ', '\t', ',', ';']);
+    }
+    Ok(Some(Header { size: (side(1), side(2)), body: line.text.len() - rest.len() }))
+}

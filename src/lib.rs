@@ -1,0 +1,56 @@
+//! Conway's Game of Life and its relatives, exact and fast, on the GPU or the CPU.
+//!
+//! Build a [`Simulation`] from a [`Pattern`] or a random soup, advance it, and ask about it or save it. Coordinates,
+//! rules and files are Golly's.
+//!
+//! ```
+//! use teralife::{Pattern, Rect, Simulation};
+//!
+//! let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+//! let mut simulation = Simulation::builder().pattern(r_pentomino).build()?;
+//! simulation.advance(1103)?;
+//! assert_eq!(simulation.population()?, 116);
+//! assert_eq!(simulation.bounds()?, Some(Rect::new(-240, -258, 501, 525)));
+//! # Ok::<(), teralife::Error>(())
+//! ```
+//!
+//! Turn off the default `window` feature to build without the windowing crates.
+
+#![warn(missing_docs)]
+// Some helpers of the lower layers have only the window as their user.
+#![cfg_attr(not(feature = "window"), allow(dead_code))]
+
+#[cfg(feature = "window")]
+mod app;
+mod board;
+mod cli;
+mod count;
+mod device;
+mod engine;
+mod error;
+mod files;
+mod format;
+mod library;
+mod memory;
+mod progress;
+mod render;
+mod rule;
+mod simulation;
+mod source;
+mod task;
+#[cfg(test)]
+mod testing;
+mod text;
+#[cfg(feature = "window")]
+mod workbench;
+mod world;
+
+pub use board::EngineKind;
+/// The program's entry point. It is public only so that the binary can reach it.
+#[doc(hidden)]
+pub use cli::main as program;
+pub use error::{Error, ErrorKind};
+pub use format::Format;
+pub use rule::Rule;
+pub use simulation::{Simulation, SimulationBuilder};
+pub use world::{Edges, Pattern, Point, Rect};

@@ -1,0 +1,5 @@
+//! The `teralife` program.
+
+fn main() -> std::process::ExitCode {
+    teralife::program()
+}

@@ -1,0 +1,49 @@
+//! The memory budget.
+//!
+//! Systems and drivers hand out memory lazily and fail much later, so every large allocation is checked here first.
+
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+/// A number of bytes that some work may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Budget(pub u64);
+
+impl Budget {
+    /// Three quarters of the memory that the machine, or its container, has free.
+    pub fn of_machine() -> Self {
+        const UNKNOWN: Budget = Budget(1 << 30);
+        let Ok(mut system) = sysinfo::System::new() else { return UNKNOWN };
+        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+        let container =
+            system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+        // Some systems count their caches as used; a quarter of the total can always be had.
+        let free = system.available_memory().max(system.total_memory() / 4).min(container);
+        if free == 0 { UNKNOWN } else { Self((free / 4 * 3).min(isize::MAX as u64)) }
+    }
+
+    /// What is left after `bytes` are taken.
+    pub fn less(self, bytes: u64) -> Self {
+        Self(self.0.saturating_sub(bytes))
+    }
+
+    /// Refuses `what` if it needs more than the budget.
+    pub fn check(self, bytes: u128, what: impl std::fmt::Display) -> Result<()> {
+        if bytes <= u128::from(self.0) {
+            return Ok(());
+        }
+        let (needed, budget) = (text::bytes(bytes), text::bytes(self.0));
+        Err(Error::memory(format!("{what} needs {needed} of memory, and the budget is {budget}"))
+            .advise("raise the budget with --memory"))
+    }
+}
+
+/// A zeroed vector whose pages are not touched until they are used.
+pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(length).map_err(|()| {
+        let size = text::bytes(length as u128 * size_of::<T>() as u128);
+        Error::memory(format!("the system refused {size} of memory")).advise("use a smaller board, or a lower --memory")
+    })
+}

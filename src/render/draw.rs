@@ -1,0 +1,216 @@
+//! Drawing a raster on the GPU, into any render pass.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Scene;
+use crate::{
+    device::Gpu,
+    world::{Coverage, Raster},
+};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Job {
+    board: [f32; 4],
+    raster_corner: [f32; 2],
+    cell_corner: [f32; 2],
+    raster_size: [u32; 2],
+    wraps: [u32; 2],
+    block_side: f32,
+    cell_side: f32,
+    unused: [u32; 2],
+    table: [u32; 16],
+    palette: [[u8; 4]; 256],
+}
+
+pub struct Renderer {
+    gpu: Arc<Gpu>,
+    format: wgpu::TextureFormat,
+    /// Without and with fates. A software adapter runs both sides of a branch, so they are separate shaders.
+    pipelines: [Option<wgpu::RenderPipeline>; 2],
+    job: wgpu::Buffer,
+    texture: wgpu::Texture,
+    /// Where rasters from the host are uploaded.
+    own_texture: wgpu::Texture,
+}
+
+impl Renderer {
+    pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
+        let job =
+            gpu.buffer("draw job", size_of::<Job>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        let texture = gpu.coverage_texture(1, 1);
+        Self { format, pipelines: [None, None], job, own_texture: texture.clone(), texture, gpu }
+    }
+
+    fn pipeline(&mut self, shows_fates: bool) -> wgpu::RenderPipeline {
+        let create = || {
+            let constants = format!("const SHOWS_FATES = {shows_fates};\nconst IS_SRGB = {};\n", self.format.is_srgb());
+            let source = wgpu::ShaderSource::Wgsl((constants + include_str!("../../shaders/draw.wgsl")).into());
+            let module =
+                &self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
+            let compilation_options = wgpu::PipelineCompilationOptions::default;
+            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("draw"),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: compilation_options(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: None,
+                    compilation_options: compilation_options(),
+                    targets: &[Some(self.format.into())],
+                }),
+                primitive: wgpu::PrimitiveState::default(),
+                depth_stencil: None,
+                multisample: wgpu::MultisampleState::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        self.pipelines[usize::from(shows_fates)].get_or_insert_with(create).clone()
+    }
+
+    /// Call it once for each new raster, before drawing that.
+    pub fn load(&mut self, raster: &Raster) {
+        self.texture = match &raster.coverage {
+            Coverage::Texture(texture) => texture.clone(),
+            Coverage::Bytes(bytes) => {
+                if self.own_texture.width() < raster.width || self.own_texture.height() < raster.height {
+                    self.own_texture = self
+                        .gpu
+                        .coverage_texture(raster.width.next_multiple_of(256), raster.height.next_multiple_of(256));
+                }
+                let layout =
+                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(raster.width), rows_per_image: None };
+                let size = wgpu::Extent3d { width: raster.width, height: raster.height, depth_or_array_layers: 1 };
+                self.gpu.queue.write_texture(self.own_texture.as_image_copy(), bytes, layout, size);
+                self.own_texture.clone()
+            }
+        };
+    }
+
+    /// Draws the camera's view with its top-left at `corner`. The raster may be from an earlier view.
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, scene: &Scene, raster: Option<&Raster>, corner: [u32; 2]) {
+        let camera = &scene.camera;
+        let placed = |pixel: [f64; 2]| [0, 1].map(|axis| (pixel[axis] + f64::from(corner[axis])) as f32);
+        let ([left, top, right, bottom], fates) = (scene.board_pixels(), raster.and_then(|raster| scene.fates(raster)));
+        let mut job = Job {
+            board: bytemuck::cast([placed([left, top]), placed([right, bottom])]),
+            cell_corner: placed(camera.pixel_of(camera.cell_at([0.0; 2]))),
+            block_side: 1.0,
+            cell_side: if camera.scale() >= Scene::GRID_SCALE { camera.scale() as f32 } else { 0.0 },
+            palette: scene.theme.palette().map(|[red, green, blue]| [red, green, blue, 255]),
+            ..Job::zeroed()
+        };
+        if let Some(raster) = raster {
+            job.raster_corner = placed(camera.pixel_of(raster.origin));
+            job.raster_size = [raster.width, raster.height];
+            job.wraps = scene.wraps(raster).map(|wraps| u32::from(wraps && fates.is_some()));
+            job.block_side = (camera.scale() * f64::from(raster.level).exp2()) as f32;
+        }
+        (0..512)
+            .filter(|&cells| fates.is_some_and(|table| table.get(cells)))
+            .for_each(|cells| job.table[cells / 32] |= 1 << (cells % 32));
+        self.gpu.queue.write_buffer(&self.job, 0, bytemuck::bytes_of(&job));
+
+        let (pipeline, view) =
+            (self.pipeline(fates.is_some()), self.texture.create_view(&wgpu::TextureViewDescriptor::default()));
+        let entries = [(0, self.job.as_entire_binding()), (1, wgpu::BindingResource::TextureView(&view))];
+        let entries = entries.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: Some("draw"),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        };
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &self.gpu.device.create_bind_group(&descriptor), &[]);
+        pass.set_scissor_rect(corner[0], corner[1], camera.size[0], camera.size[1]);
+        pass.draw(0..3, 0..1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::{
+        board::{EngineKind, Machine, MachineOptions, Start},
+        device::Batch,
+        progress::UNWATCHED,
+        render::{Camera, Picture, Theme},
+        rule::Rule,
+        world::{Density, Edges, Soup, Topology},
+    };
+
+    const SIDE: u32 = 128;
+
+    fn drawn(gpu: &Arc<Gpu>, format: wgpu::TextureFormat, scene: &Scene, raster: &Raster) -> Vec<u8> {
+        let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        let (mut batch, mut renderer, view) =
+            (Batch::new(gpu.clone()), Renderer::new(gpu.clone(), format), target.create_view(&Default::default()));
+        renderer.load(raster);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        renderer.draw(&mut batch.encoder().begin_render_pass(&descriptor), scene, Some(raster), [0, 0]);
+        let buffer =
+            gpu.buffer("pixels", (4 * SIDE * SIDE).into(), wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * SIDE), rows_per_image: None };
+        batch.encoder().copy_texture_to_buffer(
+            target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            target.size(),
+        );
+        block_on(batch.read(&buffer, <[u8]>::to_vec)).unwrap()
+    }
+
+    #[test]
+    fn the_shader_draws_a_raster_on_the_device_as_the_cpu_draws_it_for_files() {
+        let (gpu, machine) = (crate::testing::gpu(), Machine::new(MachineOptions::default()));
+        machine.set_gpu(Some(gpu.clone()));
+        let topology = Topology::Bounded { width: 60, height: 41, edges: Edges::Wrap };
+        let start = Start {
+            soup: Some(Soup { seed: 3, density: Density::new(0.2).unwrap() }),
+            ..Start::empty(Rule::LIFE, topology)
+        };
+        let mut board = block_on(start.build(&machine, EngineKind::Gpu, UNWATCHED)).unwrap();
+        for (scale, theme) in [(0.25, Theme::Classic), (2.0, Theme::Fates), (8.0, Theme::Light), (16.0, Theme::Fates)] {
+            let scene =
+                Scene { camera: Camera::new([SIDE; 2], scale), theme, topology, rule: Rule::LIFE, generation: 0 };
+            let [on_host, on_device] =
+                [false, true].map(|on_device| block_on(board.raster(scene.camera.view(on_device))).unwrap().unwrap());
+            let (picture, palette) = (Picture::paint(&scene, Some(&on_host)), theme.palette());
+            for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+                let pixels = drawn(&gpu, format, &scene, &on_device);
+                let differs = |(pixel, &index): (&[u8], &u8)| {
+                    (0..3).any(|i| pixel[i].abs_diff(palette[usize::from(index)][i]) > 1)
+                };
+                assert_eq!(
+                    pixels.chunks(4).zip(&picture.pixels).position(differs),
+                    None,
+                    "{scale} {theme:?} {format:?}"
+                );
+            }
+        }
+    }
+}

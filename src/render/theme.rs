@@ -1,0 +1,44 @@
+//! Colours.
+
+use serde::{Deserialize, Serialize};
+
+pub type Colour = [u8; 3];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    /// White on black
+    #[default]
+    Classic,
+    /// Black on white
+    Light,
+    /// Cells about to be born in blue, and about to die in orange
+    Fates,
+}
+
+impl Theme {
+    /// A palette's entries. From `FAINTEST` to 255 they are coverage.
+    pub const DEAD: u8 = 0;
+    pub const DYING: u8 = 1;
+    pub const BORN: u8 = 2;
+    pub const OUTSIDE: u8 = 3;
+    pub const GRID: u8 = 4;
+    pub const FAINTEST: u8 = 5;
+
+    /// In sRGB.
+    pub fn palette(self) -> [Colour; 256] {
+        let (dead, live, outside, grid): (Colour, Colour, Colour, Colour) = match self {
+            Self::Classic | Self::Fates => ([0; 3], [255; 3], [34, 36, 42], [42, 42, 46]),
+            Self::Light => ([255; 3], [20, 22, 28], [208, 211, 217], [222, 222, 226]),
+        };
+        // The least coverage already stands well clear of the background, and the root spreads the low densities that
+        // old soups have.
+        let mut palette = std::array::from_fn(|coverage| {
+            let strength = 0.3 + 0.7 * ((coverage as f32 - f32::from(Self::FAINTEST)).max(0.0) / 250.0).sqrt();
+            [0, 1, 2].map(|i| (f32::from(dead[i]) + (f32::from(live[i]) - f32::from(dead[i])) * strength).round() as u8)
+        });
+        // Orange and blue differ in lightness as well as hue, and stay apart in the common kinds of colour blindness.
+        palette[..5].copy_from_slice(&[dead, [230, 159, 0], [0, 94, 168], outside, grid]);
+        palette
+    }
+}

@@ -1,0 +1,89 @@
+//! Rules: the table, its notations, and the logic circuit made from it.
+
+pub mod circuit;
+mod grid;
+mod hensel;
+pub mod names;
+mod neighbourhood;
+mod parse;
+mod spell;
+mod synthesis;
+mod table;
+#[cfg(test)]
+pub mod tests;
+
+use std::{fmt, str::FromStr};
+
+pub use grid::RuleAndGrid;
+pub use table::{CENTRE, Counts, Table};
+
+use crate::error::{Error, Result};
+
+/// A two-state rule on the 3×3 neighbourhood.
+///
+/// It parses from every notation that Golly uses for such rules, and displays in the canonical one.
+///
+/// ```
+/// let rule: teralife::Rule = "23/36".parse()?;
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// # Ok::<(), teralife::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule(Table);
+
+impl Rule {
+    /// Conway's Game of Life, B3/S23.
+    pub const LIFE: Self = Self::from_counts(Counts::LIFE);
+
+    pub(crate) const fn from_counts(counts: Counts) -> Self {
+        Self(counts.table())
+    }
+
+    /// The birth and survival counts, if nothing else about the neighbours matters.
+    pub(crate) fn counts(self) -> Option<Counts> {
+        self.0.counts()
+    }
+
+    /// The tables that engines apply to even generations and to odd ones.
+    ///
+    /// With B0 the empty background comes alive. As in Golly, a generation whose background is live is stored
+    /// complemented, so neither table has B0: that is every generation with S8, and every odd one without.
+    pub(crate) fn phases(self) -> [Table; 2] {
+        let table = self.0;
+        match (table.get(0), table.get(511)) {
+            (false, _) => [table; 2],
+            (true, true) => [Table::from_fn(|cells| !table.get(cells ^ 511)); 2],
+            (true, false) => [!table, Table::from_fn(|cells| table.get(cells ^ 511))],
+        }
+    }
+
+    /// Whether odd and even generations follow different tables.
+    pub(crate) fn alternates(self) -> bool {
+        self.0.get(0) && !self.0.get(511)
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        parse::table(text).map(Self)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&spell::canonical(self.0))
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}

@@ -1,0 +1,36 @@
+//! Which of the eight neighbours a notation looks at.
+
+use super::CENTRE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Neighbourhood {
+    /// The neighbours that count, as in [`Table`](super::Table).
+    pub mask: usize,
+    pub suffix: &'static str,
+}
+
+impl Neighbourhood {
+    pub const MOORE: Self = Self { mask: 0o757, suffix: "" };
+    /// Golly slants hexagons onto the square grid by leaving out north-east and south-west.
+    pub const HEXAGONAL: Self = Self { mask: 0o653, suffix: "H" };
+    pub const VON_NEUMANN: Self = Self { mask: 0o252, suffix: "V" };
+
+    pub fn size(self) -> u32 {
+        self.mask.count_ones()
+    }
+
+    pub fn live_neighbours(self, cells: usize) -> u32 {
+        (cells & self.mask).count_ones()
+    }
+
+    /// The number of bits in a MAP string.
+    pub fn map_bits(self) -> usize {
+        2 << self.size()
+    }
+
+    /// Which bit of a MAP string decides `cells`.
+    pub fn map_index(self, cells: usize) -> usize {
+        let used = (0..9).rev().filter(|bit| (self.mask | CENTRE) >> bit & 1 == 1);
+        used.fold(0, |index, bit| index << 1 | cells >> bit & 1)
+    }
+}

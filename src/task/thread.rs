@@ -1,0 +1,53 @@
+//! Tasks as threads.
+
+use std::{
+    sync::{Condvar, Mutex, PoisonError},
+    thread::JoinHandle,
+    time::Duration,
+};
+
+pub struct Task(Option<JoinHandle<()>>);
+
+impl Task {
+    /// The future is made on the new thread, so it need not be `Send`.
+    pub fn spawn<F: Future<Output = ()> + 'static>(start: impl FnOnce() -> F + Send + 'static) -> Self {
+        Self(Some(std::thread::spawn(move || pollster::block_on(start()))))
+    }
+
+    pub fn join(&mut self) {
+        if let Some(Err(_)) = self.0.take().map(JoinHandle::join) {
+            log::error!("a background task panicked");
+        }
+    }
+}
+
+/// For short work that must stay on the calling thread. Here it is done before this returns.
+pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
+    pollster::block_on(work);
+}
+
+/// Long work calls this often. A thread has nobody to make way for.
+pub async fn take_turns() {}
+
+/// Wakes a task. Raising it while the task is not waiting ends its next wait at once.
+#[derive(Default)]
+pub struct Signal {
+    is_raised: Mutex<bool>,
+    changed: Condvar,
+}
+
+impl Signal {
+    pub fn raise(&self) {
+        *self.is_raised.lock().unwrap_or_else(PoisonError::into_inner) = true;
+        self.changed.notify_one();
+    }
+
+    pub async fn wait(&self, limit: Duration) {
+        let guard = self.is_raised.lock().unwrap_or_else(PoisonError::into_inner);
+        *self
+            .changed
+            .wait_timeout_while(guard, limit, |is_raised| !*is_raised)
+            .unwrap_or_else(PoisonError::into_inner)
+            .0 = false;
+    }
+}

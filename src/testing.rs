@@ -1,0 +1,31 @@
+//! What the unit tests share.
+
+use std::sync::{Arc, LazyLock};
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::device::{self, Gpu};
+
+/// The same cases on every run, unless `TERALIFE_TEST_SEED` asks for others.
+pub fn seeded(cases: u32) -> Config {
+    let seed = std::env::var("TERALIFE_TEST_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"));
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_time: 20_000,
+        ..Config::default()
+    }
+}
+
+pub fn fresh_gpu() -> Arc<Gpu> {
+    static INSTANCE: LazyLock<wgpu::Instance> =
+        LazyLock::new(|| device::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
+    let adapter = pollster::block_on(device::choose(&INSTANCE, None, None));
+    pollster::block_on(Gpu::open(adapter.expect("the GPU tests need an adapter: run scripts/test"))).unwrap()
+}
+
+pub fn gpu() -> Arc<Gpu> {
+    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(fresh_gpu);
+    GPU.clone()
+}

@@ -1,0 +1,72 @@
+//! Numbers and untrusted text, made fit to show.
+
+/// Replaces whatever could steer a terminal, reorder a line or end a comment.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
+}
+
+/// The start of `text`, short enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(48) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: impl Into<u128>) -> String {
+    let digits = number.into().to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// A size in binary units, such as `21.0 GiB`.
+pub fn bytes(count: impl Into<u128>) -> String {
+    let (value, unit) = scaled(count.into() as f64, 1024.0, &["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);
+    if unit == "bytes" { format!("{value} bytes") } else { format!("{value:.1} {unit}") }
+}
+
+/// A rate to three figures with a metric prefix, such as `11.7 T`.
+pub fn metric(number: f64) -> String {
+    let (value, prefix) = scaled(number, 1000.0, &["", " k", " M", " G", " T", " P", " E"]);
+    match value {
+        1e4.. => format!("{number:.2e}"),
+        99.95.. => format!("{value:.0}{prefix}"),
+        9.995.. => format!("{value:.1}{prefix}"),
+        0.0 => "0".to_owned(),
+        _ => format!("{value:.2}{prefix}"),
+    }
+}
+
+fn scaled(mut value: f64, base: f64, units: &[&'static str]) -> (f64, &'static str) {
+    let mut index = 0;
+    while value >= base && index + 1 < units.len() {
+        value /= base;
+        index += 1;
+    }
+    (value, units[index])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_people_write_them() {
+        assert_eq!([grouped(0u8), grouped(999u32), grouped(1_234_567u32)], ["0", "999", "1,234,567"]);
+        assert_eq!([bytes(12u8), bytes(3u64 << 29)], ["12 bytes", "1.5 GiB"]);
+        assert_eq!([metric(0.5), metric(11.7e12), metric(250e9)], ["0.50", "11.7 T", "250 G"]);
+    }
+
+    #[test]
+    fn control_sequences_and_line_breaks_do_not_survive() {
+        assert_eq!(printable("a\x1b[2Jb\nc\u{9b}d\u{202e}é"), "a [2Jb c d é");
+    }
+}

@@ -1,0 +1,95 @@
+//! A copy of unsaved work that outlives a crash.
+//!
+//! Each window has its own `autosave-1/NAME.board`, an ordinary PBM or macrocell file, where 1 is the version of this
+//! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use web_time::Instant;
+
+use super::session::Session;
+use crate::{error::Result, files::AtomicFile, format::Format, progress::Progress};
+
+const FOLDER: &str = "autosave-1";
+
+pub struct Autosave {
+    path: Option<PathBuf>,
+    lock: Option<File>,
+    due: Option<Instant>,
+    /// What the last save took.
+    cost: Duration,
+}
+
+/// The newest autosave that no running window owns.
+pub fn orphan(folder: &Path) -> Option<PathBuf> {
+    let is_owned = |path: &Path| File::open(path.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err());
+    let boards = fs::read_dir(folder.join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
+    let orphans =
+        boards.filter(|path| path.extension().is_some_and(|extension| extension == "board") && !is_owned(path));
+    orphans.max_by_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok())
+}
+
+pub fn remove(path: &Path) {
+    for file in [path.to_owned(), path.with_extension("lock")] {
+        fs::remove_file(file).ok();
+    }
+}
+
+impl Autosave {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        let name = format!("{:016x}.board", rand::random::<u64>());
+        Self { path: folder.map(|folder| folder.join(FOLDER).join(name)), lock: None, due: None, cost: Duration::ZERO }
+    }
+
+    /// Saving comes soon after a change, but takes no more than about a twentieth of the time.
+    pub fn note_change(&mut self, cells: u128) {
+        /// A low guess at the cells saved in a second.
+        const RATE: f64 = 2e9;
+        let delay = (20 * self.cost.max(Duration::from_secs_f64(cells as f64 / RATE))).max(Duration::from_secs(2));
+        self.due = self.due.or(self.path.as_ref().map(|_| Instant::now() + delay));
+    }
+
+    /// How long until a save is due, if one is.
+    pub fn wait(&self) -> Option<Duration> {
+        self.due.map(|due| due.saturating_duration_since(Instant::now()))
+    }
+
+    fn claim(&mut self) -> Result<Option<PathBuf>> {
+        if let (Some(path), None) = (&self.path, &self.lock) {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            let lock = File::create(path.with_extension("lock"))?;
+            // Where there are no locks, another window may offer to restore this one's work, which does no harm.
+            lock.try_lock().ok();
+            self.lock = Some(lock);
+        }
+        Ok(self.path.clone())
+    }
+
+    pub async fn save(&mut self, session: &mut Session, progress: Progress<'_>) -> Result<()> {
+        // If it fails, it is not tried again at once.
+        (self.due, self.cost) = (None, Duration::from_secs(3));
+        let (Some(path), began, notes) = (self.claim()?, Instant::now(), session.notes()) else { return Ok(()) };
+        let mut file = AtomicFile::create(&path, false)?;
+        session.board.write(Format::lossless_for(session.board.topology()), &notes, file.writer(), progress).await?;
+        file.commit().map(|()| self.cost = began.elapsed())
+    }
+
+    /// Takes over an orphan that has just been restored, so that its work is never without a file.
+    pub fn adopt(&mut self, orphan: &Path) {
+        if self.claim().is_ok_and(|own| own.is_some_and(|own| fs::rename(orphan, own).is_ok())) {
+            remove(orphan);
+        }
+    }
+
+    /// For when the work has been saved properly.
+    pub fn discard(&mut self) {
+        self.due = None;
+        if let (Some(_), Some(path)) = (self.lock.take(), &self.path) {
+            remove(path);
+        }
+    }
+}

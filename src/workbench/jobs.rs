@@ -1,0 +1,274 @@
+//! The worker's commands that read or change the board.
+
+use std::path::Path;
+
+use super::{
+    Floating, Seek, Source,
+    command::{Command, Event},
+    op::{Line, Op},
+    worker::Worker,
+};
+use crate::{
+    board::{BoardOptions, Start, identify::identify},
+    error::{Error, Result},
+    files::{self, AtomicFile},
+    format::{
+        Format, read,
+        write::{self, Description},
+    },
+    render::{self, Animation, Picture, Scene},
+    source,
+    text::grouped,
+    world::{Cells, Detail, Edit, Notes, Rect, Topology},
+};
+
+/// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
+const MOST_COPIED_CELLS: u128 = 1 << 24;
+const GIF_FRAMES: u32 = 100;
+
+impl Worker {
+    pub async fn carry_out(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Look(_) | Command::Run(_) | Command::Speed(_) => Ok(()),
+            Command::Advance(generations) => self.advance(generations, &self.progress("Stepping")).await,
+            Command::Seek(seek) => self.seek(seek).await,
+            Command::Apply { ops, continues } => self.apply(ops, continues).await,
+            Command::Toggle { from, to, continues } => {
+                if !continues {
+                    self.ink = !self.session.board.read(Rect::cell(from)).await?.get(from);
+                }
+                self.apply(vec![Op::Line(Line { from, to, size: 1 }, self.ink)], continues).await
+            }
+            Command::Restart(soup) => {
+                let board = &self.session.board;
+                self.restart(Start { soup, ..Start::empty(board.rule(), board.topology()) }).await
+            }
+            Command::Move { area, by } => {
+                let cells = self.cells(Some(area)).await?.moved(by)?;
+                self.replace(area, area.moved(by).checked()?, cells).await
+            }
+            Command::Transform { area, transform } => {
+                let cells = transform.cells(&self.cells(Some(area)).await?, area, self.session.spare_memory())?;
+                self.replace(area, transform.area(area), cells).await
+            }
+            Command::TransformFloating(floating, transform) => {
+                let area = floating.cells.bounds().unwrap_or_default();
+                let cells = transform.cells(&floating.cells, area, self.session.spare_memory())?;
+                self.shared.report(Event::Floating(Floating { cells, ..floating }));
+                Ok(())
+            }
+            Command::Copy { area, cuts } => self.copy(area, cuts).await,
+            Command::Paste(text) => self.paste(&text),
+            Command::SelectAll => {
+                let bounds = self.session.board.census(Detail::Counts).await?.bounds;
+                self.shared.report(Event::Selected(bounds.or(self.session.board.topology().area())));
+                Ok(())
+            }
+            Command::Identify(area) => self.identify(area).await,
+            Command::Reshape { topology, may_cut } => self.reshape(topology, may_cut).await,
+            Command::Engine(engine) => {
+                let progress = self.progress("Changing engine");
+                self.session.board.switch_engine(engine, &progress).await.map(|()| self.note_change(true))
+            }
+            Command::Open(source) => self.open(source).await,
+            Command::Save(path) => self.save(&path).await,
+            Command::Picture(path, scene) => {
+                let mut file = AtomicFile::create(&path, false)?;
+                render::write_png(&self.picture(scene).await?, scene.theme, file.writer())?;
+                file.commit().map(|()| self.report_saved(&path))
+            }
+            Command::Gif { path, scene, stride } => self.record(&path, scene, stride).await,
+        }
+    }
+
+    /// Asks the workbench to show a board that has just been started.
+    pub fn announce_board(&self) {
+        let start = self.session.start();
+        let content = Rect::around(start.cells.bounds(), start.soup_edit().map(|soup| soup.area));
+        let board = start.topology.area().filter(|area| content.is_none() || area.width.max(area.height) <= 1024);
+        self.shared.report(Event::Loaded(board.or(content)));
+    }
+
+    async fn advance(&mut self, generations: u128, progress: &dyn Fn(f64) -> Result<()>) -> Result<()> {
+        let mut left = generations;
+        while left > 0 {
+            self.note_change(true);
+            left -= self.session.advance(left).await?;
+            if left > 0 {
+                progress(1.0 - left as f64 / generations as f64)?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn seek(&mut self, seek: Seek) -> Result<()> {
+        let (report, shared) = (self.progress("Replaying"), self.shared.clone());
+        let is_overtaken = || matches!(seek, Seek::Generation(_)) && shared.is_seek_overtaken();
+        if is_overtaken() {
+            return Ok(());
+        }
+        self.is_edited |= matches!(seek, Seek::Undo | Seek::Redo) && self.session.can(seek) && self.session.has_edits();
+        self.note_change(true);
+        self.session
+            .seek(seek, &|fraction| if is_overtaken() { Err(Error::interrupted()) } else { report(fraction) })
+            .await
+    }
+
+    async fn apply(&mut self, ops: Vec<Op>, continues: bool) -> Result<()> {
+        let progress = self.progress("Editing");
+        self.session.apply(ops, continues, &progress).await?;
+        self.is_edited = true;
+        self.note_change(true);
+        Ok(())
+    }
+
+    /// Whatever was unsaved can still be had with Undo, so it stays unsaved.
+    async fn restart(&mut self, start: Start) -> Result<()> {
+        let progress = self.progress("Filling the board");
+        self.session.apply(vec![Op::Start(Box::new(start))], false, &progress).await.map(|()| self.note_change(true))
+    }
+
+    async fn cells(&mut self, area: Option<Rect>) -> Result<Cells> {
+        let (progress, budget) = (self.progress("Reading the board"), self.session.spare_memory());
+        self.session.board.cells(area, budget, &progress).await
+    }
+
+    /// Takes the selection from one area to another, where it hides what was there.
+    async fn replace(&mut self, from: Rect, to: Rect, cells: Cells) -> Result<()> {
+        let fits = self.session.board.topology().check_holds(cells.bounds());
+        fits.map_err(|_| {
+            Error::input("that would push live cells off the board").advise("make the board larger first")
+        })?;
+        self.apply(vec![Op::Edit(Edit::fill(from, false)), Op::Edit(Edit::fill(to, false)), Op::Stamp(cells)], false)
+            .await?;
+        self.shared.report(Event::Selected(Some(to)));
+        Ok(())
+    }
+
+    async fn copy(&mut self, area: Rect, cuts: bool) -> Result<()> {
+        let (cells, rule) = (self.cells(Some(area)).await?, self.session.board.rule());
+        let census = cells.census();
+        if census.population > MOST_COPIED_CELLS {
+            self.shared.report(Event::Notice(
+                "That is too much for the clipboard, so it is in hand instead: click to stamp it.".into(),
+            ));
+            self.shared.report(Event::Floating(Floating { cells, rule: None }));
+        } else {
+            let (about, mut text) = (
+                Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() },
+                Vec::new(),
+            );
+            write::whole(Format::Rle, &about, &cells, self.session.spare_memory(), &mut text)?;
+            // A clipping has no position or generation, so it loses the first line.
+            let text =
+                String::from_utf8_lossy(&text).split_once('\n').map(|(_, rest)| rest.to_owned()).unwrap_or_default();
+            self.shared.report(Event::Copied(text));
+        }
+        if cuts { self.apply(vec![Op::Edit(Edit::fill(area, false))], false).await } else { Ok(()) }
+    }
+
+    fn paste(&mut self, text: &str) -> Result<()> {
+        let options = read::Options { replaces_grid: true, ..read::Options::new(self.session.spare_memory()) };
+        let pattern = read::open(text.as_bytes(), options)
+            .and_then(read::Opened::into_pattern)
+            .map_err(|error| error.within("the clipboard"))?;
+        pattern.warnings.into_iter().for_each(|warning| self.shared.report(Event::Notice(warning)));
+        if pattern.cells.bounds().is_none() {
+            return Err(Error::input("the pattern on the clipboard has no live cells"));
+        }
+        let rule = pattern.rule.filter(|&rule| rule != self.session.board.rule());
+        self.shared.report(Event::Floating(Floating { cells: pattern.cells, rule }));
+        Ok(())
+    }
+
+    async fn identify(&mut self, area: Option<Rect>) -> Result<()> {
+        let (cells, board) = (self.cells(area).await?, &self.session.board);
+        let topology = if area.is_some() { Topology::Plane } else { board.topology() };
+        let machine = board.machine().with_budget(self.session.spare_memory().less(cells.bytes()));
+        let start = Start { cells, generation: board.generation() % 2, ..Start::empty(board.rule(), topology) };
+        let identity = identify(&machine, &start, &self.progress("Identifying")).await?;
+        self.shared
+            .report(Event::Notice(format!("{}: {identity}", if area.is_some() { "Selection" } else { "Pattern" })));
+        Ok(())
+    }
+
+    async fn reshape(&mut self, topology: Topology, may_cut: bool) -> Result<()> {
+        let census = self.session.board.census(Detail::Counts).await?;
+        if !may_cut && topology.check_holds(census.bounds).is_err() {
+            let cells = census.population - self.cells(topology.area()).await?.census().population;
+            self.shared.report(Event::WouldCutOff { topology, cells });
+            return Ok(());
+        }
+        let was_edited = self.is_edited;
+        self.apply(vec![Op::Reshape(topology)], false).await?;
+        self.is_edited = was_edited;
+        self.publish_status();
+        self.shared.report(Event::Loaded(topology.area().or(census.bounds)));
+        Ok(())
+    }
+
+    async fn open(&mut self, source: Source) -> Result<()> {
+        let (progress, options) = (self.progress("Opening"), read::Options::new(self.session.spare_memory()));
+        let pattern = match &source {
+            Source::File(path) | Source::Autosave(path) => {
+                source::open(path, options, &progress)?.into_pattern().map_err(|error| error.within(path.display()))?
+            }
+            Source::Library(entry) => entry.pattern(),
+            Source::Bytes(name, bytes) => read::open(&bytes[..], options)
+                .and_then(read::Opened::into_pattern)
+                .map_err(|error| error.within(name))?,
+        };
+        let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0)?;
+        let warnings = start.warnings.clone();
+        self.restart(start).await?;
+        warnings.into_iter().for_each(|warning| self.shared.report(Event::Notice(warning)));
+        self.publish_status();
+        self.announce_board();
+        match source {
+            Source::File(path) => self.shared.report(Event::Used(path)),
+            Source::Autosave(path) => {
+                self.is_edited = true;
+                self.autosave.adopt(&path);
+            }
+            Source::Library(_) | Source::Bytes(..) => {}
+        }
+        Ok(())
+    }
+
+    async fn save(&mut self, path: &Path) -> Result<()> {
+        let ((format, gzip), progress, notes) = (Format::of_name(path)?, self.progress("Saving"), self.session.notes());
+        let mut file = AtomicFile::create(path, gzip)?;
+        let written = self.session.board.write(format, &notes, file.writer(), &progress).await;
+        let loss = written.map_err(|error| files::failure("write", path, error))?;
+        file.commit()?;
+        (self.is_edited, self.saved_work) = (false, self.session.work());
+        self.autosave.discard();
+        self.report_saved(path);
+        self.shared.report(Event::Used(path.to_owned()));
+        loss.into_iter().for_each(|loss| self.shared.report(Event::Notice(loss)));
+        Ok(())
+    }
+
+    fn report_saved(&self, path: &Path) {
+        let generation = grouped(self.session.board.generation());
+        self.shared.report(Event::Notice(format!("Saved {} at generation {generation}", path.display())));
+    }
+
+    async fn picture(&mut self, scene: Scene) -> Result<Picture> {
+        let raster = self.session.board.raster(scene.camera.view(false)).await?;
+        Ok(Picture::paint(&Scene { generation: self.session.board.generation(), ..scene }, raster.as_ref()))
+    }
+
+    async fn record(&mut self, path: &Path, scene: Scene, stride: u128) -> Result<()> {
+        let (mut file, progress) = (AtomicFile::create(path, false)?, self.progress("Recording"));
+        let mut animation = Animation::new(file.writer(), scene.camera.size, scene.theme, 20)?;
+        for frame in 0..GIF_FRAMES {
+            let report = |_: f64| progress(f64::from(frame) / f64::from(GIF_FRAMES));
+            self.advance(if frame == 0 { 0 } else { stride }, &report).await?;
+            animation.add(&self.picture(scene).await?)?;
+            report(0.0)?;
+        }
+        animation.finish()?;
+        file.commit().map(|()| self.report_saved(path))
+    }
+}

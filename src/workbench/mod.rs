@@ -1,0 +1,313 @@
+//! The interactive program without a window.
+//!
+//! Keys, buttons and tests all produce an [`Action`]. The [`Workbench`] turns it into changes to the view, which are
+//! immediate, and into commands for a worker that owns the board, which answers later. Nothing here waits.
+
+mod action;
+pub mod autosave;
+mod command;
+pub mod comparison;
+mod history;
+mod inspect;
+mod jobs;
+mod link;
+mod op;
+mod pace;
+mod perform;
+mod pointer;
+mod session;
+pub mod settings;
+#[cfg(test)]
+pub mod tests;
+mod watch;
+mod worker;
+
+use std::{collections::VecDeque, path::PathBuf, sync::Arc};
+
+use web_time::Instant;
+
+pub use self::{
+    action::{Action, Tool},
+    command::{Frame, Seek, SelectionEdit, Source, Status},
+    link::Waker,
+    pace::Speed,
+    pointer::Echo,
+};
+use self::{
+    command::{Command, Event, Look},
+    comparison::Comparison,
+    link::Link,
+    pointer::Drag,
+    settings::Settings,
+};
+use crate::{
+    board::{EngineKind, Machine, Start},
+    device::Gpu,
+    error::Error,
+    render::{Camera, Scene},
+    world::{Cells, Point, Rect, Topology},
+};
+
+/// Something to tell the user.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+    pub at: Instant,
+}
+
+/// Something to ask before work is lost.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    CutOff { topology: Topology, cells: u128 },
+    Restore(PathBuf),
+    Quit,
+}
+
+/// A pattern that follows the pointer until it is stamped.
+#[derive(Clone, Debug)]
+pub struct Floating {
+    pub cells: Cells,
+    /// A rule that came with it and differs from the board's.
+    pub rule: Option<crate::Rule>,
+}
+
+impl Floating {
+    /// How far its cells move to be centred on a cell.
+    pub fn offset_to(&self, at: Point) -> Point {
+        let bounds = self.cells.bounds().unwrap_or_default();
+        at - bounds.origin() - Point::new(bounds.width as i64 / 2, bounds.height as i64 / 2)
+    }
+}
+
+/// What a workbench opens with.
+pub struct Opening {
+    pub start: Start,
+    pub engine: EngineKind,
+    pub running: bool,
+    /// Whether to start close enough to see cells, instead of showing the whole board.
+    pub close_up: bool,
+    /// Where settings and autosaves are kept, if anywhere.
+    pub folder: Option<PathBuf>,
+}
+
+impl Opening {
+    /// The side of a first soup that the machine can run at a lively pace.
+    pub fn suitable_side(machine: &Machine, gpu: &Gpu, engine: EngineKind) -> u64 {
+        let side = match (engine, gpu.info.device_type) {
+            (EngineKind::Reference, _) => 1024,
+            (EngineKind::Cpu, _) => 4096,
+            _ if gpu.is_software() => 4096,
+            (_, wgpu::DeviceType::DiscreteGpu) => 16384,
+            _ => 8192,
+        };
+        side.min(Machine::largest_square(engine, machine.budget) / 2).max(1)
+    }
+}
+
+pub struct Workbench {
+    pub camera: Camera,
+    pub tool: Tool,
+    pub settings: Settings,
+    pub speed: Speed,
+    /// What the user last asked for, which the status may not show yet.
+    pub is_running: bool,
+    pub selection: Option<Rect>,
+    pub floating: Option<Floating>,
+    pub status: Status,
+    pub frame: Option<Arc<Frame>>,
+    pub minimap: Option<Arc<Frame>>,
+    /// Population by generation, oldest first.
+    pub populations: VecDeque<(u128, u128)>,
+    /// Strokes that the last frame does not show yet.
+    pub echoes: Vec<Echo>,
+    pub messages: Vec<Message>,
+    pub question: Option<Question>,
+    pub comparison: Option<Comparison>,
+    /// Text for the window to put on the clipboard.
+    pub copied: Option<String>,
+    /// Set when the program should end, with an error if it could not start.
+    pub exit: Option<Result<(), Error>>,
+    /// Whether the window's device can draw rasters that stay on the GPU.
+    pub draws_on_device: bool,
+    pub wants_minimap: bool,
+    /// The cell whose fate is wanted.
+    pub inspected: Option<Point>,
+    machine: Machine,
+    link: Link,
+    folder: Option<PathBuf>,
+    drag: Option<Drag>,
+    sent_view: Option<Look>,
+    /// Whether to fit the view when the first board arrives.
+    fits_on_load: bool,
+    /// What to fit once the screen's size is known.
+    fit_due: Option<Option<Rect>>,
+}
+
+impl Workbench {
+    const CLOSE_UP_SCALE: f64 = 4.0;
+
+    /// `waker` is called, from any thread, whenever there is something new to show.
+    pub fn new(machine: Machine, opening: Opening, waker: Waker) -> Self {
+        let (settings, warning) = Settings::load(opening.folder.as_deref());
+        let status = Status::of_start(&opening.start, opening.engine);
+        let warnings: Vec<String> = warning.into_iter().chain(opening.start.warnings.clone()).collect();
+        let link = worker::spawn(machine.clone(), opening.start, opening.engine, opening.folder.clone(), waker);
+        let mut workbench = Self {
+            camera: Camera::new([800, 600], Self::CLOSE_UP_SCALE),
+            tool: Tool::Draw,
+            speed: settings.speed,
+            is_running: false,
+            settings,
+            selection: None,
+            floating: None,
+            status,
+            frame: None,
+            minimap: None,
+            populations: VecDeque::new(),
+            echoes: Vec::new(),
+            messages: Vec::new(),
+            question: opening.folder.as_deref().and_then(autosave::orphan).map(Question::Restore),
+            comparison: None,
+            copied: None,
+            exit: None,
+            draws_on_device: false,
+            wants_minimap: false,
+            inspected: None,
+            machine,
+            link,
+            folder: opening.folder,
+            drag: None,
+            sent_view: None,
+            fits_on_load: !opening.close_up,
+            fit_due: None,
+        };
+        warnings.into_iter().for_each(|warning| workbench.tell(warning));
+        workbench.perform(Action::SetSpeed(workbench.speed));
+        workbench.set_running(opening.running);
+        workbench
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.link.waker()
+    }
+
+    /// Sets the size of the board's part of the window, in pixels.
+    pub fn set_screen(&mut self, size: [u32; 2]) {
+        self.camera.size = size;
+        if let Some(area) = self.fit_due.take() {
+            self.show(area);
+        }
+    }
+
+    pub fn scene(&self) -> Scene {
+        let generation = self.frame.as_ref().map_or(0, |frame| frame.generation);
+        Scene {
+            camera: self.camera,
+            theme: self.settings.theme,
+            topology: self.status.topology,
+            rule: self.status.rule,
+            generation,
+        }
+    }
+
+    pub fn tell(&mut self, text: impl ToString) {
+        self.post(text.to_string(), false);
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        self.post(error.to_string().replace("\n  ", "\n"), true);
+    }
+
+    fn post(&mut self, text: String, is_error: bool) {
+        self.messages.retain(|message| message.text != text);
+        self.messages.drain(..self.messages.len().saturating_sub(3));
+        self.messages.push(Message { text, is_error, at: Instant::now() });
+    }
+
+    /// Whether the worker has dealt with everything asked of it, and shown the result.
+    pub fn is_settled(&self) -> bool {
+        self.status.commands_done == self.link.sent()
+    }
+
+    /// Takes in the worker's news. Call it before each frame.
+    pub fn receive(&mut self) {
+        let news = self.link.news();
+        if let Some(status) = news.status {
+            let is_beyond_hashlife = status.topology != Topology::Plane || status.rule.alternates();
+            if self.status.choice == EngineKind::HashLife && status.choice == EngineKind::Auto && is_beyond_hashlife {
+                self.tell("HashLife cannot run a bounded board or a rule with B0, so the engine is now auto.");
+            }
+            self.status = status;
+        }
+        if self.is_settled() {
+            self.is_running = self.status.is_running;
+        }
+        self.minimap = news.minimap.or(self.minimap.take());
+        if let Some(frame) = news.frame {
+            self.echoes.retain(|echo| echo.command > frame.commands_done);
+            self.frame = Some(frame);
+        }
+        news.events.into_iter().for_each(|event| self.handle(event));
+    }
+
+    /// Asks for a new raster if the view has changed. Call it after each frame's actions.
+    pub fn request_view(&mut self) {
+        let look = Look {
+            view: self.camera.view(self.draws_on_device),
+            minimap: self.wants_minimap,
+            inspected: self.inspected,
+        };
+        if self.sent_view.replace(look) != Some(look) {
+            self.link.send(Command::Look(look));
+        }
+    }
+
+    /// For when the window has replaced a lost device: what was on the old one is gone.
+    pub fn forget_rasters(&mut self) {
+        (self.frame, self.sent_view) = (None, None);
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Notice(text) => self.tell(text),
+            Event::Failed(error) => self.complain(&error),
+            Event::CannotStart(error) => self.exit = Some(Err(error)),
+            Event::Copied(text) => self.copied = Some(text),
+            Event::Floating(floating) => self.floating = Some(floating),
+            Event::Selected(area) => self.selection = area,
+            Event::WouldCutOff { topology, cells } => self.question = Some(Question::CutOff { topology, cells }),
+            Event::Used(path) => self.settings.remember(path),
+            Event::Loaded(area) => {
+                self.selection = None;
+                self.fit_due = std::mem::replace(&mut self.fits_on_load, true).then_some(area);
+            }
+            Event::Population { generation, population } => {
+                while self.populations.back().is_some_and(|&(last, _)| last >= generation) {
+                    self.populations.pop_back();
+                }
+                if self.populations.len() >= 2048 {
+                    // Halving keeps the whole run in the graph.
+                    self.populations = self.populations.iter().copied().step_by(2).collect();
+                }
+                self.populations.push_back((generation, population));
+            }
+        }
+    }
+
+    fn show(&mut self, area: Option<Rect>) {
+        self.camera.fit(
+            area.unwrap_or(Rect::centred(64, 48)),
+            if self.status.topology == Topology::Plane { 16.0 } else { 64.0 },
+        );
+    }
+}
+
+impl Drop for Workbench {
+    fn drop(&mut self) {
+        self.settings.speed = self.speed;
+        if let Some(Err(error)) = self.folder.as_deref().map(|folder| self.settings.save(folder)) {
+            log::warn!("the settings were not saved: {}", error.cause());
+        }
+    }
+}

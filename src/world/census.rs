@@ -1,0 +1,55 @@
+//! What can be said of a board without its cells.
+
+use std::ops::Add;
+
+use super::{
+    Point, Rect, Span, bits,
+    digest::{Digest, Digester, Shift},
+};
+
+/// How much of a [`Census`] to work out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Population and bounds. The digest is left meaningless.
+    Counts,
+    Full,
+}
+
+/// Censuses of separate parts of a board add up to that of the whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    pub population: u128,
+    /// The box round the live cells.
+    pub bounds: Option<Rect>,
+    pub digest: Digest,
+}
+
+impl Census {
+    pub fn of<'a>(spans: impl IntoIterator<Item = Span<'a>>, detail: Detail) -> Self {
+        let (mut census, mut digester) = (Self::default(), Digester::default());
+        for span in spans {
+            let Some(bounds) = span.bounds() else { continue };
+            census.population += u128::from(bits::population(span.words));
+            census.bounds = Rect::around(census.bounds, Some(bounds));
+            if detail == Detail::Full {
+                digester.add(span);
+            }
+        }
+        Self { digest: digester.digest(), ..census }
+    }
+
+    pub fn moved(self, by: Point) -> Self {
+        Self { bounds: self.bounds.map(|bounds| bounds.moved(by)), digest: self.digest.shifted(Shift::by(by)), ..self }
+    }
+}
+
+impl Add for Census {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self {
+            population: self.population + other.population,
+            bounds: Rect::around(self.bounds, other.bounds),
+            digest: self.digest + other.digest,
+        }
+    }
+}

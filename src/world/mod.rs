@@ -1,0 +1,31 @@
+//! Plain values that every other layer shares.
+
+mod bitmap;
+pub mod bits;
+mod cells;
+mod census;
+pub mod digest;
+mod edit;
+mod geometry;
+mod pattern;
+mod raster;
+mod soup;
+mod spans;
+mod topology;
+mod transform;
+mod tree;
+mod tree_builder;
+
+pub use bitmap::Bitmap;
+pub use cells::Cells;
+pub use census::{Census, Detail};
+pub use edit::{Edit, Paint};
+pub use geometry::{COORDINATE_LIMIT, Point, Rect};
+pub use pattern::{Notes, Pattern, Placement};
+pub use raster::{Coverage, Raster, View};
+pub use soup::{Density, Soup};
+pub use spans::{Span, SpanSink, Spans};
+pub use topology::{Edges, Topology};
+pub use transform::Transform;
+pub use tree::{Node, Tree};
+pub use tree_builder::TreeBuilder;

@@ -1,0 +1,83 @@
+//! Quarter turns and flips.
+
+use super::{Bitmap, Cells, Point, Rect, Span, SpanSink, Spans, bits};
+use crate::{error::Result, memory::Budget};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    Clockwise,
+    Anticlockwise,
+    FlipLeftRight,
+    FlipTopBottom,
+}
+
+impl Transform {
+    fn turns(self) -> bool {
+        matches!(self, Self::Clockwise | Self::Anticlockwise)
+    }
+
+    /// Where an area lands. It keeps its centre as nearly as it can, and four turns bring it back exactly.
+    pub fn area(self, area: Rect) -> Rect {
+        let shift = (area.width as i64 - area.height as i64) / 2;
+        if self.turns() { Rect::new(area.x + shift, area.y - shift, area.height, area.width) } else { area }
+    }
+
+    pub fn point(self, at: Point, area: Rect) -> Point {
+        let (Point { x, y }, right, bottom) = (at - area.origin(), area.width as i64 - 1, area.height as i64 - 1);
+        let (x, y) = match self {
+            Self::Clockwise => (bottom - y, x),
+            Self::Anticlockwise => (y, right - x),
+            Self::FlipLeftRight => (right - x, y),
+            Self::FlipTopBottom => (x, bottom - y),
+        };
+        self.area(area).origin() + Point::new(x, y)
+    }
+
+    /// The cells, which lie within `area`, as they are after that is transformed.
+    pub fn cells(self, cells: &Cells, area: Rect, budget: Budget) -> Result<Cells> {
+        self.area(area).checked()?;
+        let Some(bounds) = cells.bounds() else { return Ok(Cells::default()) };
+        if cells.census().population < bounds.cells() / 128 {
+            let points = cells.points(budget)?.into_iter().map(|at| self.point(at, area));
+            return Ok(Spans::from_points(points.collect(), budget)?.into());
+        }
+        budget.check(bounds.cells() / 8 * 3, "turning the selection")?;
+        let corners = [bounds.origin(), Point::new(bounds.right() - 1, bounds.bottom() - 1)];
+        let [a, b] = corners.map(|corner| Rect::cell(self.point(corner, area)));
+        let mut bitmap = cells.bitmap(bounds);
+        if self.turns() {
+            bitmap = transposed(&bitmap);
+        }
+        let (from, to, mut spans) = (bitmap.area(), a.union(b), Spans::new(budget));
+        let mirrors = matches!(self, Self::Clockwise | Self::FlipLeftRight);
+        for y in 0..to.height as i64 {
+            let row = bitmap.row(if mirrors { from.y + y } else { from.bottom() - 1 - y });
+            let mirrored = |index: i64| bits::window(row, from.width as i64 - 64 * (index + 1)).reverse_bits();
+            let words: Vec<u64> = if mirrors { (0..row.len() as i64).map(mirrored).collect() } else { row.to_vec() };
+            spans.push(Span { start: Point::new(to.x, to.y + y), words: &words })?;
+        }
+        Ok(spans.into())
+    }
+}
+
+/// With rows and columns exchanged, 64×64 cells at a time.
+fn transposed(bitmap: &Bitmap) -> Bitmap {
+    let area = bitmap.area();
+    let mut result = Bitmap::new(Rect::new(0, 0, area.height, area.width));
+    for (down, across) in (0..result.stride()).flat_map(|down| (0..bitmap.stride()).map(move |across| (down, across))) {
+        let row = |i: usize| Some(area.y + (down * 64 + i) as i64).filter(|&y| y < area.bottom());
+        let mut block: [u64; 64] = std::array::from_fn(|i| row(i).map_or(0, |y| bitmap.row(y)[across]));
+        // Swaps the off-diagonal quarters of ever smaller squares.
+        for size in [32, 16, 8, 4, 2, 1] {
+            let low_halves = u64::MAX / ((1 << size) + 1);
+            for i in (0..64).filter(|i| i & size == 0) {
+                let differ = (block[i] >> size ^ block[i + size]) & low_halves;
+                (block[i], block[i + size]) = (block[i] ^ differ << size, block[i + size] ^ differ);
+            }
+        }
+        for (word, y) in block.into_iter().zip(across as i64 * 64..area.width as i64) {
+            result.row_mut(y)[down] = word;
+        }
+    }
+    result
+}

@@ -17,13 +17,16 @@
 //! Turn off the default `window` feature to build without the windowing crates.
 
 #![warn(missing_docs)]
-// Some helpers of the lower layers have only the window as their user.
-#![cfg_attr(not(feature = "window"), allow(dead_code))]
+// The lower layers have items that only the window uses, and others that only the command line does.
+#![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 mod app;
 mod board;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod count;
 mod device;
 mod engine;
@@ -32,9 +35,12 @@ mod files;
 mod format;
 mod library;
 mod memory;
+#[cfg(target_family = "wasm")]
+mod page;
 mod progress;
 mod render;
 mod rule;
+#[cfg(not(target_family = "wasm"))]
 mod simulation;
 mod source;
 mod task;
@@ -45,12 +51,17 @@ mod text;
 mod workbench;
 mod world;
 
+#[doc(hidden)]
+#[cfg(target_family = "wasm")]
+pub use app::start as program;
 pub use board::EngineKind;
 /// The program's entry point. It is public only so that the binary can reach it.
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub use cli::main as program;
 pub use error::{Error, ErrorKind};
 pub use format::Format;
 pub use rule::Rule;
+#[cfg(not(target_family = "wasm"))]
 pub use simulation::{Simulation, SimulationBuilder};
 pub use world::{Edges, Pattern, Point, Rect};

@@ -12,7 +12,14 @@ use crate::{
 pub struct Budget(pub u64);
 
 impl Budget {
+    /// A quarter of what WebAssembly can address, which phones can also spare.
+    #[cfg(target_family = "wasm")]
+    pub fn of_machine() -> Self {
+        Self(1 << 30)
+    }
+
     /// Three quarters of the memory that the machine, or its container, has free.
+    #[cfg(not(target_family = "wasm"))]
     pub fn of_machine() -> Self {
         const UNKNOWN: Budget = Budget(1 << 30);
         let Ok(mut system) = sysinfo::System::new() else { return UNKNOWN };

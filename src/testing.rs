@@ -21,7 +21,7 @@ pub fn seeded(cases: u32) -> Config {
 pub fn fresh_gpu() -> Arc<Gpu> {
     static INSTANCE: LazyLock<wgpu::Instance> =
         LazyLock::new(|| device::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
-    let adapter = pollster::block_on(device::choose(&INSTANCE, None, None));
+    let adapter = pollster::block_on(device::choose(&INSTANCE, None, 0, None));
     pollster::block_on(Gpu::open(adapter.expect("the GPU tests need an adapter: run scripts/test"))).unwrap()
 }
 

@@ -94,6 +94,9 @@ fn build() -> Vec<Binding> {
         ("Files", "Save", vec![ctrl(Key::S)], Intent::Ask(FileJob::Save)),
         ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::Ask(FileJob::Picture)),
         ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::Ask(FileJob::Gif)),
+        #[cfg(target_family = "wasm")]
+        ("Files", "Copy a link to the board", vec![key(Key::U)], A::Share.into()),
+        #[cfg(not(target_family = "wasm"))]
         ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
     ];
     rows.into_iter().map(|(group, label, keys, intent)| Binding { group, label, keys, intent }).collect()

@@ -36,7 +36,7 @@ fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surf
 impl Graphics {
     pub async fn open(instance: wgpu::Instance, window: Arc<Window>, adapter: Option<&str>) -> Result<Self> {
         let surface = surface(&instance, &window)?;
-        let gpu = Gpu::open(device::choose(&instance, adapter, Some(&surface)).await?).await?;
+        let gpu = Gpu::open(device::choose(&instance, adapter, 0, Some(&surface)).await?).await?;
         let config = surface.get_default_config(&gpu.adapter, 1, 1);
         let mut config = config.ok_or_else(|| Error::device(format!("{} cannot draw to the window", gpu.info.name)))?;
         // egui blends in gamma space, so it wants a target that does no encoding of its own.

@@ -13,6 +13,13 @@ fn icon() -> Option<Icon> {
     Icon::from_rgba((0..SIDE * SIDE).flat_map(|index| colour(index % SIDE, index / SIDE)).collect(), SIDE, SIDE).ok()
 }
 
+#[cfg(target_family = "wasm")]
+pub fn window_attributes() -> WindowAttributes {
+    use winit::platform::web::WindowAttributesExtWebSys;
+    Window::default_attributes().with_title("Teralife").with_canvas(Some(crate::page::canvas()))
+}
+
+#[cfg(not(target_family = "wasm"))]
 pub fn window_attributes() -> WindowAttributes {
     let attributes = Window::default_attributes()
         .with_title("Teralife")

@@ -45,6 +45,27 @@ impl Interface {
         format!("{}{name}Teralife", if status.has_unsaved_work { "* " } else { "" })
     }
 
+    /// What the window shows, in words, for a screen reader.
+    #[cfg(target_family = "wasm")]
+    pub fn description(&self) -> String {
+        let (status, messages) =
+            (&self.workbench.status, self.workbench.messages.iter().map(|message| format!(" {}", message.text)));
+        let state = if self.workbench.is_running {
+            "Running"
+        } else if self.workbench.is_settled() {
+            "Paused"
+        } else {
+            "Working"
+        };
+        format!(
+            "{state} at generation {}, population {}, on the {} engine.{}",
+            status.generation,
+            status.population,
+            status.engine,
+            messages.collect::<String>()
+        )
+    }
+
     /// For a new device, and with it a new egui context.
     pub fn forget_textures(&mut self) {
         (self.overlay, self.styled) = (Overlay::default(), None);
@@ -65,6 +86,7 @@ impl Interface {
             // A blinking cursor would keep an idle window drawing.
             style.visuals.text_cursor.blink = false;
             if style.visuals.dark_mode {
+                style.visuals.error_fg_color = egui::Color32::from_rgb(255, 140, 130);
                 style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
                 style.visuals.widgets.inactive.fg_stroke.color = egui::Color32::from_gray(220);
             }
@@ -112,7 +134,7 @@ impl Interface {
         let intents = controls.intents;
         self.follow(ui, intents);
         self.workbench.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
-        self.workbench.request_view();
+        self.workbench.finish_frame();
     }
 
     fn follow(&mut self, ui: &Ui, intents: Vec<Intent>) {

@@ -1,7 +1,12 @@
 //! The window. This is the only layer that names winit or egui.
 
 mod bindings;
+#[cfg(target_family = "wasm")]
+mod browser;
 mod canvas;
+#[cfg_attr(target_family = "wasm", path = "chooser_browser.rs")]
+mod chooser;
+#[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod dialogs;
 mod graphics;
@@ -13,4 +18,7 @@ mod shell;
 #[cfg(test)]
 mod tests;
 
+#[cfg(target_family = "wasm")]
+pub use browser::start;
+#[cfg(not(target_family = "wasm"))]
 pub use desktop::run;

@@ -120,7 +120,9 @@ impl Overlay {
         let workbench = &mut *controls.workbench;
         let (seen, whole) =
             (workbench.camera.view(false).area, workbench.status.topology.area().or(workbench.status.bounds));
-        workbench.wants_minimap = workbench.settings.shows_minimap && whole.is_some_and(|whole| !seen.encloses(whole));
+        workbench.wants_minimap = workbench.settings.shows_minimap
+            && canvas.rect.size().min_elem() > 240.0
+            && whole.is_some_and(|whole| !seen.encloses(whole));
         let Some(frame) = workbench.minimap.clone().filter(|_| workbench.wants_minimap) else { return };
         if self
             .minimap

@@ -23,7 +23,11 @@ pub enum Signal {
     Wake,
     /// A device has been opened for the window: the first, or one to replace a lost one.
     Graphics(Result<Box<Graphics>>),
+    #[cfg(not(target_family = "wasm"))]
     Interrupt,
+    /// From the page: a file or pasted text.
+    #[cfg(target_family = "wasm")]
+    Action(Action),
 }
 
 type Opener = Box<dyn FnOnce(&Gpu) -> Result<Opening>>;
@@ -70,15 +74,28 @@ impl Shell {
     }
 
     fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        (self.outcome, self.interface, self.screen) = (outcome, None, None);
+        #[cfg(target_family = "wasm")]
+        if let Err(error) = &outcome {
+            crate::page::fail(&format!(
+                "Teralife cannot run here. It needs a browser with WebGPU or WebGL2 turned on.\n{}",
+                error.cause()
+            ));
+        }
+        (self.outcome, self.interface) = (outcome, None);
+        self.close_device();
         event_loop.exit();
+    }
+
+    /// wgpu panics on dropping a surface whose device was lost in the middle of a frame.
+    fn close_device(&mut self) {
+        crate::device::quietly(|| drop(self.screen.take())).unwrap_or_default();
     }
 
     fn open_device(&mut self) {
         let Some(window) = self.window.clone() else { return };
         let (instance, adapter, proxy) =
             (self.instance.clone(), self.machine.options.adapter.clone(), self.proxy.clone());
-        self.screen = None;
+        self.close_device();
         crate::task::on_this_thread(async move {
             let graphics = Graphics::open(instance, window, adapter.as_deref()).await;
             proxy.send_event(Signal::Graphics(graphics.map(Box::new))).ok();
@@ -122,6 +139,12 @@ impl Shell {
         if shown.is_ok() && size.width > 0 && size.height > 0 {
             let context = screen.input.egui_ctx().clone();
             let mut output = context.run_ui(screen.input.take_egui_input(window), |ui| interface.show(ui));
+            #[cfg(target_family = "wasm")]
+            for command in &output.platform_output.commands {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    crate::page::copy(text);
+                }
+            }
             screen.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
             next_frame = output
                 .viewport_output
@@ -129,6 +152,10 @@ impl Shell {
                 .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
             shown = screen.graphics.present(&context, output, interface);
             log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status.generation);
+        }
+        #[cfg(target_family = "wasm")]
+        if interface.workbench.frame.is_some() {
+            crate::page::show_status(&interface.title(), &interface.description());
         }
         if self.title != interface.title() {
             self.title = interface.title();
@@ -189,6 +216,19 @@ impl ApplicationHandler<Signal> for Shell {
                     self.finish(event_loop, Err(error));
                 }
             }
+            #[cfg(target_family = "wasm")]
+            Signal::Action(action) => {
+                match (action, &mut self.screen, &mut self.interface) {
+                    // Through egui, so that a text field can have it.
+                    (Action::Paste(text), Some(screen), _) => {
+                        screen.input.egui_input_mut().events.push(egui::Event::Paste(text))
+                    }
+                    (action, _, Some(interface)) => interface.workbench.perform(action),
+                    _ => {}
+                }
+                window.request_redraw();
+            }
+            #[cfg(not(target_family = "wasm"))]
             Signal::Interrupt => self.finish(event_loop, Err(Error::interrupted())),
         }
     }

@@ -1,1 +1,142 @@
+//! The panels, through egui's accessibility tree.
 
+use egui::{Key, accesskit::Role};
+use egui_kittest::{Harness, kittest::Queryable};
+
+use super::{bindings, interface::Interface};
+use crate::{
+    EngineKind,
+    workbench::tests::{TORUS, open, settle, shown, wait_until},
+};
+
+type Window = Harness<'static, Interface>;
+
+fn window(width: f32) -> Window {
+    let interface = Interface::new(open(TORUS, EngineKind::Cpu));
+    let mut harness = Harness::builder()
+        .with_size([width, 800.0])
+        .build_ui_state(|ui, interface: &mut Interface| interface.show(ui), interface);
+    rest(&mut harness);
+    harness
+}
+
+fn rest(harness: &mut Window) {
+    for _ in 0..2 {
+        harness.run_steps(2);
+        settle(&mut harness.state_mut().workbench);
+    }
+    harness.run_steps(2);
+}
+
+fn click(harness: &mut Window, label: &str) {
+    harness.get_by_label(label).click();
+    rest(harness);
+}
+
+fn type_into(harness: &mut Window, label: &str, text: &str) {
+    harness.get_by_role_and_label(Role::TextInput, label).focus();
+    rest(harness);
+    harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
+    harness.get_by_role_and_label(Role::TextInput, label).type_text(text);
+    rest(harness);
+}
+
+fn click_board(harness: &mut Window) {
+    let pos = harness.state().canvas.rect.center() + egui::vec2(1.0, 1.0);
+    harness.event(egui::Event::PointerMoved(pos));
+    for pressed in [true, false] {
+        harness.event(egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: egui::Modifiers::NONE,
+        });
+    }
+    rest(harness);
+}
+
+#[test]
+fn the_toolbar_and_the_keys_step_run_and_undo() {
+    let mut harness = window(1200.0);
+    click_board(&mut harness);
+    harness.get_by_label_contains("Generation 0 · Population 1 ");
+    click(&mut harness, "Step");
+    harness.key_press(Key::Space);
+    rest(&mut harness);
+    harness.get_by_label_contains("Generation 2 · Population 0 ");
+    click(&mut harness, "Undo");
+    assert_eq!(shown(&harness.state().workbench), [(0, 0)].into());
+    click(&mut harness, "▶ Run");
+    harness.get_by_label("⏸ Pause");
+}
+
+#[test]
+fn the_library_is_searched_and_a_pattern_stamped_from_it() {
+    let mut harness = window(1200.0);
+    click(&mut harness, "Library");
+    type_into(&mut harness, "Search", "pulsar");
+    assert!(harness.query_by_label("Glider").is_none());
+    click(&mut harness, "Pulsar");
+    click_board(&mut harness);
+    assert_eq!(harness.state().workbench.status.population, 48);
+}
+
+#[test]
+fn the_rule_picker_shows_errors_in_place_and_follows_its_check_boxes() {
+    let mut harness = window(1200.0);
+    click(&mut harness, "Board");
+    harness.get_all_by_label("6").next().unwrap().click();
+    rest(&mut harness);
+    assert_eq!(harness.state().workbench.status.rule.to_string(), "B36/S23");
+    type_into(&mut harness, "Rule", "B3/S239");
+    harness.get_by_label_contains("counts 9 neighbours");
+    type_into(&mut harness, "Rule", "seeds");
+    click(&mut harness, "Use");
+    assert_eq!(harness.state().workbench.status.rule.to_string(), "B2/S");
+}
+
+#[test]
+fn the_time_panel_goes_to_a_generation_and_back() {
+    let mut harness = window(1200.0);
+    click(&mut harness, "Time");
+    type_into(&mut harness, "Go to generation", "1e3");
+    click(&mut harness, "Go");
+    click(&mut harness, "Back");
+    harness.get_by_label_contains("Generation 999 ");
+    harness.get_by_label_contains("Generations 0 to 1,000");
+}
+
+#[test]
+fn the_compare_panel_measures_without_touching_the_board() {
+    let mut harness = window(1200.0);
+    click_board(&mut harness);
+    click(&mut harness, "Compare");
+    click(&mut harness, "Measure");
+    wait_until(&mut harness.state_mut().workbench, |workbench| {
+        workbench.comparison.as_ref().unwrap().findings().done > 0.15
+    });
+    rest(&mut harness);
+    harness.get_by_label_contains("gpu: ");
+    harness.get_by_label("All engines ended on the same cells.");
+    harness.get_by_label_contains("Generation 0 · Population 1 ");
+}
+
+#[test]
+fn the_help_screen_lists_every_binding_and_no_key_has_two() {
+    let mut harness = window(1200.0);
+    harness.key_press(Key::F1);
+    rest(&mut harness);
+    assert!(bindings::table().iter().all(|binding| harness.query_all_by_label(binding.label).next().is_some()));
+    let keys: Vec<_> = bindings::table().iter().flat_map(|binding| &binding.keys).collect();
+    assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
+}
+
+#[test]
+fn a_narrow_window_has_a_bottom_bar_of_finger_sized_buttons_and_gives_the_board_the_rest() {
+    let harness = window(360.0);
+    for label in ["▶ Run", "Step", "Library", "Menu"] {
+        let rect = harness.get_by_label(label).rect();
+        assert!(rect.height() >= 44.0 && rect.right() <= 360.0 && rect.top() > 700.0, "{label}: {rect:?}");
+    }
+    assert!(harness.state().canvas.rect.height() > 600.0);
+}

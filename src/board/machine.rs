@@ -28,6 +28,8 @@ use crate::{
 pub struct MachineOptions {
     pub threads: Option<usize>,
     pub adapter: Option<String>,
+    /// Which of several equal adapters to take.
+    pub adapter_turn: usize,
     pub memory: Option<u64>,
     pub no_sleep: bool,
     pub shape: Option<Shape>,
@@ -110,7 +112,10 @@ impl Machine {
             return Ok(gpu);
         }
         let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        let gpu = Gpu::open(device::choose(&instance, self.options.adapter.as_deref(), None).await?).await?;
+        let gpu = Gpu::open(
+            device::choose(&instance, self.options.adapter.as_deref(), self.options.adapter_turn, None).await?,
+        )
+        .await?;
         self.set_gpu(Some(gpu.clone()));
         Ok(gpu)
     }

@@ -111,13 +111,16 @@ impl Pilot {
 
     async fn pursue(&mut self, mut trial: Trial, holder: &mut Holder, generations: u128, deadline: Instant) {
         let deadline = deadline.min(Instant::now() + trial.allowance.saturating_sub(trial.pace.time));
-        let failed =
-            trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.is_err();
+        let failure = trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.err();
+        // A rival that has reached the edge of the plane takes over, so that the limit is reported and not crawled to.
+        let is_at_limit = failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::Input)
+            && trial.rival.kind == EngineKind::HashLife;
+        let failed = failure.is_some();
         // Leaving HashLife throws away all that it has learnt, and its pace is uneven, so that takes a wider lead.
         let lead = if holder.kind == EngineKind::HashLife { 4.0 } else { 1.5 };
         let is_ahead = trial.pace.generations > 0 && trial.pace.rate() > lead * self.pace.rate();
         let is_over = failed || trial.pace.time >= trial.allowance;
-        if !failed && (trial.pace.generations == generations || is_ahead && is_over) {
+        if is_at_limit || !failed && (trial.pace.generations == generations || is_ahead && is_over) {
             log::info!("moving from {} to {} at generation {}", holder.kind, trial.rival.kind, holder.generation);
             *holder = trial.rival;
         } else if !is_over {

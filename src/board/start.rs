@@ -141,6 +141,19 @@ impl Start {
             && HashLife::check_rule(self.rule).is_ok()
     }
 
+    /// Whether a board could be made, as far as that can be told without making it.
+    #[cfg(target_family = "wasm")]
+    pub fn check(&self, machine: &Machine, choice: EngineKind) -> Result<()> {
+        match self.topology.area() {
+            Some(_) if choice == EngineKind::HashLife => {
+                Err(Error::input("HashLife runs on the unbounded plane, not on a bounded board"))
+            }
+            Some(area) => Machine::check_fit(choice, area, machine.budget),
+            None if choice == EngineKind::HashLife => HashLife::check_rule(self.rule),
+            None => Ok(()),
+        }
+    }
+
     /// An empty engine with room for the cells.
     async fn holder(&self, machine: &Machine, choice: EngineKind) -> Result<Holder> {
         let extent = Rect::around(self.cells.bounds(), self.soup_edit().map(|soup| soup.area));

@@ -1,1 +1,139 @@
+use pollster::block_on;
+use proptest::prelude::*;
 
+use super::*;
+use crate::{
+    library,
+    rule::tests::any_rule,
+    testing::{self, seeded},
+    world::{Coverage, Density, Paint, Point, Soup},
+};
+
+fn board(name: &str, engine: EngineKind, memory: u64) -> Board {
+    let machine = Machine::new(MachineOptions { memory: Some(memory), ..MachineOptions::default() });
+    machine.set_gpu(Some(testing::gpu()));
+    let pattern = library::find(name).map_or_else(|| name.parse().unwrap(), |entry| entry.pattern());
+    let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0).unwrap();
+    block_on(start.build(&machine, engine, UNWATCHED)).unwrap()
+}
+
+fn census_after(board: &mut Board, generations: u128) -> Census {
+    block_on(board.run(generations, UNWATCHED)).unwrap();
+    block_on(board.census(Detail::Full)).unwrap()
+}
+
+const PLENTY: u64 = 1 << 30;
+
+#[test]
+fn the_r_pentomino_has_116_cells_at_generation_1103_on_every_engine() {
+    let results = EngineKind::ALL.map(|engine| census_after(&mut board("r-pentomino", engine, PLENTY), 1103));
+    assert_eq!((results[0].population, results[0].bounds), (116, Some(Rect::new(-240, -258, 501, 525))));
+    assert!(results.iter().all(|census| *census == results[0]), "{results:?}");
+}
+
+/// The reference takes a while over this, but it is what everything else is held to.
+#[test]
+fn the_acorn_has_633_cells_at_generation_5206_on_every_engine() {
+    let results = EngineKind::ALL.map(|engine| census_after(&mut board("acorn", engine, PLENTY), 5206));
+    assert!(results.iter().all(|census| census.population == 633 && *census == results[0]), "{results:?}");
+}
+
+#[test]
+fn a_dense_engine_that_outgrows_its_budget_stops_with_its_last_state_intact() {
+    let mut tight = board("gosper-glider-gun", EngineKind::Cpu, 400_000);
+    let error = block_on(tight.run(100_000, UNWATCHED)).unwrap_err();
+    assert!(error.kind() == ErrorKind::Memory && tight.generation() > 1000, "{error}");
+    let expected = census_after(&mut board("gosper-glider-gun", EngineKind::HashLife, PLENTY), tight.generation());
+    assert_eq!(census_after(&mut tight, 0), expected);
+}
+
+#[test]
+fn auto_moves_to_hashlife_instead_of_failing() {
+    let mut auto = board("gosper-glider-gun", EngineKind::Auto, 400_000);
+    assert_eq!(auto.engine(), EngineKind::Cpu);
+    let expected = census_after(&mut board("gosper-glider-gun", EngineKind::HashLife, PLENTY), 1 << 40);
+    assert_eq!((census_after(&mut auto, 1 << 40), auto.engine()), (expected, EngineKind::HashLife));
+}
+
+#[test]
+fn hashlife_gives_the_same_answer_on_a_tight_budget() {
+    let mut tight = board("puffer-train", EngineKind::HashLife, 600_000);
+    let mut loose = board("puffer-train", EngineKind::HashLife, PLENTY);
+    assert_eq!(census_after(&mut tight, 5001), census_after(&mut loose, 5001));
+    assert!(PLENTY - loose.spare_memory().0 > 10 * 600_000, "the tight budget must have forced collections");
+    let error = block_on(board("puffer-train", EngineKind::HashLife, 20_000).run(5001, UNWATCHED)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Memory);
+}
+
+#[test]
+fn counts_past_64_bits_are_exact_and_past_the_limits_are_errors() {
+    let mut blinker = board("blinker", EngineKind::HashLife, PLENTY);
+    assert_eq!(census_after(&mut blinker, u128::MAX).bounds, Some(Rect::new(1, -1, 1, 3)));
+    assert!(block_on(blinker.run(1, UNWATCHED)).is_err());
+
+    assert!(block_on(board("glider", EngineKind::Auto, PLENTY).run(1 << 63, UNWATCHED)).is_err());
+    let mut glider = board("glider", EngineKind::Auto, PLENTY);
+    assert_eq!(census_after(&mut glider, 1 << 60).bounds, Some(Rect::new(1 << 58, 1 << 58, 3, 3)));
+    assert!(block_on(glider.run(1 << 70, UNWATCHED)).unwrap_err().to_string().contains("limit"));
+    assert_eq!(census_after(&mut glider, 0).population, 5);
+
+    let levels: String = (4..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    let mut blocks = board(&format!("[M2]\n**$**$\n{levels}"), EngineKind::Auto, PLENTY);
+    assert_eq!(census_after(&mut blocks, 12_345).population, 1 << 96);
+}
+
+fn change() -> impl Strategy<Value = (Edit, u32, Option<EngineKind>)> {
+    let area =
+        (-90..90i64, -90..90i64, 1..60u64, 1..60u64).prop_map(|(x, y, width, height)| Rect::new(x, y, width, height));
+    let soup = any::<u64>().prop_map(|seed| Paint::Soup(Soup { seed, density: Density::HALF }));
+    let paint = prop_oneof![3 => soup, 1 => any::<bool>().prop_map(Paint::Fill), 1 => Just(Paint::Invert)];
+    let engine =
+        prop::option::weighted(0.3, prop::sample::select(&[EngineKind::Cpu, EngineKind::HashLife, EngineKind::Auto]));
+    ((area, paint).prop_map(|(area, paint)| Edit { area, paint }), prop_oneof![0..4u32, 0..100u32], engine)
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    /// The conformance suite of the plane, which is where HashLife joins it.
+    #[test]
+    fn edits_steps_and_changes_of_engine_on_the_plane_match_the_reference(
+        rule in prop_oneof![Just(Rule::LIFE), any_rule()],
+        first in prop::sample::select(&[EngineKind::HashLife, EngineKind::HashLife, EngineKind::Cpu, EngineKind::Gpu]),
+        changes in prop::collection::vec(change(), 1..5),
+    ) {
+        let (mut ours, mut reference) = (board("glider", first, PLENTY), board("glider", EngineKind::Reference, PLENTY));
+        for (edit, generations, engine) in changes {
+            if let Some(engine) = engine.filter(|_| !rule.alternates()) {
+                block_on(ours.switch_engine(engine, UNWATCHED)).unwrap();
+            }
+            let [ours, right] = [&mut ours, &mut reference].map(|board| {
+                block_on(board.set_rule(rule)).unwrap();
+                block_on(board.edit(&edit)).unwrap();
+                let walk: Vec<Census> = (0..2).map(|_| census_after(board, 1)).collect();
+                let (census, area) = (census_after(board, generations.into()), edit.area.grown(20));
+                let part = block_on(board.cells(Some(edit.area), Budget(PLENTY), UNWATCHED)).unwrap().census();
+                (block_on(board.read(area)).unwrap(), walk, census, part)
+            });
+            prop_assert_eq!(ours.0.first_difference(&right.0), None, "first wrong cell at generation {}", reference.generation());
+            prop_assert_eq!((ours.1, ours.2, ours.3), (right.1, right.2, right.3));
+        }
+    }
+}
+
+#[test]
+fn a_hashlife_raster_shades_each_block_by_its_cells() {
+    let mut board = board("r-pentomino", EngineKind::HashLife, PLENTY);
+    let area = census_after(&mut board, 300).bounds.unwrap();
+    for level in [0, 1, 3, 4, 5, 7] {
+        let raster = block_on(board.raster(View { area, level, on_device: false })).unwrap().unwrap();
+        let Coverage::Bytes(shades) = &raster.coverage else { panic!("HashLife has no device") };
+        for (&shade, index) in shades.iter().zip(0i64..) {
+            let (x, y) = (index % i64::from(raster.width), index / i64::from(raster.width));
+            let block =
+                Rect::new(0, 0, 1 << level, 1 << level).moved(raster.origin + Point::new(x << level, y << level));
+            let count = Census::of(block_on(board.read(block)).unwrap().spans(), Detail::Counts).population;
+            assert_eq!(shade, Raster::shade(count as u64, level), "{block}");
+        }
+    }
+}

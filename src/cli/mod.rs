@@ -1,6 +1,8 @@
 //! The command line: one file for each subcommand. docs/command-line.md is the manual.
 
 mod bench;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod devices;
 mod info;
 mod interrupt;
@@ -10,6 +12,7 @@ mod output;
 mod render;
 mod report;
 mod run;
+mod schedule;
 mod terminal;
 mod verify;
 mod window;

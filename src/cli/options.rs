@@ -151,11 +151,12 @@ pub async fn load(
     let bar = Bar::new("loading");
     let progress = |fraction: f64| bar.show_or_stop(fraction);
     let opened = pattern.map(|name| source::open(name, options.for_reading(machine.budget), &progress)).transpose()?;
-    let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE)?;
+    let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
+    let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));
     let mut board = start.build(machine, engine, &progress).await?;
-    if let Some((strips, name)) = strips.zip(pattern) {
-        board.load(strips, &progress).await.map_err(|error| error.within(name.display()))?;
+    if let Some(strips) = strips {
+        board.load(strips, &progress).await.map_err(named)?;
     }
     Ok((board, start))
 }

@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     files::{self, AtomicFile},
     format::Format,
-    world::Notes,
+    world::{Notes, Topology},
 };
 
 pub enum Output {
@@ -58,20 +58,28 @@ impl Output {
         }
     }
 
+    /// And whether it is gzipped.
+    pub fn format(&self, topology: Topology) -> (Format, bool) {
+        match *self {
+            Self::Stdout => (Format::Rle, false),
+            Self::File { format, gzip, .. } => (format.unwrap_or(Format::lossless_for(topology)), gzip),
+        }
+    }
+
     /// Ctrl-C does not stop a save.
     pub async fn save(&self, board: &mut Board, notes: &Notes) -> Result<()> {
         let bar = Bar::new("saving");
         let progress = |fraction: f64| bar.show(fraction);
+        let (format, gzip) = self.format(board.topology());
         let warning = match self {
             Self::Stdout => {
                 let mut out = BufWriter::new(io::stdout().lock());
-                let warning = board.write(Format::Rle, notes, &mut out, &progress).await?;
+                let warning = board.write(format, notes, &mut out, &progress).await?;
                 out.flush().map(|()| warning)?
             }
-            Self::File { path, format, gzip } => {
-                let suited = Format::lossless_for(board.topology());
-                let mut file = AtomicFile::create(path, *gzip)?;
-                let written = board.write(format.unwrap_or(suited), notes, file.writer(), &progress).await;
+            Self::File { path, .. } => {
+                let mut file = AtomicFile::create(path, gzip)?;
+                let written = board.write(format, notes, file.writer(), &progress).await;
                 let warning = written.map_err(|error| files::failure("write", path, error))?;
                 file.commit().map(|()| warning)?
             }

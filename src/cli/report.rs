@@ -5,10 +5,11 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::{
-    board::Board,
+    board::{Board, EngineKind},
     error::Result,
+    rule::RuleAndGrid,
     text::{grouped, metric},
-    world::{Detail, Rect},
+    world::{Census, Detail, Rect},
 };
 
 #[derive(Serialize)]
@@ -39,19 +40,31 @@ pub struct State {
 }
 
 impl State {
+    pub fn new(
+        generation: u128,
+        census: Census,
+        rule: RuleAndGrid,
+        (engine, device): (EngineKind, String),
+        time: Duration,
+        seed: Option<u64>,
+    ) -> Self {
+        let (population, bounds, digest) = (census.population, census.bounds.map(Bounds), census.digest.to_string());
+        Self {
+            generation,
+            population,
+            bounds,
+            rule: rule.to_string(),
+            engine: engine.name(),
+            digest,
+            seconds: time.as_secs_f64(),
+            device,
+            seed,
+        }
+    }
+
     pub async fn of(board: &mut Board, time: Duration, seed: Option<u64>) -> Result<Self> {
         let census = board.census(Detail::Full).await?;
-        Ok(Self {
-            generation: board.generation(),
-            population: census.population,
-            bounds: census.bounds.map(Bounds),
-            rule: board.rule_and_grid().to_string(),
-            engine: board.engine().name(),
-            digest: census.digest.to_string(),
-            seconds: time.as_secs_f64(),
-            device: board.device(),
-            seed,
-        })
+        Ok(Self::new(board.generation(), census, board.rule_and_grid(), (board.engine(), board.device()), time, seed))
     }
 
     pub fn brief(&self) -> String {

@@ -12,6 +12,7 @@ use super::{
     options::{self, Subject},
     output::Output,
     report::State,
+    schedule::Schedule,
     terminal::{self, Bar},
 };
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     error::{Error, ErrorKind, Result},
     progress::UNWATCHED,
     text::grouped,
-    world::Notes,
+    world::{Notes, Topology},
 };
 
 fn interval(text: &str) -> Result<u128> {
@@ -47,8 +48,35 @@ pub struct Arguments {
     /// Such as 0.1s or 10m [default: a minute, or ten times as long as a save takes]
     #[arg(long, value_name = "TIME", requires = "checkpoint", value_parser = humantime::parse_duration)]
     pub checkpoint_every: Option<Duration>,
+    /// Share the board among the ranks of an MPI job
+    #[arg(long)]
+    mpi: bool,
     #[command(flatten)]
     pub subject: Subject,
+}
+
+impl Arguments {
+    /// The output and the checkpoint, once they are known to be writable.
+    pub fn outputs(&self) -> Result<(Option<Output>, Option<Output>)> {
+        Ok((
+            self.output.as_deref().map(Output::new).transpose()?,
+            self.checkpoint.as_deref().map(Output::checkpoint).transpose()?,
+        ))
+    }
+
+    pub fn final_report(&self, state: &State, topology: Topology) -> Result<String> {
+        let updates = topology.area().map(|area| area.cells() as f64 * self.generations as f64);
+        if self.json { terminal::json(state) } else { Ok(state.summary(updates)) }
+    }
+
+    /// A report makes way for a pattern on standard output.
+    pub fn print(&self, text: String) -> Result<()> {
+        if self.output.as_deref() == Some(Path::new("-")) {
+            terminal::note(text);
+            return Ok(());
+        }
+        terminal::print(text)
+    }
 }
 
 /// How to make the board again if its GPU is lost.
@@ -66,20 +94,20 @@ struct Run {
     origin: Origin,
     notes: Notes,
     seed: Option<u64>,
-    first: u128,
-    last: u128,
-    /// The last generation that `--every` has reported.
-    reported: u128,
-    next_checkpoint: Instant,
+    schedule: Schedule,
     stepping: Duration,
 }
 
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
-
 pub async fn execute(arguments: Arguments) -> Result<()> {
+    if arguments.mpi {
+        #[cfg(feature = "mpi")]
+        return super::cluster::execute(arguments).await;
+        #[cfg(not(feature = "mpi"))]
+        return Err(Error::input("this build has no MPI")
+            .advise("install libopenmpi-dev and libclang-dev, then run: cargo install --path . --features mpi"));
+    }
     interrupt::install();
-    let output = arguments.output.as_deref().map(Output::new).transpose()?;
-    let checkpoint = arguments.checkpoint.as_deref().map(Output::checkpoint).transpose()?;
+    let (output, checkpoint) = arguments.outputs()?;
     let (subject, machine) = (&arguments.subject, arguments.subject.machine.machine(arguments.generations));
     let (board, start, origin) = if subject.pattern.as_deref() == Some(Path::new("-")) {
         let start = subject.start(&machine)?;
@@ -92,38 +120,16 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     };
     let Start { notes, soup, generation: first, cells, .. } = start;
     drop(cells);
-    let last = first
-        .checked_add(arguments.generations)
-        .ok_or_else(|| Error::input("the generation would pass the limit of 2^128 − 1"))?;
-    let next_checkpoint = later(arguments.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL));
-    let (seed, stepping) = (soup.map(|soup| soup.seed), Duration::ZERO);
+    let (schedule, seed, stepping) = (Schedule::new(&arguments, first)?, soup.map(|soup| soup.seed), Duration::ZERO);
     interrupt::be_patient();
-    let run = Run {
-        arguments,
-        machine,
-        output,
-        checkpoint,
-        origin,
-        notes,
-        seed,
-        first,
-        last,
-        reported: first,
-        next_checkpoint,
-        stepping,
-    };
-    run.with_retries(board).await
-}
-
-fn later(by: Duration) -> Instant {
-    Instant::now() + by.min(Duration::from_secs(1 << 30))
+    Run { arguments, machine, output, checkpoint, origin, notes, seed, schedule, stepping }.with_retries(board).await
 }
 
 impl Run {
     async fn with_retries(mut self, mut board: Board) -> Result<()> {
         /// New devices to try when none of them gets any further.
         const RETRIES: u32 = 2;
-        let (mut furthest, mut retries) = (self.first, 0);
+        let (mut furthest, mut retries) = (self.schedule.first, 0);
         loop {
             let error = match self.complete(&mut board).await {
                 Err(error) if error.kind() == ErrorKind::Device => error,
@@ -167,26 +173,23 @@ impl Run {
         if let Some(output) = &self.output {
             output.save(board, &self.notes).await?;
         }
-        let updates = board.topology().area().map(|area| area.cells() as f64 * self.arguments.generations as f64);
-        self.print(if self.arguments.json { terminal::json(&state)? } else { state.summary(updates) })
+        self.arguments.print(self.arguments.final_report(&state, board.topology())?)
     }
 
     async fn advance(&mut self, board: &mut Board) -> Result<()> {
         let bar = Bar::new("running");
-        while board.generation() < self.last {
-            bar.show_or_stop((board.generation() - self.first) as f64 / self.arguments.generations as f64)?;
-            let stop =
-                self.arguments.every.map_or(self.last, |every| self.reported.saturating_add(every).min(self.last));
+        while board.generation() < self.schedule.last {
+            bar.show_or_stop(self.schedule.fraction(board.generation()))?;
             let began = Instant::now();
-            let done = board.advance(stop - board.generation(), self.machine.stint()).await?;
+            let done = board.advance(self.schedule.next_stop() - board.generation(), self.machine.stint()).await?;
             self.stepping += began.elapsed();
-            if board.generation() == stop && stop < self.last {
+            if self.schedule.is_report_due(board.generation()) {
                 let state = State::of(board, self.stepping, self.seed).await?;
+                self.schedule.note_report();
                 let line = if self.arguments.json { terminal::json(&state)? } else { state.brief() };
-                bar.hidden(|| self.print(line))?;
-                self.reported = stop;
+                bar.hidden(|| self.arguments.print(line))?;
             }
-            if done > 0 && Instant::now() >= self.next_checkpoint && board.generation() < self.last {
+            if done > 0 && self.schedule.is_checkpoint_due(board.generation()) {
                 self.save_checkpoint(board).await?;
             }
         }
@@ -198,40 +201,32 @@ impl Run {
         let began = Instant::now();
         checkpoint.save(board, &self.notes).await?;
         self.origin = Origin::Named(checkpoint.path().map(Path::to_owned), BoardOptions::default());
-        self.next_checkpoint =
-            later(self.arguments.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL.max(9 * began.elapsed())));
+        self.schedule.note_checkpoint(began.elapsed());
         Ok(())
     }
 
     /// When a run stops early with its board still good, saves that and says how far it got.
     async fn rescue(&mut self, board: &mut Board, error: Error) -> Error {
-        let is_interrupted = error.kind() == ErrorKind::Interrupted;
+        if error.is_closed_pipe() {
+            return self.save_checkpoint(board).await.err().unwrap_or(error);
+        }
+        let (is_interrupted, generation) = (error.kind() == ErrorKind::Interrupted, board.generation());
         if !is_interrupted
-            && (!matches!(error.kind(), ErrorKind::Memory | ErrorKind::Input) || board.generation() == self.first)
+            && (!matches!(error.kind(), ErrorKind::Memory | ErrorKind::Input) || generation == self.schedule.first)
         {
             return error;
         }
-        let mut note =
-            format!("stopped at generation {}, with {} to go", board.generation(), self.last - board.generation());
-        if let Some(output) = self.checkpoint.as_ref().or(self.output.as_ref()) {
-            match output.save(board, &self.notes).await {
-                Ok(()) => {
-                    note += &output.path().map(|path| format!("; saved in {}", path.display())).unwrap_or_default()
-                }
-                Err(failure) if is_interrupted => return failure.within(note),
-                Err(failure) => terminal::warn(failure),
+        let mut kept = self.checkpoint.as_ref().or(self.output.as_ref());
+        if let Some(output) = kept
+            && let Err(failure) = output.save(board, &self.notes).await
+        {
+            if is_interrupted {
+                return failure.within(self.schedule.stopped_at(generation, None));
             }
+            terminal::warn(failure);
+            kept = None;
         }
-        terminal::note(crate::text::printable(&note));
+        terminal::note(self.schedule.stopped_at(generation, kept));
         error
-    }
-
-    /// The summary makes way for a pattern on standard output.
-    fn print(&self, text: String) -> Result<()> {
-        if matches!(self.output, Some(Output::Stdout)) {
-            terminal::note(text);
-            return Ok(());
-        }
-        terminal::print(text)
     }
 }

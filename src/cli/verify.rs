@@ -73,7 +73,10 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     // As long a run as any, so that `auto` checks the engine that real work would get.
     let machine = arguments.subject.machine.machine(u128::MAX);
     let (start, engine) = (arguments.subject.start(&machine)?, arguments.subject.engine());
-    let mut reference = start.build(&machine, EngineKind::Reference, UNWATCHED).await?;
+    let reference = start.build(&machine, EngineKind::Reference, UNWATCHED).await;
+    let mut reference = reference.map_err(|error| {
+        error.advise("the reference takes two bytes a cell; verify a smaller board, or raise --memory")
+    })?;
     let mut walker = start.build(&machine.with_budget(reference.spare_memory()), engine, UNWATCHED).await?;
     let mut jumper = start.build(&machine.with_budget(walker.spare_memory()), engine, UNWATCHED).await?;
 

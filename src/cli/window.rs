@@ -6,6 +6,7 @@ use super::options::Subject;
 use crate::error::Result;
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Arguments {
     /// Start running instead of paused
     #[arg(long)]
@@ -24,7 +25,7 @@ pub fn execute(_: Arguments) -> Result<()> {
 pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
     use crate::{
         board::{Machine, MachineOptions},
-        workbench::Opening,
+        workbench::{Action, Opening},
     };
 
     let machine = Machine::new(MachineOptions { is_interactive: true, ..subject.machine.options() });
@@ -43,6 +44,10 @@ pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
         };
         let close_up =
             subject.pattern.is_none() && options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none());
-        Ok(Opening { start, engine, running: run, close_up, folder })
+        Ok(Opening {
+            actions: run.then_some(Action::ToggleRun).into_iter().collect(),
+            close_up,
+            ..Opening::new(start, engine, folder)
+        })
     })
 }

@@ -25,19 +25,38 @@ pub fn describe(info: &AdapterInfo) -> String {
     format!("{} ({}{})", info.name, info.backend, if is_software(info) { ", software" } else { "" })
 }
 
+/// Lower is better. One card can appear under several backends.
+fn rank(info: &AdapterInfo) -> (bool, bool, bool, u8) {
+    (is_software(info), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu, info.backend as u8)
+}
+
 /// Every adapter, the most promising first.
 pub async fn adapters(instance: &Instance) -> Vec<Adapter> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
-    adapters.sort_by_key(|adapter| {
-        let info = adapter.get_info();
-        (is_software(&info), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
-    });
+    adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
     adapters
 }
 
 /// The best adapter that can draw to `surface` and has `wanted` as its number or in its description.
-pub async fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface<'_>>) -> Result<Adapter> {
-    let adapters = adapters(instance).await;
+///
+/// Processes that share a host each pass a different `turn`, and are dealt the adapters of that kind in turn.
+pub async fn choose(
+    instance: &Instance,
+    wanted: Option<&str>,
+    turn: usize,
+    surface: Option<&Surface<'_>>,
+) -> Result<Adapter> {
+    // A browser offers one adapter, and for WebGL2 only to someone who has a surface.
+    let request = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    let adapters = if cfg!(target_family = "wasm") {
+        instance.request_adapter(&request).await.into_iter().collect()
+    } else {
+        adapters(instance).await
+    };
     let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
     let is_wanted = |index: usize| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
         Some((_, Ok(number))) if number < names.len() => number == index,
@@ -45,8 +64,15 @@ pub async fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&
         None => true,
     };
     let can_draw = |adapter: &Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
-    let found = adapters.into_iter().enumerate().find(|(index, adapter)| is_wanted(*index) && can_draw(adapter));
-    found.map(|(_, adapter)| adapter).ok_or_else(|| match wanted {
+    let mut usable: Vec<Adapter> = adapters
+        .into_iter()
+        .enumerate()
+        .filter(|(index, adapter)| is_wanted(*index) && can_draw(adapter))
+        .map(|(_, adapter)| adapter)
+        .collect();
+    let best = usable.first().map(|adapter| rank(&adapter.get_info()));
+    usable.retain(|adapter| Some(rank(&adapter.get_info())) == best);
+    usable.get(turn % usable.len().max(1)).cloned().ok_or_else(|| match wanted {
         Some(wanted) if !names.is_empty() => Error::device(format!("no usable adapter matches \"{wanted}\""))
             .advise(format!("there is: {}", names.join("; "))),
         _ => Error::device("no GPU adapter was found").advise(

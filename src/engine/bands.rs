@@ -14,6 +14,13 @@ pub fn plan(height: u32, rows: u32, ghost_rows: u32) -> Vec<Range<u32>> {
     (0..count).map(|band| band * rows..if band + 1 == count { height } else { (band + 1) * rows }).collect()
 }
 
+/// Exactly `count` bands, as even as can be: one for each rank of a cluster.
+#[cfg(any(test, feature = "mpi"))]
+pub fn shared(height: u32, count: u32) -> Vec<Range<u32>> {
+    let edge = |band: u32| (u64::from(height) * u64::from(band) / u64::from(count)) as u32;
+    (0..count).map(|band| edge(band)..edge(band + 1)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -21,6 +28,7 @@ mod tests {
     #[test]
     fn bands_cover_the_board_and_none_is_thinner_than_its_ghosts() {
         for height in 1..300 {
+            assert!(shared(height, 5).into_iter().flatten().eq(0..height));
             let bands = plan(height, 64, 16);
             assert!(bands.iter().cloned().flatten().eq(0..height));
             assert!(bands.iter().all(|band| band.len() < 64 + 16 && (band.len() >= 16 || bands.len() == 1)));

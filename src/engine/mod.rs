@@ -3,7 +3,7 @@
 //! Every request is an `async fn`. An engine on the CPU does the work before it returns, and one on the GPU awaits the
 //! device, so the same calling code serves a blocking command, a worker thread and a browser.
 
-mod bands;
+pub mod bands;
 #[cfg(test)]
 mod conformance;
 pub mod cpu;

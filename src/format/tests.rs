@@ -1,1 +1,207 @@
+use std::io::Write;
 
+use flate2::{Compression, write::GzEncoder};
+use proptest::prelude::*;
+
+use super::{write::Description, *};
+use crate::{
+    ErrorKind,
+    rule::tests::any_rule,
+    testing::seeded,
+    world::{Cells, Edges, Notes, Point, Spans},
+};
+
+const BUDGET: Budget = Budget(1 << 30);
+
+fn read(bytes: &[u8]) -> Result<Pattern> {
+    read::open(bytes, read::Options::new(BUDGET))?.into_pattern()
+}
+
+fn written(format: Format, about: &Description, cells: &Cells) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write::whole(format, about, cells, BUDGET, &mut bytes).unwrap();
+    bytes
+}
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn board() -> impl Strategy<Value = (Description, Cells)> {
+    let runs = prop::collection::vec((-150..150i64, -40..40i64, prop_oneof![1..4i64, 1..200i64]), 0..40);
+    let place = prop_oneof![
+        (Just(Topology::Plane), prop_oneof![Just(0), -(1i64 << 59)..1 << 59]),
+        (
+            (700..800u64, 80..99u64, any::<bool>()).prop_map(|(w, h, wraps)| Topology::bounded(
+                w,
+                h,
+                if wraps { Edges::Wrap } else { Edges::Dead }
+            )
+            .unwrap()),
+            Just(0)
+        ),
+    ];
+    let texts = prop::collection::vec("[a-z#!é\n\r\x1b ]{0,9}x = 1, y = 1|[A-Z][a-z $<>]{0,20}o!", 0..5);
+    (runs, place, any_rule(), any::<u128>(), texts).prop_map(|(runs, (topology, far), rule, generation, texts)| {
+        let points =
+            runs.into_iter().flat_map(|(x, y, length)| (x..x + length).map(move |x| Point::new(x + far, y - far / 3)));
+        let (cells, mut notes) = (Cells::from(Spans::from_points(points.collect(), BUDGET).unwrap()), Notes::default());
+        texts
+            .iter()
+            .zip([Notes::add_name, Notes::add_author, Notes::add_comment, Notes::add_comment])
+            .for_each(|(text, add)| add(&mut notes, text));
+        (Description { rule, topology, generation, census: cells.census(), notes }, cells)
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn what_is_written_reads_back_the_same((about, cells) in board(), gzip: bool) {
+        for format in [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells] {
+            let bytes = written(format, &about, &cells);
+            let back = read(&if gzip { gzipped(&bytes) } else { bytes }).unwrap();
+            prop_assert_eq!((&back.notes, &back.warnings), (&about.notes, &vec![]));
+            if format == Format::Cells {
+                let cropped = cells.moved(Point::default() - cells.bounds().unwrap_or_default().origin()).unwrap();
+                prop_assert_eq!(back.cells.points(BUDGET).unwrap(), cropped.points(BUDGET).unwrap());
+                continue;
+            }
+            prop_assert_eq!((back.rule, back.grid.unwrap_or(Topology::Plane), back.generation), (Some(about.rule), about.topology, about.generation));
+            prop_assert_eq!(back.cells_on(about.topology).unwrap().points(BUDGET).unwrap(), cells.points(BUDGET).unwrap());
+            prop_assert_eq!(back.cells.census(), cells.census());
+        }
+    }
+
+    #[test]
+    fn a_damaged_file_never_causes_a_panic_and_a_damaged_pbm_never_gives_other_cells(
+        (about, cells) in board(),
+        damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
+        cut: Option<prop::sample::Index>,
+    ) {
+        for format in [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells] {
+            let mut bytes = written(format, &about, &cells);
+            let (length, signature) = (bytes.len(), "P4\n# teralife-pbm 1\n".len());
+            damage.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte);
+            let is_still_ours = bytes.get(..signature) == written(Format::Pbm, &about, &cells).get(..signature);
+            bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
+            if let (Ok(back), true) = (read(&bytes), is_still_ours) {
+                prop_assert_eq!(back.cells.census(), cells.census());
+            }
+        }
+    }
+}
+
+fn picture(text: &str) -> String {
+    let cells = read(text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}")).cells;
+    let about = Description {
+        rule: crate::Rule::LIFE,
+        topology: Topology::Plane,
+        generation: 0,
+        census: cells.census(),
+        notes: Notes::default(),
+    };
+    String::from_utf8(written(Format::Cells, &about, &cells)).unwrap()
+}
+
+#[test]
+fn a_glider_survives_whatever_is_wrapped_round_it() {
+    for text in [
+        "> x = 3, y = 3, rule = B3/S23\n> bo$2bo$\n> 3o!\n",
+        "Try this: x = 3, y = 3, rule = B3 / S23 bo$2bo$3o! Nice, eh?",
+        "[code]x = 3, y = 3, rule = Conway's Life\nbo$2bo$3o![/code]",
+        "x\u{a0}=\u{a0}3, y = 3\r\r\nbo$\u{200b}2bo$3o\n```\n",
+        "x = 3, y = 3, rule = B3/S23\nbx$2by$3z!",
+        "x = 3, y = 3, rule = B3/S23Super\n.C$2BpA$AEG!",
+        "`bo$2bo$3o!`",
+        "**x = 3, y = 3**\nbo\\$2bo\\$3o!",
+        "I put it at x=10, y=20!\n&gt; x = 3, y = 3,\n&gt; rule = Life\n&gt; bo$2bo$3o!",
+        "I placed it at x=10, y=20.\n.O\n..O\nOOO",
+        "Bob!\n---\nbo$2bo$3o!",
+        "#Pattern\n O\n  O\nOOO\n-- \nxoxo",
+        " #\n  #\n###",
+        "\tX\t\n\t\tX\nX\tX\tX",
+        ",x,\n,,x\nx,x,x",
+        "grid = np.array([[0,1,0],\n[0,0,1],\n[1,1,1]])",
+        "My glider\n\n  . O .\n  . . O\n  O O O\n\nThanks for looking",
+        ".#.\n..#\n###",
+        " *\n  *\n***",
+        "⬜⬛⬜\n⬜⬜⬛\n⬛⬛⬛",
+        "a;b;c\n;1;\n;;1\n1;1;1\n;;",
+        "0.0\t1.0\t0.0\n0.0\t0.0\t1.0\n1.0\t1.0\t1.0",
+        "[\n  [false, true, false],\n  [false, false, true],\n  [true, true, true]\n]",
+        "#P 3 4\n.*\n\n..*\n***",
+        "#Life 1.06\n1,0\n2\t1\n0 2\n2 2\n1 2\n1 2",
+        "[M2]\n#R LifeHistory\n1 0 1 2 0\n1 0 0 3 0\n1 1 5 0 0\n1 1 4 0 0\n2 1 2 3 4\n3 5 0 0 0",
+        "P1 # from elsewhere\n3 3 010 001 111",
+    ] {
+        assert_eq!(picture(text), ".O\n..O\nOOO\n", "{text:?}");
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused_with_its_cause() {
+    let deep: String = (4..70).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    for (text, cause) in [
+        ("x = 3, y = 3\nbo$2bo$3o\nThanks for looking", "line 3"),
+        ("x = 3, y = 1\nABC!", "more than two states"),
+        ("x = 3, y = 3\nbo$2bo$3", "cut short"),
+        ("x = 1, y = 1\n999999999999o!", "too large"),
+        ("#CXRLE Pos=9000000000000000000,0\no!", "limit"),
+        ("#CXRLE Gen=-4\no!", "generation"),
+        (".O.\n.?O\nOOO", "line 2, column 2"),
+        (".O.\nsome words here\nOOO", "line 2"),
+        ("0,1,0\n0,2,1", "line 2, cell 2"),
+        ("0,1,0\n#REF!,0,1\n1,1,1", "#REF!"),
+        ("NaN,1,0\n1,1,1", "NaN"),
+        ("#CXRLE Pos=0,0\nx = 3, y = 3\nbo$2b", "cut short"),
+        ("[[0,1],[1,", "cut short"),
+        ("#Life 1.06\n1 2 3", "line 2"),
+        ("[M2]\n*$\n**$\n", "cut short"),
+        (&format!("[M2]\n*$\n{deep}"), "limit"),
+        ("xs5_33", "mistyped"),
+        ("P4\n2000000000 2000000000\n", "memory"),
+        ("P4\n8 2\nx", "cut short"),
+        ("P4\n# teralife-pbm 2\n8 1\nx", "later Teralife"),
+        ("#MCell 4.20\n#L .A$", "MCell"),
+    ] {
+        let message = read(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn a_gzip_that_expands_enormously_is_refused() {
+    for (start, filler) in [("", b'\n'), ("x = 1, y = 1\n", b'b'), ("", b'.'), ("#C ", b'a')] {
+        let bomb = [gzipped(start.as_bytes()), gzipped(&vec![filler; 1 << 22]).repeat(2000)].concat();
+        let error = read(&bomb).unwrap_err();
+        assert!(error.kind() == ErrorKind::Input && error.to_string().contains("limit"), "{error}");
+    }
+}
+
+#[test]
+fn a_macrocell_of_more_cells_than_any_memory_is_counted_without_being_expanded() {
+    let levels: String = (4..=60).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    let pattern = read(format!("[M2]\n**$**$\n{levels}").as_bytes()).unwrap();
+    assert_eq!(pattern.population(), 4 << (2 * 57));
+    assert!(pattern.cells_on(Topology::bounded(99, 99, Edges::Wrap).unwrap()).is_err());
+}
+
+#[test]
+fn a_rule_is_found_wherever_people_put_it() {
+    for text in [
+        "rule = B36/S23, x = 1, y = 1\no!",
+        "Code: Select all#r 23/36\nx = 1, y = 1\no!",
+        "#R23/36\no$o!",
+        "!Rule: B36/S23\nO",
+    ] {
+        assert_eq!(
+            read(text.as_bytes()).unwrap().rule.map(|rule| rule.to_string()).as_deref(),
+            Some("B36/S23"),
+            "{text:?}"
+        );
+    }
+}

@@ -32,7 +32,7 @@ fn check_steady_growth(entry: &Entry, period: u64) {
     // The population's period is halved by a glide reflection, and tripled by pulsars in the debris.
     let expected = match entry.title {
         "Switch engine seed" => period / 2,
-        "Puffer train" => period * 3,
+        "Puffer train" => period / 2 * 3,
         _ => period,
     };
     assert_eq!(

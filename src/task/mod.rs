@@ -1,7 +1,7 @@
 //! Work in the background: a thread natively, and a task that takes turns with the page in a browser.
 
-#[cfg(not(target_family = "wasm"))]
-mod thread;
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "thread.rs")]
+mod system;
 
-#[cfg(not(target_family = "wasm"))]
-pub use thread::{Signal, Task, on_this_thread, take_turns};
+pub use system::*;

@@ -71,6 +71,9 @@ pub enum Action {
     Save(PathBuf),
     SavePicture(PathBuf),
     RecordGif(PathBuf),
+    /// Copies a link to the board.
+    #[cfg(target_family = "wasm")]
+    Share,
     Compare,
     /// To the open question.
     Answer(bool),

@@ -1,6 +1,6 @@
 //! What passes between the workbench and its worker.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
 
 use super::{Floating, Speed, inspect::Fate, op::Op};
 use crate::{
@@ -34,10 +34,12 @@ pub enum SelectionEdit {
 pub enum Source {
     File(PathBuf),
     /// An autosave, which is removed once its board is safe again.
+    #[cfg(not(target_family = "wasm"))]
     Autosave(PathBuf),
     Library(&'static Entry),
     /// A file's name and content, where there is no file system.
-    Bytes(String, Arc<[u8]>),
+    #[cfg(target_family = "wasm")]
+    Bytes(String, std::sync::Arc<[u8]>),
 }
 
 /// What the window wants to see.
@@ -91,6 +93,8 @@ pub enum Command {
     Engine(EngineKind),
     Open(Source),
     Save(PathBuf),
+    #[cfg(target_family = "wasm")]
+    Share,
     Picture(PathBuf, Scene),
     Gif {
         path: PathBuf,
@@ -104,6 +108,8 @@ pub enum Event {
     Failed(Error),
     CannotStart(Error),
     Copied(String),
+    #[cfg(target_family = "wasm")]
+    TooLargeToShare,
     Floating(Floating),
     Selected(Option<Rect>),
     WouldCutOff {

@@ -13,7 +13,7 @@ use crate::{
     },
     error::{Error, Result},
     rule::Rule,
-    task::Task,
+    task::{Signal, Task},
     world::{Density, Edges, Soup, Topology},
 };
 
@@ -96,5 +96,7 @@ async fn measure_all(machine: &Machine, rule: Rule, findings: &Mutex<Findings>, 
         }
         lock(findings).done = (round + 1) as f32 / (Comparison::SIDES.len() * contenders.len()) as f32;
         waker();
+        // The frame that shows this result must not be drawn during the next timing.
+        Signal::default().wait(Duration::from_millis(80)).await;
     }
 }

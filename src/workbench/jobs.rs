@@ -41,7 +41,12 @@ impl Worker {
             }
             Command::Restart(soup) => {
                 let board = &self.session.board;
-                self.restart(Start { soup, ..Start::empty(board.rule(), board.topology()) }).await
+                self.restart(Start { soup, ..Start::empty(board.rule(), board.topology()) }).await?;
+                self.shared.report(Event::Selected(None));
+                if soup.is_some() && self.session.board.topology() == Topology::Plane {
+                    self.announce_board();
+                }
+                Ok(())
             }
             Command::Move { area, by } => {
                 let cells = self.cells(Some(area)).await?.moved(by)?;
@@ -72,6 +77,16 @@ impl Worker {
             }
             Command::Open(source) => self.open(source).await,
             Command::Save(path) => self.save(&path).await,
+            #[cfg(target_family = "wasm")]
+            Command::Share => {
+                let progress = self.progress("Making a link");
+                let link = super::share::link(&mut self.session, &crate::page::address(), &progress).await?;
+                link.iter().for_each(|_| {
+                    self.shared.report(Event::Notice("A link to this board is on the clipboard.".into()))
+                });
+                self.shared.report(link.map_or(Event::TooLargeToShare, Event::Copied));
+                Ok(())
+            }
             Command::Picture(path, scene) => {
                 let mut file = AtomicFile::create(&path, false)?;
                 render::write_png(&self.picture(scene).await?, scene.theme, file.writer())?;
@@ -122,10 +137,15 @@ impl Worker {
         Ok(())
     }
 
-    /// Whatever was unsaved can still be had with Undo, so it stays unsaved.
+    /// Unsaved work can still be had with Undo, and keeps its autosave until there is new work to put there.
     async fn restart(&mut self, start: Start) -> Result<()> {
-        let progress = self.progress("Filling the board");
-        self.session.apply(vec![Op::Start(Box::new(start))], false, &progress).await.map(|()| self.note_change(true))
+        let (progress, had_unsaved_work) = (self.progress("Filling the board"), self.has_unsaved_work());
+        self.session.apply(vec![Op::Start(Box::new(start))], false, &progress).await?;
+        // In a browser the autosave is what a reload shows, so it follows the board.
+        self.is_edited = cfg!(target_family = "wasm") && had_unsaved_work;
+        (self.saved_work, self.has_shelved_work) = (self.session.work(), self.has_shelved_work || had_unsaved_work);
+        self.note_change(true);
+        Ok(())
     }
 
     async fn cells(&mut self, area: Option<Rect>) -> Result<Cells> {
@@ -201,7 +221,7 @@ impl Worker {
         }
         let was_edited = self.is_edited;
         self.apply(vec![Op::Reshape(topology)], false).await?;
-        self.is_edited = was_edited;
+        self.is_edited = was_edited || may_cut;
         self.publish_status();
         self.shared.report(Event::Loaded(topology.area().or(census.bounds)));
         Ok(())
@@ -209,11 +229,15 @@ impl Worker {
 
     async fn open(&mut self, source: Source) -> Result<()> {
         let (progress, options) = (self.progress("Opening"), read::Options::new(self.session.spare_memory()));
+        let read_file = |path: &Path| {
+            source::open(path, options, &progress)?.into_pattern().map_err(|error| error.within(path.display()))
+        };
         let pattern = match &source {
-            Source::File(path) | Source::Autosave(path) => {
-                source::open(path, options, &progress)?.into_pattern().map_err(|error| error.within(path.display()))?
-            }
+            Source::File(path) => read_file(path)?,
+            #[cfg(not(target_family = "wasm"))]
+            Source::Autosave(path) => read_file(path)?,
             Source::Library(entry) => entry.pattern(),
+            #[cfg(target_family = "wasm")]
             Source::Bytes(name, bytes) => read::open(&bytes[..], options)
                 .and_then(read::Opened::into_pattern)
                 .map_err(|error| error.within(name))?,
@@ -221,16 +245,18 @@ impl Worker {
         let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0)?;
         let warnings = start.warnings.clone();
         self.restart(start).await?;
+        self.has_shelved_work = false;
         warnings.into_iter().for_each(|warning| self.shared.report(Event::Notice(warning)));
         self.publish_status();
         self.announce_board();
         match source {
             Source::File(path) => self.shared.report(Event::Used(path)),
+            #[cfg(not(target_family = "wasm"))]
             Source::Autosave(path) => {
                 self.is_edited = true;
                 self.autosave.adopt(&path);
             }
-            Source::Library(_) | Source::Bytes(..) => {}
+            _ => {}
         }
         Ok(())
     }
@@ -241,7 +267,7 @@ impl Worker {
         let written = self.session.board.write(format, &notes, file.writer(), &progress).await;
         let loss = written.map_err(|error| files::failure("write", path, error))?;
         file.commit()?;
-        (self.is_edited, self.saved_work) = (false, self.session.work());
+        (self.is_edited, self.has_shelved_work, self.saved_work) = (false, false, self.session.work());
         self.autosave.discard();
         self.report_saved(path);
         self.shared.report(Event::Used(path.to_owned()));

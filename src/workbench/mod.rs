@@ -4,6 +4,7 @@
 //! immediate, and into commands for a worker that owns the board, which answers later. Nothing here waits.
 
 mod action;
+#[cfg_attr(target_family = "wasm", path = "autosave_browser.rs")]
 pub mod autosave;
 mod command;
 pub mod comparison;
@@ -17,6 +18,8 @@ mod perform;
 mod pointer;
 mod session;
 pub mod settings;
+#[cfg(target_family = "wasm")]
+pub mod share;
 #[cfg(test)]
 pub mod tests;
 mod watch;
@@ -59,8 +62,17 @@ pub struct Message {
 /// Something to ask before work is lost.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
-    CutOff { topology: Topology, cells: u128 },
+    CutOff {
+        topology: Topology,
+        cells: u128,
+    },
+    #[cfg(not(target_family = "wasm"))]
     Restore(PathBuf),
+    /// The board is too large for a link.
+    #[cfg(target_family = "wasm")]
+    Download,
+    /// Whether to open this in place of unsaved work.
+    Replace(Source),
     Quit,
 }
 
@@ -84,7 +96,10 @@ impl Floating {
 pub struct Opening {
     pub start: Start,
     pub engine: EngineKind,
-    pub running: bool,
+    /// What to do first, such as running.
+    pub actions: Vec<Action>,
+    /// Why this is not the board that was asked for.
+    pub problem: Option<Error>,
     /// Whether to start close enough to see cells, instead of showing the whole board.
     pub close_up: bool,
     /// Where settings and autosaves are kept, if anywhere.
@@ -92,10 +107,15 @@ pub struct Opening {
 }
 
 impl Opening {
+    pub fn new(start: Start, engine: EngineKind, folder: Option<PathBuf>) -> Self {
+        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, folder }
+    }
+
     /// The side of a first soup that the machine can run at a lively pace.
     pub fn suitable_side(machine: &Machine, gpu: &Gpu, engine: EngineKind) -> u64 {
         let side = match (engine, gpu.info.device_type) {
             (EngineKind::Reference, _) => 1024,
+            _ if cfg!(target_family = "wasm") => 1024,
             (EngineKind::Cpu, _) => 4096,
             _ if gpu.is_software() => 4096,
             (_, wgpu::DeviceType::DiscreteGpu) => 16384,
@@ -135,8 +155,13 @@ pub struct Workbench {
     pub inspected: Option<Point>,
     machine: Machine,
     link: Link,
+    /// As last read or written, and when.
+    kept_settings: (Settings, Instant),
     folder: Option<PathBuf>,
     drag: Option<Drag>,
+    /// The last command whose answer later actions depend on, and the actions that are waiting for it.
+    awaited: u64,
+    deferred: VecDeque<Action>,
     sent_view: Option<Look>,
     /// Whether to fit the view when the first board arrives.
     fits_on_load: bool,
@@ -158,6 +183,7 @@ impl Workbench {
             tool: Tool::Draw,
             speed: settings.speed,
             is_running: false,
+            kept_settings: (settings.clone(), Instant::now()),
             settings,
             selection: None,
             floating: None,
@@ -167,7 +193,10 @@ impl Workbench {
             populations: VecDeque::new(),
             echoes: Vec::new(),
             messages: Vec::new(),
+            #[cfg(not(target_family = "wasm"))]
             question: opening.folder.as_deref().and_then(autosave::orphan).map(Question::Restore),
+            #[cfg(target_family = "wasm")]
+            question: None,
             comparison: None,
             copied: None,
             exit: None,
@@ -178,14 +207,22 @@ impl Workbench {
             link,
             folder: opening.folder,
             drag: None,
+            awaited: 0,
+            deferred: VecDeque::new(),
             sent_view: None,
             fits_on_load: !opening.close_up,
             fit_due: None,
         };
         warnings.into_iter().for_each(|warning| workbench.tell(warning));
         workbench.perform(Action::SetSpeed(workbench.speed));
-        workbench.set_running(opening.running);
+        opening.problem.inspect(|problem| workbench.complain(problem));
+        opening.actions.into_iter().for_each(|action| workbench.perform(action));
         workbench
+    }
+
+    /// The name of the window's adapter.
+    pub fn adapter(&self) -> Option<String> {
+        self.machine.open_gpu().map(|gpu| gpu.info.name.clone())
     }
 
     pub fn waker(&self) -> Waker {
@@ -216,7 +253,13 @@ impl Workbench {
     }
 
     pub fn complain(&mut self, error: &Error) {
-        self.post(error.to_string().replace("\n  ", "\n"), true);
+        // Advice about options is for the command line.
+        let text = error.to_string();
+        let lines = text
+            .split("\n  ")
+            .enumerate()
+            .filter(|(index, line)| *index == 0 || !line.contains("--") && !line.contains('`'));
+        self.post(lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n"), true);
     }
 
     fn post(&mut self, text: String, is_error: bool) {
@@ -227,7 +270,7 @@ impl Workbench {
 
     /// Whether the worker has dealt with everything asked of it, and shown the result.
     pub fn is_settled(&self) -> bool {
-        self.status.commands_done == self.link.sent()
+        self.status.commands_done == self.link.sent() && self.deferred.is_empty()
     }
 
     /// Takes in the worker's news. Call it before each frame.
@@ -237,6 +280,9 @@ impl Workbench {
             let is_beyond_hashlife = status.topology != Topology::Plane || status.rule.alternates();
             if self.status.choice == EngineKind::HashLife && status.choice == EngineKind::Auto && is_beyond_hashlife {
                 self.tell("HashLife cannot run a bounded board or a rule with B0, so the engine is now auto.");
+            }
+            if status.topology != self.status.topology {
+                (self.selection, self.fit_due) = (None, Some(status.topology.area().or(status.bounds)));
             }
             self.status = status;
         }
@@ -249,10 +295,20 @@ impl Workbench {
             self.frame = Some(frame);
         }
         news.events.into_iter().for_each(|event| self.handle(event));
+        while self.status.commands_done >= self.awaited
+            && let Some(action) = self.deferred.pop_front()
+        {
+            self.carry_out(action);
+        }
     }
 
-    /// Asks for a new raster if the view has changed. Call it after each frame's actions.
-    pub fn request_view(&mut self) {
+    /// Asks for a new raster if the view has changed, and keeps the settings if they have. Call it after each frame's actions.
+    pub fn finish_frame(&mut self) {
+        self.settings.speed = self.speed.sensible();
+        // A slider changes on every frame of a drag, and a page gets no warning of its end.
+        if self.settings != self.kept_settings.0 && self.kept_settings.1.elapsed().as_secs() >= 1 {
+            self.keep_settings();
+        }
         let look = Look {
             view: self.camera.view(self.draws_on_device),
             minimap: self.wants_minimap,
@@ -268,6 +324,13 @@ impl Workbench {
         (self.frame, self.sent_view) = (None, None);
     }
 
+    fn keep_settings(&mut self) {
+        if let Some(Err(error)) = self.folder.as_deref().map(|folder| self.settings.save(folder)) {
+            log::warn!("the settings were not saved: {}", error.cause());
+        }
+        self.kept_settings = (self.settings.clone(), Instant::now());
+    }
+
     fn handle(&mut self, event: Event) {
         match event {
             Event::Notice(text) => self.tell(text),
@@ -277,6 +340,8 @@ impl Workbench {
             Event::Floating(floating) => self.floating = Some(floating),
             Event::Selected(area) => self.selection = area,
             Event::WouldCutOff { topology, cells } => self.question = Some(Question::CutOff { topology, cells }),
+            #[cfg(target_family = "wasm")]
+            Event::TooLargeToShare => self.question = Some(Question::Download),
             Event::Used(path) => self.settings.remember(path),
             Event::Loaded(area) => {
                 self.selection = None;
@@ -305,9 +370,8 @@ impl Workbench {
 
 impl Drop for Workbench {
     fn drop(&mut self) {
-        self.settings.speed = self.speed;
-        if let Some(Err(error)) = self.folder.as_deref().map(|folder| self.settings.save(folder)) {
-            log::warn!("the settings were not saved: {}", error.cause());
+        if self.settings != self.kept_settings.0 {
+            self.keep_settings();
         }
     }
 }

@@ -102,7 +102,7 @@ impl Pacer {
     }
 
     pub fn restart(&mut self) {
-        *self = Self::new(self.speed);
+        *self = Self { step: self.step, ..Self::new(self.speed) };
     }
 
     pub fn step(&self) -> u8 {

@@ -1,8 +1,8 @@
 //! What each action does.
 
 use super::{
-    Action, Floating, Question, SelectionEdit, Source, Workbench, autosave, command::Command, comparison::Comparison,
-    op::Op,
+    Action, Floating, Question, Seek, SelectionEdit, Source, Workbench, autosave, command::Command,
+    comparison::Comparison, op::Op,
 };
 use crate::{
     board::EngineKind,
@@ -10,20 +10,45 @@ use crate::{
 };
 
 impl Workbench {
+    /// An action that could act on a selection or a pattern that the worker is still changing waits for it.
     pub fn perform(&mut self, action: Action) {
+        let is_immediate = matches!(action, Action::Pan(_) | Action::Zoom(..) | Action::LookAt(_) | Action::Fit);
+        if is_immediate || self.status.commands_done >= self.awaited && self.deferred.is_empty() {
+            return self.carry_out(action);
+        }
+        match action {
+            Action::Escape if self.status.busy.is_some() => {
+                self.deferred.clear();
+                self.link.cancel();
+            }
+            action => self.deferred.push_back(action),
+        }
+    }
+
+    /// Sends a command whose answer the next action may depend on.
+    pub(super) fn send_and_await(&mut self, command: Command) {
+        self.link.send(command);
+        self.awaited = self.link.sent();
+    }
+
+    pub(super) fn carry_out(&mut self, action: Action) {
         let has_steps = self.status.topology == Topology::Plane
             && matches!(self.status.choice, EngineKind::Auto | EngineKind::HashLife);
         match action {
             Action::ToggleRun => self.set_running(!self.is_running),
             Action::Step => self.pause_for(Command::Advance(1)),
             Action::Leap => self.pause_for(Command::Advance(1 << self.status.step)),
-            Action::Faster => self.perform(Action::SetSpeed(self.speed.faster(has_steps))),
-            Action::Slower => self.perform(Action::SetSpeed(self.speed.slower(has_steps))),
+            Action::Faster => self.carry_out(Action::SetSpeed(self.speed.faster(has_steps))),
+            Action::Slower => self.carry_out(Action::SetSpeed(self.speed.slower(has_steps))),
             Action::SetSpeed(speed) => {
                 self.speed = speed;
                 self.link.send(Command::Speed(speed));
             }
-            Action::Seek(seek) => self.pause_for(Command::Seek(seek)),
+            Action::Seek(seek) => {
+                // History does not keep the selection, which may have moved with the cells.
+                self.selection = self.selection.filter(|_| !matches!(seek, Seek::Undo | Seek::Redo));
+                self.pause_for(Command::Seek(seek));
+            }
             Action::Escape if self.floating.is_some() => self.floating = None,
             Action::Escape if self.is_running || !self.is_settled() => {
                 self.link.cancel();
@@ -45,7 +70,7 @@ impl Workbench {
             Action::FitSelection => self.show(self.selection.or(self.status.bounds)),
             Action::LookAt(cell) => self.camera.look_at(Rect::cell(cell)),
 
-            Action::SelectAll => self.link.send(Command::SelectAll),
+            Action::SelectAll => self.send_and_await(Command::SelectAll),
             Action::Selection(edit) => {
                 let paint = match edit {
                     SelectionEdit::Clear => Paint::Fill(false),
@@ -58,12 +83,12 @@ impl Workbench {
                 });
             }
             Action::Transform(transform) => match self.floating.clone() {
-                Some(floating) => self.link.send(Command::TransformFloating(floating, transform)),
+                Some(floating) => self.send_and_await(Command::TransformFloating(floating, transform)),
                 None => self.with_selection(|area| Command::Transform { area, transform }),
             },
             Action::Copy => self.with_selection(|area| Command::Copy { area, cuts: false }),
             Action::Cut => self.with_selection(|area| Command::Copy { area, cuts: true }),
-            Action::Paste(text) => self.link.send(Command::Paste(text)),
+            Action::Paste(text) => self.send_and_await(Command::Paste(text)),
             Action::Pick(entry) => {
                 let pattern = entry.pattern();
                 self.floating = Some(Floating {
@@ -82,12 +107,15 @@ impl Workbench {
             }
             Action::SetEngine(engine) => self.link.send(Command::Engine(engine)),
 
+            Action::Open(source) if self.status.has_unsaved_work => self.question = Some(Question::Replace(source)),
             Action::Open(source) => self.pause_for(Command::Open(source)),
-            Action::Save(path) => self.link.send(Command::Save(path)),
+            Action::Save(path) => self.send_and_await(Command::Save(path)),
             Action::SavePicture(path) => self.link.send(Command::Picture(path, self.scene())),
             Action::RecordGif(path) => {
                 self.pause_for(Command::Gif { path, scene: self.scene(), stride: 1 << self.status.step })
             }
+            #[cfg(target_family = "wasm")]
+            Action::Share => self.link.send(Command::Share),
             Action::Compare => {
                 self.comparison = Some(Comparison::begin(&self.machine, self.status.rule, self.link.waker()))
             }
@@ -111,7 +139,7 @@ impl Workbench {
 
     fn with_selection(&mut self, command: impl FnOnce(Rect) -> Command) {
         match self.selection {
-            Some(area) => self.link.send(command(area)),
+            Some(area) => self.send_and_await(command(area)),
             None => self.tell("Nothing is selected. Drag with the Select tool first."),
         }
     }
@@ -130,8 +158,16 @@ impl Workbench {
             (Some(Question::CutOff { topology, .. }), true) => {
                 self.link.send(Command::Reshape { topology, may_cut: true })
             }
+            #[cfg(target_family = "wasm")]
+            (Some(Question::Download), true) => {
+                let name = if self.status.topology == Topology::Plane { "life.mc.gz" } else { "life.pbm.gz" };
+                self.perform(Action::Save(name.into()));
+            }
+            #[cfg(not(target_family = "wasm"))]
             (Some(Question::Restore(path)), true) => self.pause_for(Command::Open(Source::Autosave(path))),
+            #[cfg(not(target_family = "wasm"))]
             (Some(Question::Restore(path)), false) => autosave::remove(&path),
+            (Some(Question::Replace(source)), true) => self.pause_for(Command::Open(source)),
             (Some(Question::Quit), true) => self.quit(),
             _ => {}
         }

@@ -105,7 +105,7 @@ impl Workbench {
         if let (Some(Drag::Move { from, to }), Some(area)) = (self.drag.take(), self.selection)
             && from != to
         {
-            self.link.send(Command::Move { area, by: to - from });
+            self.send_and_await(Command::Move { area, by: to - from });
         }
     }
 

@@ -62,8 +62,14 @@ impl Session {
         self.history.target(self.now, seek).is_some()
     }
 
+    /// Whether nothing but running has happened since the last start.
+    #[cfg(target_family = "wasm")]
+    pub fn has_only_run(&self) -> bool {
+        self.history.start_of(self.now).0 + 1 == self.now.entries
+    }
+
     pub fn has_edits(&self) -> bool {
-        self.history.entries().iter().any(|entry| entry.op.area().is_some())
+        self.history.entries().iter().any(|entry| !matches!(entry.op, Op::Start(_)))
     }
 
     pub fn history_bytes(&self) -> u64 {

@@ -86,7 +86,8 @@ impl Settings {
 
     /// JSON cannot hold a path that is not Unicode.
     pub fn remember(&mut self, path: PathBuf) {
-        let path = std::path::absolute(&path).unwrap_or(path);
+        // A download cannot be opened again by its name.
+        let Some(path) = std::path::absolute(path).ok().filter(|_| !cfg!(target_family = "wasm")) else { return };
         self.recent_files.retain(|other| *other != path);
         self.recent_files.splice(..0, path.to_str().is_some().then_some(path));
         self.recent_files.truncate(8);

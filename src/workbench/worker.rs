@@ -54,6 +54,8 @@ pub struct Worker {
     /// Whether the user has changed cells since the board was opened or saved, and the seconds of work at that time.
     pub is_edited: bool,
     pub saved_work: f64,
+    /// Whether unsaved work has been cleared away, and is now only in history and the autosave.
+    pub has_shelved_work: bool,
     pacer: Pacer,
     is_running: bool,
     commands_taken: u64,
@@ -72,6 +74,7 @@ impl Worker {
             autosave,
             ink: true,
             is_edited: false,
+            has_shelved_work: false,
             pacer,
             is_running: false,
             commands_taken: 0,
@@ -91,7 +94,7 @@ impl Worker {
     }
 
     /// Drawing is work, and so is a run that would take a while to repeat.
-    fn has_unsaved_work(&self) -> bool {
+    pub fn has_unsaved_work(&self) -> bool {
         self.is_edited || self.session.work() - self.saved_work > 60.0
     }
 
@@ -113,7 +116,7 @@ impl Worker {
             timeline: self.session.timeline(),
             can_undo: self.session.can(Seek::Undo),
             can_redo: self.session.can(Seek::Redo),
-            has_unsaved_work: self.has_unsaved_work(),
+            has_unsaved_work: self.has_unsaved_work() || self.has_shelved_work,
             history_bytes: self.session.history_bytes(),
             busy: None,
             commands_done: self.commands_done,

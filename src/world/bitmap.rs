@@ -49,8 +49,14 @@ impl Bitmap {
         &mut self.words[(y - self.area.y) as usize * stride..][..stride]
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+    #[cfg(feature = "mpi")]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[cfg(feature = "mpi")]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
     }
 
     pub fn get(&self, at: Point) -> bool {

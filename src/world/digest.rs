@@ -52,6 +52,11 @@ impl Digest {
         Self(multiply(residues[0], one_modulo(p, q))) + Self(multiply(residues[1], one_modulo(q, p)))
     }
 
+    #[cfg(any(test, feature = "mpi"))]
+    pub fn residues(self) -> [u64; 2] {
+        PRIMES.map(|prime| self.0 % u64::from(prime))
+    }
+
     /// Of an 8×8 block at the origin, with a byte for each row.
     pub fn of_block(block: u64) -> Self {
         let horner = |sum: Self, row: u8| Self(multiply(sum.0, ROW_BASE.into())) + Self(row.into());
@@ -130,6 +135,6 @@ mod tests {
     #[test]
     fn residues_give_the_digest_back() {
         let digest = of(123, -456, &[0xdead_beef, 77]);
-        assert_eq!(Digest::from_residues(PRIMES.map(|prime| digest.0 % u64::from(prime))), digest);
+        assert_eq!(Digest::from_residues(digest.residues()), digest);
     }
 }

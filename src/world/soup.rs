@@ -23,6 +23,11 @@ impl Density {
         Ok(Self((fraction * f64::from(Self::FULL)).round() as u32))
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn fraction(self) -> f64 {
+        f64::from(self.0) / f64::from(Self::FULL)
+    }
+
     pub fn units(self) -> u32 {
         self.0
     }

@@ -76,6 +76,7 @@ fn curves(ui: &mut Ui, findings: &Findings) {
         .allow_scroll(false)
         .show_x(false)
         .show_y(false);
+    let plot = plot.x_grid_spacer(egui_plot::uniform_grid_spacer(|_| [2.0, 4.0, 8.0]));
     let plot = plot.x_axis_formatter(move |mark, _| whole(mark, format!("{:.0}", mark.value.exp2())));
     plot.y_axis_formatter(move |mark, _| whole(mark, metric(10f64.powf(mark.value)))).show(ui, |plot| {
         for ((contender, _), colour) in findings.at(Comparison::SIDES[0]).zip(COLOURS) {

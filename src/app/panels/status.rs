@@ -22,13 +22,18 @@ pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) 
     let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
     let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
     let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
-    let engine = format!("{}{chosen} on {}", status.engine, status.device);
+    let adapter = controls
+        .workbench
+        .adapter()
+        .filter(|_| status.engine != EngineKind::Gpu)
+        .map(|name| format!(" · drawn by {name}"));
+    let engine = format!("{}{chosen} on {}{}", status.engine, status.device, adapter.unwrap_or_default());
     let board = format!("{} · {}{seed}", excerpt(&status.rule.to_string()), status.topology);
     // The number of lines is fixed, so that the board does not jump as the figures change.
     let lines = if controls.is_narrow {
         vec![counts, format!("{rates} · {place}"), engine]
     } else {
-        vec![format!("{counts} · {rates}"), format!("{engine} · {board} · {place}")]
+        vec![format!("{counts} · {rates} · {place}"), format!("{engine} · {board}")]
     };
     ui.spacing_mut().item_spacing.y = 1.0;
     for (index, line) in lines.into_iter().enumerate() {

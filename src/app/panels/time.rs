@@ -77,7 +77,13 @@ impl Time {
             .allow_drag(false)
             .allow_zoom(false)
             .allow_scroll(false);
-        let plot = plot.x_axis_formatter(|mark, _| metric(mark.value)).y_axis_formatter(|mark, _| metric(mark.value));
+        let label = |mark: egui_plot::GridMark, _: &_| match mark.value {
+            value if value < 0.0 || value.fract() != 0.0 => String::new(),
+            value @ ..1000.0 => value.to_string(),
+            value => metric(value),
+        };
+        let across = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
+        let plot = plot.custom_x_axes(vec![across]).y_axis_formatter(label);
         plot.show(ui, |plot| plot.line(Line::new("population", points).width(1.5)));
     }
 }

@@ -38,6 +38,8 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
             board_buttons(ui, controls);
             ui.separator();
             Tab::ALL[..5].iter().for_each(|&tab| panel_button(ui, controls, tab));
+            #[cfg(target_family = "wasm")]
+            controls.button(ui, "Share", Action::Share);
         }
         ui.menu_button("Menu", |ui| {
             egui::ScrollArea::vertical()
@@ -85,6 +87,8 @@ fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     }
     controls.attach(ui.add_enabled(controls.workbench.status.can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
     controls.button(ui, "Identify", Action::Identify);
+    #[cfg(target_family = "wasm")]
+    controls.button(ui, "Share a link", Action::Share);
     ui.separator();
     Tab::ALL[if controls.is_narrow { 1 } else { 5 }..].iter().for_each(|&tab| panel_button(ui, controls, tab));
     ui.separator();
@@ -106,6 +110,7 @@ fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
             }
         });
     }
+    #[cfg(not(target_family = "wasm"))]
     controls.button(ui, "Quit", Action::Quit);
 }
 
@@ -126,36 +131,46 @@ pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     if !is_holding && selection.is_none() && !has_size {
         return;
     }
+    let contents = |ui: &mut Ui, controls: &mut Controls<'_>| match selection {
+        _ if is_holding => {
+            transforms(ui, controls);
+            if let Some(rule) = controls.workbench.floating.as_ref().and_then(|floating| floating.rule) {
+                controls.button(
+                    ui,
+                    format!("Switch to its rule, {}", crate::text::excerpt(&rule.to_string())),
+                    Action::SetRule(rule),
+                );
+            }
+        }
+        Some(_) if !has_size => {
+            controls.button(ui, "Copy", Action::Copy);
+            controls.button(ui, "Cut", Action::Cut);
+            for (name, edit) in [
+                ("Empty", SelectionEdit::Clear),
+                ("Invert", SelectionEdit::Invert),
+                ("Fill with soup", SelectionEdit::Randomise),
+            ] {
+                controls.button(ui, name, Action::Selection(edit));
+            }
+            transforms(ui, controls);
+            controls.button(ui, "What is it?", Action::Identify);
+        }
+        _ => brush(ui, tool, &mut controls.workbench.settings),
+    };
+    let (title, dismissal) = match selection {
+        _ if is_holding => ("Click to stamp".to_owned(), Some(("Done", Action::Escape))),
+        Some(area) if !has_size => (format!("{}×{}", area.width, area.height), Some(("Deselect", Action::Deselect))),
+        _ => ("Brush".to_owned(), None),
+    };
     Frame::popup(ui.style()).show(ui, |ui| {
-        ui.horizontal_wrapped(|ui| match selection {
-            _ if is_holding => {
-                ui.label("Click to stamp");
-                transforms(ui, controls);
-                if let Some(rule) = controls.workbench.floating.as_ref().and_then(|floating| floating.rule) {
-                    controls.button(
-                        ui,
-                        format!("Switch to its rule, {}", crate::text::excerpt(&rule.to_string())),
-                        Action::SetRule(rule),
-                    );
-                }
-                controls.button(ui, "Done", Action::Escape);
+        ui.horizontal_wrapped(|ui| {
+            if controls.is_narrow {
+                ui.menu_button(title + "…", |ui| egui::ScrollArea::vertical().show(ui, |ui| contents(ui, controls)));
+            } else {
+                ui.label(title);
+                contents(ui, controls);
             }
-            Some(area) if !has_size => {
-                ui.label(format!("{}×{}", area.width, area.height));
-                controls.button(ui, "Copy", Action::Copy);
-                controls.button(ui, "Cut", Action::Cut);
-                for (name, edit) in [
-                    ("Empty", SelectionEdit::Clear),
-                    ("Invert", SelectionEdit::Invert),
-                    ("Fill with soup", SelectionEdit::Randomise),
-                ] {
-                    controls.button(ui, name, Action::Selection(edit));
-                }
-                transforms(ui, controls);
-                controls.button(ui, "What is it?", Action::Identify);
-                controls.button(ui, "Deselect", Action::Deselect);
-            }
-            _ => brush(ui, tool, &mut controls.workbench.settings),
+            dismissal.into_iter().for_each(|(name, action)| controls.button(ui, name, action));
         })
     });
 }
@@ -177,7 +192,6 @@ fn brush(ui: &mut Ui, tool: Tool, settings: &mut Settings) {
     };
     ui.vertical(|ui| ui.add(Slider::new(size, 1..=Settings::MAX_BRUSH).logarithmic(true).text("Size")));
     if tool == Tool::Soup {
-        ui.end_row();
-        density(ui, settings);
+        ui.vertical(|ui| density(ui, settings));
     }
 }

@@ -86,6 +86,7 @@ pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
 
 fn is_comment(line: &Line) -> bool {
     line.text.trim_start().chars().next().is_none_or(|first| matches!(first, '#' | '!'))
+        && !picture::is_spreadsheet_error(&line.text)
 }
 
 /// The format that a line declares.
@@ -120,9 +121,12 @@ fn guess(head: &[Line]) -> Result<(usize, Kind)> {
         if is_comment(line) && !(style.hash_is_live && picture::is_hash_row(text)) {
             continue;
         }
-        let blocks = || head.iter().any(|line| line.text.trim_start().starts_with("#P"));
+        let blocks = || head.iter().any(|line| line.text.split_whitespace().next() == Some("#P"));
+        let is_rule_off = text.chars().all(|c| c == '-') && head.iter().any(|line| line.text.contains('$'));
         let kind = match () {
             () if is_apgcode(text) => Kind::Apgcode,
+            () if is_rule_off => continue,
+            () if picture::is_row(text) && grid::has_columns(head) => Kind::Grid,
             () if picture::is_row(text) && blocks() => Kind::Life105,
             () if picture::is_row(text) => Kind::Picture(style),
             () if grid::is_row(text) => Kind::Grid,

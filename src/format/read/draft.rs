@@ -117,12 +117,20 @@ impl Draft {
             "P" | "R" if rest.trim().is_empty() || point(rest).is_ok() && !rest.contains(',') => {}
             "R" | "r" => self.set_rule(rest)?,
             "G" if rest.trim().starts_with(|c: char| c.is_ascii_digit()) => self.set_generation(rest)?,
+            _ if self.take_stated_rule(line) => {}
             "N" => self.pattern.notes.add_name(rest),
             "O" => self.pattern.notes.add_author(rest),
             "C" | "c" | "D" | "" => self.pattern.notes.add_comment(rest),
             _ => self.pattern.notes.add_comment(line),
         }
         Ok(())
+    }
+
+    /// Takes the rule from a comment such as `Rule: B36/S23` or `R23/36`, and says whether this was one.
+    pub fn take_stated_rule(&mut self, comment: &str) -> bool {
+        let rest = ["Rule", "rule", "R"].iter().find_map(|word| comment.trim().strip_prefix(word));
+        let rule = rest.map(|rest| rest.trim_start_matches([' ', ':', '='])).filter(|rule| rule.contains('/'));
+        rule.is_some_and(|rule| rule.parse::<RuleAndGrid>().is_ok() && self.set_rule(rule).is_ok())
     }
 
     fn extended_rle(&mut self, fields: &str) -> Result<()> {
@@ -143,6 +151,12 @@ impl Draft {
         let cells = Cells::from(spans);
         let (right, bottom) = cells.bounds().map_or((0, 0), |bounds| (bounds.right() as u64, bounds.bottom() as u64));
         let (width, height) = if right <= frame.0 && bottom <= frame.1 { frame } else { (right, bottom) };
+        if (width, height) != frame && frame.0 > 0 && frame.1 > 0 {
+            self.warn(&format!(
+                "the cells reach {right}×{bottom}, past the {}×{} that the header gives",
+                frame.0, frame.1
+            ));
+        }
         self.pattern.cells = cells.moved(self.position.unwrap_or_default())?;
         if self.position.is_none() {
             self.pattern.placement = Placement::Framed { width, height };

@@ -15,8 +15,8 @@ const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
 fn value(field: &str) -> Option<bool> {
     match field.trim_matches([' ', '"', '\'']) {
-        "0" | "" => Some(false),
-        "1" => Some(true),
+        "0" | "" | "." => Some(false),
+        "1" | "X" | "x" | "O" | "o" | "*" => Some(true),
         word if word.eq_ignore_ascii_case("false") => Some(false),
         word if word.eq_ignore_ascii_case("true") => Some(true),
         // As in 1.0, or NumPy's 1.000e+00.
@@ -42,11 +42,25 @@ fn fields(row: &str) -> Box<dyn Iterator<Item = &str> + '_> {
     }
 }
 
+/// A line with some right fields and some wrong ones counts, so that the wrong ones are reported.
 pub fn is_row(text: &str) -> bool {
-    match text.trim_start().strip_prefix('[') {
-        Some(rest) => rest.split(['[', ']', ',', ' ', '\t']).take(64).all(|field| value(field).is_some()),
-        None => fields(text).all(|field| value(field).is_some()),
+    match text.split_once('[') {
+        Some((_, rest)) => {
+            rest.split(['[', ']', ',', ' ', '\t', ')', ';']).take(64).all(|field| value(field).is_some())
+        }
+        None => {
+            let is_number = |field: &str| {
+                value(field).is_some() && !field.trim().is_empty() && !field.contains(['x', 'X', 'o', 'O', '*'])
+            };
+            fields(text).all(|field| value(field).is_some()) || text.contains(DELIMITERS) && fields(text).any(is_number)
+        }
     }
+}
+
+/// Whether marks are spread over tab-separated columns, as a spreadsheet copies them.
+pub fn has_columns(head: &[Line]) -> bool {
+    let rows = || head.iter().map(|line| line.text.as_str()).filter(|text| picture::is_row(text));
+    rows().any(|row| row.trim_start().contains('\t')) && rows().all(|row| row.contains('\t') && is_row(row))
 }
 
 struct Grid {
@@ -87,9 +101,11 @@ impl Grid {
             return Ok(());
         }
         const MARKS: [char; 5] = ['[', ']', ',', ' ', '\t'];
-        for token in line.text.split_inclusive(MARKS) {
+        // Whatever comes before the first bracket is code, such as `grid = np.array(`.
+        let start = if self.depth.is_none() { line.text.find('[').unwrap_or(0) } else { 0 };
+        for token in line.text[start..].split_inclusive(MARKS) {
             match token.trim_end_matches(MARKS) {
-                "" | ";" => {}
+                "" | ";" | ")" | ");" => {}
                 field => self.add(field, line)?,
             }
             let depth = self.depth.unwrap_or(0);

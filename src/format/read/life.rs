@@ -36,7 +36,9 @@ pub fn read_blocks(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let mut points = Points { points: Vec::new(), budget: draft.budget() };
     let (mut line, mut at) = (Line::default(), Point::default());
     while lines.next_line(&mut line)? {
-        if let Some(position) = line.text.trim().strip_prefix("#P") {
+        if let Some(position) =
+            line.text.trim().strip_prefix("#P").filter(|rest| !rest.starts_with(char::is_alphabetic))
+        {
             draft.idle(&line)?;
             at = match position {
                 "" => Point::default(),

@@ -45,11 +45,20 @@ pub struct Lines<'a> {
     /// How much of the present line has been handed out.
     offset: usize,
     after_carriage_return: bool,
+    is_in_signature: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(reader: Box<dyn BufRead + 'a>) -> Self {
-        Self { reader, returned: VecDeque::new(), raw: Vec::new(), number: 0, offset: 0, after_carriage_return: false }
+        Self {
+            reader,
+            returned: VecDeque::new(),
+            raw: Vec::new(),
+            number: 0,
+            offset: 0,
+            after_carriage_return: false,
+            is_in_signature: false,
+        }
     }
 
     /// Puts lines back, to be read again.
@@ -64,6 +73,8 @@ impl<'a> Lines<'a> {
             return Ok(true);
         }
         let ended = self.read_raw()?;
+        // An e-mail's signature starts with exactly this line. It is still read, so that a gzip checks its sum.
+        self.is_in_signature |= self.raw == b"-- " && self.offset == 0;
         if self.raw.is_empty() && !ended {
             return Ok(false);
         }
@@ -72,8 +83,10 @@ impl<'a> Lines<'a> {
         line.continues = !ended && self.raw.len() >= PIECE_BYTES;
         self.offset = if line.continues { self.offset + self.raw.len() } else { 0 };
         line.text.clear();
-        let unusual = |byte: u8| !(b' '..0x7f).contains(&byte) | matches!(byte, b'<' | b'>' | b'[' | b'`' | b'&');
+        let unusual =
+            |byte: u8| !(b' '..0x7f).contains(&byte) | matches!(byte, b'<' | b'>' | b'[' | b'`' | b'&' | b':' | b'\\');
         match std::str::from_utf8(&self.raw) {
+            _ if self.is_in_signature => line.text.extend(std::iter::repeat_n(' ', self.raw.len())),
             Ok(text) if !self.raw.iter().fold(false, |any, &byte| any | unusual(byte)) => line.text.push_str(text),
             Ok(text) => line.text = cleaned(text),
             Err(_) => line.text = cleaned(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(&self.raw).0),
@@ -127,16 +140,17 @@ impl<'a> Lines<'a> {
 
 fn cleaned(text: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        let fence = r"^\s*(```|~~~)[a-z]*\s*$|`";
+        let fence = r"^\s*(```|~~~)([a-z]*[ac-np-z][a-z]*)?\s*$|`|^\s*code: ?select all|\\";
         let tags = r"\[/?(code|quote|pre|tt)(=[^\]]*)?\]|</?(pre|code|tt|br|p)( [^>]*)?/?>|&nbsp;";
         let viewer_script = r"\[\[ +[a-su-z][^\]]*\]\]|\[\[ +t[^r][^\]]*\]\]";
         Regex::new(&format!("(?i){fence}|{tags}|{viewer_script}")).expect("the expression is valid")
     });
-    let invisible = |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' | '\x1a');
+    let invisible =
+        |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{fe0f}' | '\u{ad}' | '\x1a');
     let text: String =
         text.chars().filter(|&c| !invisible(c)).map(|c| if c.is_whitespace() && c != '\t' { ' ' } else { c }).collect();
     let mut text = text.as_str();
-    while let Some(quoted) = text.trim_start().strip_prefix('>') {
+    while let Some(quoted) = [">", "&gt;"].iter().find_map(|mark| text.trim_start().strip_prefix(mark)) {
         text = quoted.strip_prefix(' ').unwrap_or(quoted);
     }
     // Comments keep their markup. So do rows of numbers, which have none and can be long.

@@ -17,6 +17,8 @@ use std::io::Read;
 
 pub use apgcode::is_apgcode;
 pub use pbm::Strips;
+#[cfg(feature = "mpi")]
+pub use pbm::check_digest;
 
 use self::{detect::Kind, draft::Draft, lines::Lines};
 use crate::{

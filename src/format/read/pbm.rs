@@ -9,7 +9,10 @@ use super::{
 use crate::{
     error::{Error, Result},
     format::write::PBM_VERSION,
-    world::{Bitmap, Placement, Point, Rect, Topology, bits, digest::Digester},
+    world::{
+        Bitmap, Placement, Point, Rect, Topology, bits,
+        digest::{Digest, Digester},
+    },
 };
 
 /// The cells of a PBM, still in the file.
@@ -163,12 +166,27 @@ impl Strips<'_> {
         if self.plain_symbol()?.is_some() {
             return Err(Error::input("the PBM holds more than its header says").advise("check its width and height"));
         }
-        match &self.digest {
-            Some((promised, digester)) if *promised != digester.digest().to_string() => {
-                Err(Error::input("the cells do not match the PBM's digest, so the file is damaged")
-                    .advise("if you edited it on purpose, remove the # lines from its header"))
-            }
-            _ => Ok(()),
-        }
+        self.digest.as_ref().map_or(Ok(()), |(promised, digester)| check_digest(promised, digester.digest()))
     }
+}
+
+#[cfg(feature = "mpi")]
+impl<'a> Strips<'a> {
+    pub fn is_ours(&self) -> bool {
+        self.digest.is_some()
+    }
+
+    /// Reads only `rows`, from a reader that holds just them. Returns the digest, which the caller must now check.
+    pub fn narrow(&mut self, reader: Box<dyn BufRead + 'a>, rows: Rect) -> Option<String> {
+        (self.reader, self.left) = (reader, Box::new(rows.strips()));
+        self.digest.take().map(|(promised, _)| promised)
+    }
+}
+
+pub fn check_digest(promised: &str, found: Digest) -> Result<()> {
+    if promised == found.to_string() {
+        return Ok(());
+    }
+    Err(Error::input("the cells do not match the PBM's digest, so the file is damaged")
+        .advise("if you edited it on purpose, remove the # lines from its header"))
 }

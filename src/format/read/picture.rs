@@ -37,6 +37,11 @@ pub fn is_prose(text: &str) -> bool {
     letters >= 2 && letters * 4 >= text.trim().chars().count() && !text.contains('$')
 }
 
+/// Whether a line starts with a cell such as `#REF!`, which must not pass for a comment.
+pub fn is_spreadsheet_error(text: &str) -> bool {
+    ["#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"].iter().any(|error| text.trim_start().starts_with(error))
+}
+
 /// The conventions of one picture.
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -48,8 +53,10 @@ pub struct Style {
 impl Style {
     pub fn of(head: &[Line]) -> Self {
         let rows = || head.iter().map(|line| line.text.as_str()).filter(|text| is_row(text));
-        let hash_is_live = rows().any(|row| is_hash_row(row) && row.contains('.'))
-            && rows().all(|row| is_hash_row(row) || !has(row, true));
+        let hash_is_live = rows().any(|row| {
+            is_hash_row(row)
+                && (row.contains('.') || !head.iter().any(|line| !is_row(&line.text) && !line.text.trim().is_empty()))
+        }) && rows().all(|row| is_hash_row(row) || !has(row, true));
         let space_is_dead = !rows().any(|row| has(row, false) && (hash_is_live || !row.contains('#')));
         Self { hash_is_live, space_is_dead }
     }
@@ -94,6 +101,10 @@ pub fn read_rows(
         let text = line.text.trim();
         if let Some(comment) = text.strip_prefix('!') {
             draft.idle(&line)?;
+            // Ours have a space after the !, and stay comments.
+            if !comment.starts_with(' ') && draft.take_stated_rule(comment) {
+                continue;
+            }
             let notes = &mut draft.pattern.notes;
             match comment.trim_start().split_once(':') {
                 Some(("Name", name)) => notes.add_name(name),
@@ -103,7 +114,7 @@ pub fn read_rows(
         } else if text.is_empty() {
             draft.idle(&line)?;
             take_row(&line)?;
-        } else if text.starts_with('#') && !(hash_is_live && is_hash_row(text)) {
+        } else if text.starts_with('#') && !is_spreadsheet_error(text) && !(hash_is_live && is_hash_row(text)) {
             if is_hash_row(text) {
                 draft.warn_of_skipping(&line);
             }

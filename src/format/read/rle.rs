@@ -18,13 +18,21 @@ pub fn looks_like_body(text: &str) -> bool {
     let body = text.split('!').next().unwrap_or_default();
     body.chars().all(|c| c.is_ascii_digit() || "boBOA.$ \t".contains(c))
         && body.contains(['b', 'o', 'B', 'O', 'A', '$'])
-        && (text.contains(['$', '!']) || body.contains(|c: char| c.is_ascii_digit()) || body.len() > 8)
+        && (text.contains('$')
+            || text.contains('!') && !body.starts_with("Bo")
+            || body.contains(|c: char| c.is_ascii_digit())
+            || body.len() > 8)
 }
 
 pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let mut line = Line::default();
     while lines.next_piece(&mut line)? && (draft.take_hash_line(&line)? || line.text.trim_start().starts_with('!')) {
         line.text.clear();
+    }
+    // A mail program may have wrapped the header after its last comma.
+    let mut next = Line::default();
+    if rle_header::is_header(&line.text) && line.text.trim_end().ends_with([',', '=']) && lines.next_piece(&mut next)? {
+        (line.text, line.continues) = (format!("{} {}", line.text, next.text), next.continues);
     }
     let header = rle_header::parse(&line, draft)?;
     let (size, mut start) = header.map_or(((0, 0), 0), |header| (header.size, header.body));
@@ -46,10 +54,12 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     match end {
         Some(end) => read_trailer(lines, line, end, draft)?,
         None if body.count > 0 => return Err(line.error("the file ends in the middle of a run, so it is cut short")),
-        None if (body.at.y as u64) + 1 < size.1 => {
-            draft.warn("the pattern has no closing '!' and fewer rows than its header says: it may be cut short");
+        None if draft.position.is_some() && (body.at.y as u64) + 1 < size.1 => {
+            return Err(
+                line.error("the pattern has no closing '!' and fewer rows than its header says, so it is cut short")
+            );
         }
-        None => {}
+        None => draft.warn("the pattern has no closing '!', so it may be cut short"),
     }
     draft.finish_framed(body.spans, size)
 }
@@ -186,9 +196,9 @@ impl Body {
                 }
                 tag == 'A'
             }
-            'O' | '*' => true,
-            'a'..='z' | 'X' if !self.has_markings => {
-                draft.warn(&format!("the letter '{tag}' was read as a live cell"));
+            'O' => true,
+            'a'..='z' | 'X' | '*' if !self.has_markings => {
+                draft.warn(&format!("'{tag}' was read as a live cell"));
                 true
             }
             'C'..='W' => return Err(many_states()),

@@ -11,15 +11,22 @@ fn expression(source: &str) -> Regex {
     Regex::new(source).expect("the expression is valid")
 }
 
-static SIZE: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\bx\s*=\s*(-?\d+)[\s,;]*y\s*=\s*(-?\d+)[\s,;]*"));
+static SIZE: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\bx\s*=\s*(-?\d+)[\s,;]*y\s*=\s*(-?\d+)[\s,;*_]*"));
 static FIELD: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)^([a-z]+)\s*[=:]\s*"));
 /// What ends a field's value: another field, or a word that can only be cells.
 static VALUE_END: LazyLock<Regex> = LazyLock::new(|| {
     expression(r"[,;]\s*[A-Za-z]+\s*=|\s[0-9bo.A-X]*[$!]|\s[0-9bo.]*[o.][0-9bo.]*(\s|$)|\s[0-9]*b(\s|$)")
 });
 
+static EARLY_RULE: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\brule\s*=\s*(.*?)[\s,;]*$"));
+
+/// After words, a size is a header only if something else says so: "I put it at x = 10, y = 20" is not one.
 pub fn is_header(text: &str) -> bool {
-    text.contains('=') && SIZE.is_match(text)
+    text.contains('=').then(|| SIZE.find(text)).flatten().is_some_and(|size| {
+        let (before, after) = (text[..size.start()].trim_end(), &text[size.end()..]);
+        let stands_alone = !before.ends_with(char::is_alphabetic) && !before.ends_with('(');
+        stands_alone || FIELD.is_match(after) || after.contains('$') || after.contains("o!")
+    })
 }
 
 pub struct Header {
@@ -29,17 +36,20 @@ pub struct Header {
 }
 
 pub fn parse(line: &Line, draft: &mut Draft) -> Result<Option<Header>> {
-    let Some(found) = line.text.contains('=').then(|| SIZE.captures(&line.text)).flatten() else { return Ok(None) };
+    let Some(found) = is_header(&line.text).then(|| SIZE.captures(&line.text)).flatten() else { return Ok(None) };
     // A size is only a hint, so one that makes no sense is ignored.
     let side = |index: usize| found[index].parse().ok().filter(|&side| side < COORDINATE_LIMIT as u64).unwrap_or(0);
     let mut rest = &line.text[found.get(0).map_or(0, |all| all.end())..];
+    if let Some(rule) = EARLY_RULE.captures(&line.text[..found.get(0).map_or(0, |all| all.start())]) {
+        draft.set_rule(&rule[1]).map_err(|error| error.within(line.place()))?;
+    }
     while let Some(field) = FIELD.captures(rest) {
         rest = &rest[field[0].len()..];
         let (value, after) = rest.split_at(VALUE_END.find(rest).map_or(rest.len(), |end| end.start()));
         match field[1].to_lowercase().as_str() {
             "rule" | "rules" | "r" => {
                 draft
-                    .set_rule(value.trim_matches([' ', '\t', ',', ';', '"']))
+                    .set_rule(value.trim_matches([' ', '\t', ',', ';', '"', '*', '_']))
                     .map_err(|error| error.within(line.place()))?;
             }
             other => draft.warn(&format!("the header's field \"{other}\" was ignored")),

@@ -7,6 +7,8 @@ mod rle;
 
 use std::io::Write;
 
+#[cfg(feature = "mpi")]
+pub use pbm::Pbm as PbmRows;
 pub use pbm::VERSION as PBM_VERSION;
 
 use super::Format;
@@ -63,6 +65,9 @@ impl Description {
 
     /// What `format` cannot keep, as a warning.
     pub fn loss(&self, format: Format) -> Option<String> {
+        if format == Format::Macrocell && self.rule.alternates() {
+            return Some("Golly cannot open a .mc file whose rule has B0 and not S8; it can open an .rle".to_owned());
+        }
         let lost = [
             (self.rule != Rule::LIFE, "rule"),
             (self.topology != Topology::Plane, "grid"),
@@ -93,7 +98,11 @@ impl Description {
             "{cells} cells in a {}×{} box are too large for a {name} file",
             frame.width, frame.height
         ))
-        .advise("save as .mc, or as .pbm if the board is dense and bounded"))
+        .advise(if format == Format::Rle {
+            "save as .mc"
+        } else {
+            "save as .rle, or as .mc if the pattern is huge and regular"
+        }))
     }
 }
 

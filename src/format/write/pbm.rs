@@ -31,7 +31,12 @@ impl<'a> Pbm<'a> {
         writeln!(out, "# position {},{}\n# digest {}", area.x, area.y, about.census.digest)?;
         about.write_notes(out, ["# name ", "# author ", "# comment "])?;
         writeln!(out, "{} {}", area.width, area.height)?;
-        Ok(Self { out, row: Bitmap::new(Rect { height: 1, ..area }), bottom: area.bottom() })
+        Ok(Self::new(area, out))
+    }
+
+    /// For the rows of `area` alone, with no header.
+    pub fn new(area: Rect, out: &'a mut dyn Write) -> Self {
+        Self { out, row: Bitmap::new(Rect { height: 1, ..area }), bottom: area.bottom() }
     }
 
     fn write_rows_above(&mut self, y: i64) -> Result<()> {

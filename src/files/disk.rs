@@ -7,15 +7,11 @@ use std::{
 };
 
 use directories::ProjectDirs;
-use flate2::{Compression, write::GzEncoder};
+use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, Result};
-
-/// Names the file in an error.
-pub fn failure(action: &str, path: &Path, error: impl Into<Error>) -> Error {
-    error.into().within(format!("cannot {action} {}", path.display()))
-}
+use super::{GZIP_LEVEL, failure};
+use crate::error::Result;
 
 enum Sink {
     Plain(File),
@@ -65,14 +61,18 @@ impl AtomicFile {
         if let Some(metadata) = existing {
             file.set_permissions(metadata.permissions())?;
         }
-        // Higher levels are several times slower on soups, and gain little.
-        let sink =
-            if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))) } else { Sink::Plain(file) };
+        let sink = if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, GZIP_LEVEL))) } else { Sink::Plain(file) };
         Ok(Self { target, writer: BufWriter::with_capacity(1 << 16, sink), temporary })
     }
 
     pub fn writer(&mut self) -> &mut dyn Write {
         &mut self.writer
+    }
+
+    /// For other processes to write their parts into.
+    #[cfg(feature = "mpi")]
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.path()
     }
 
     pub fn commit(self) -> Result<()> {

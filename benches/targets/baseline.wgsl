@@ -1,0 +1,31 @@
+// The plain bit-packed kernel: one thread advances one word of a torus by one generation.
+
+const WORDS = SIDE / 32u;
+
+@group(0) @binding(0) var<storage, read> source: array<u32>;
+@group(0) @binding(1) var<storage, read_write> result: array<u32>;
+
+// A word's cells, with those to their left and to their right.
+fn three(x: u32, y: u32) -> vec3<u32> {
+    let row = y % SIDE * WORDS;
+    let word = source[row + x];
+    let west = (word << 1u) | (source[row + (x + WORDS - 1u) % WORDS] >> 31u);
+    let east = (word >> 1u) | (source[row + (x + 1u) % WORDS] << 31u);
+    return vec3(west, east, word);
+}
+
+// The sum and the carry.
+fn add(bits: vec3<u32>) -> vec2<u32> {
+    return vec2(bits.x ^ bits.y ^ bits.z, (bits.x & bits.y) | ((bits.x ^ bits.y) & bits.z));
+}
+
+@compute @workgroup_size(64)
+fn step(@builtin(global_invocation_id) id: vec3<u32>) {
+    let middle = three(id.x, id.y);
+    let above = add(three(id.x, id.y + SIDE - 1u));
+    let below = add(three(id.x, id.y + 1u));
+    let beside = add(vec3(middle.xy, 0u));
+    let ones = add(vec3(above.x, below.x, beside.x));
+    let one_carry = (above.y ^ below.y ^ beside.y ^ ones.y) & ((above.y | below.y) ^ (beside.y | ones.y));
+    result[id.y * WORDS + id.x] = one_carry & (ones.x | middle.z);
+}

@@ -1,0 +1,46 @@
+//! The speed and memory targets of docs/performance.md, each a ratio within this run.
+//!
+//! `cargo bench` runs every group, and `cargo bench -- cpu gpu` only those named. It fails if a target is missed.
+
+mod baseline;
+#[cfg(feature = "mpi")]
+mod cluster;
+#[path = "../../tests/common/mod.rs"]
+mod common;
+mod dense;
+mod files;
+mod hashlife;
+mod lab;
+#[cfg(feature = "window")]
+mod window;
+
+use std::process::ExitCode;
+
+use lab::Lab;
+
+type Group = (&'static str, fn(&mut Lab));
+
+const GROUPS: &[Group] = &[
+    ("gpu", dense::gpu),
+    ("cpu", dense::cpu),
+    ("memory", dense::memory),
+    ("files", files::loading),
+    ("hashlife", hashlife::famous_patterns),
+    ("auto", hashlife::auto),
+    #[cfg(feature = "window")]
+    ("window", window::frames),
+    #[cfg(feature = "mpi")]
+    ("cluster", cluster::scaling),
+];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let mut lab = Lab::new();
+    for (name, group) in
+        GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        println!("\n== {name}");
+        group(&mut lab);
+    }
+    lab.verdict()
+}

@@ -1,0 +1,73 @@
+//! The window's frames, as it logs them, under Xvfb.
+
+use std::time::{Duration, Instant};
+
+use crate::{
+    common::{screen::Screen, wait_for},
+    lab::Lab,
+};
+
+/// Each frame's microseconds and generation.
+fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
+    let frame = |line: &str| {
+        let (time, generation) = line.split_once("frames] ")?.1.split_once(" µs, generation ")?;
+        Some((time.parse().ok()?, generation.parse().ok()?))
+    };
+    screen.log().lines().filter_map(frame).collect()
+}
+
+/// With the whole board in view.
+fn open(lab: &Lab, board: &str, flat_out: bool) -> Screen {
+    let screen =
+        Screen::open(lab.folder(), &format!("--seed 1 --no-sleep {board}"), &[("RUST_LOG", "teralife::frames=trace")]);
+    if flat_out {
+        screen.xdotool(&format!("key {} Return", "plus ".repeat(9)));
+        wait_for("the board to run", || frames_of(&screen).last().filter(|frame| frame.1 >= 32.0).map(drop));
+    }
+    screen
+}
+
+/// In milliseconds: the 95th percentile while a right drag goes to and fro.
+fn panning(lab: &Lab, board: &str, flat_out: bool) -> f64 {
+    let screen = open(lab, board, flat_out);
+    screen.xdotool("sleep 1 mousemove 500 400 mousedown 3");
+    let before = frames_of(&screen).len();
+    screen.xdotool(
+        &(0..400)
+            .map(|step: i32| format!("mousemove {} 400 sleep 0.02 ", 400 + 4 * (step % 100 - 50).abs()))
+            .collect::<String>(),
+    );
+    let mut times: Vec<f64> = frames_of(&screen)[before..].iter().map(|frame| frame.0 / 1e3).collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() * 95 / 100]
+}
+
+/// Generations a second in the window, against headless.
+fn kept(lab: &Lab, engine: &str, generations: u32) -> (f64, String) {
+    let board = format!("--size 16384 {engine}");
+    let headless = f64::from(generations) / lab.stepping(&format!("{board} --no-sleep -g {generations}"));
+    let screen = open(lab, &board, true);
+    let (began, first) = (Instant::now(), frames_of(&screen).last().unwrap().1);
+    std::thread::sleep(Duration::from_secs(10));
+    let shown = (frames_of(&screen).last().unwrap().1 - first) / began.elapsed().as_secs_f64();
+    (shown / headless, format!("{shown:.0} against {headless:.0} generations/s"))
+}
+
+pub fn frames(lab: &mut Lab) {
+    let calm = panning(lab, "--size 256", false);
+    for board in ["--size 65536 --engine cpu", "--size 32768 --engine gpu"] {
+        let busy = panning(lab, board, true);
+        lab.at_most(
+            &format!("frame time panning {board}, against paused"),
+            busy / calm,
+            3.0,
+            format!("{busy:.1} ms against {calm:.1} ms"),
+        );
+    }
+    let (ratio, detail) = kept(lab, "--engine cpu --threads 1", 2048);
+    lab.at_least("rate kept at 16384², one CPU thread with a core to itself", ratio, 0.7, detail);
+    for (engine, generations) in [("--engine cpu", 2048), ("--engine gpu", 256)] {
+        let (ratio, detail) = kept(lab, engine, generations);
+        lab.note(&format!("rate kept at 16384², {engine} on all cores"), ratio, detail);
+    }
+}

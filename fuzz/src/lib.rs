@@ -1,0 +1,22 @@
+//! What every reader's fuzz target does.
+
+use teralife::{EngineKind, Format, Pattern, Simulation};
+
+/// Reads `data` after one of `openings`, which steer detection to one reader. Whatever is read must survive a save.
+pub fn read(openings: &[&str], data: &[u8]) {
+    let Some((&choice, data)) = data.split_first() else { return };
+    let bytes = [openings[usize::from(choice) % openings.len()].as_bytes(), data].concat();
+    let Ok(pattern) = Pattern::read(&bytes[..]) else { return };
+    // Saving costs far more than reading, so most inputs skip it.
+    if choice < 224 || pattern.population() > 1 << 12 {
+        return;
+    }
+    let build = |pattern: Pattern| Simulation::builder().pattern(pattern).unbounded().engine(EngineKind::HashLife).memory(1 << 26).build();
+    let Ok(mut first) = build(pattern) else { return };
+    for format in [Format::Rle, Format::Macrocell] {
+        let mut saved = Vec::new();
+        first.write(format, &mut saved).expect("a small pattern can be saved");
+        let mut second = Pattern::read(&saved[..]).and_then(build).expect("what was saved can be read");
+        assert_eq!((second.digest().ok(), second.generation(), second.rule()), (first.digest().ok(), first.generation(), first.rule()));
+    }
+}

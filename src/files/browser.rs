@@ -1,0 +1,75 @@
+//! A saved file is a download, and the program's own small files are in local storage.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use flate2::write::GzEncoder;
+
+use crate::{
+    error::{Error, Result},
+    memory::Budget,
+    page,
+};
+
+/// A buffer that refuses to outgrow what a page can hand over.
+struct Capped(Vec<u8>);
+
+impl Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let fits = Budget(256 << 20).check((self.0.len() + bytes.len()) as u128, "the download");
+        fits.map_err(|error| io::Error::other(error.advise("save as .pbm, or use the desktop program")))?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Nothing is downloaded until [`commit`](Self::commit).
+pub struct AtomicFile {
+    name: String,
+    gzip: bool,
+    bytes: Capped,
+}
+
+impl AtomicFile {
+    pub fn create(path: &Path, gzip: bool) -> Result<Self> {
+        Ok(Self { name: path.to_string_lossy().into_owned(), gzip, bytes: Capped(Vec::new()) })
+    }
+
+    pub fn writer(&mut self) -> &mut dyn Write {
+        &mut self.bytes
+    }
+
+    pub fn commit(self) -> Result<()> {
+        page::download(&self.name, &if self.gzip { gzipped(&self.bytes.0)? } else { self.bytes.0 });
+        Ok(())
+    }
+}
+
+pub fn gzipped(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), super::GZIP_LEVEL);
+    Ok(encoder.write_all(bytes).and_then(|()| encoder.finish())?)
+}
+
+/// The bytes must be text.
+pub fn keep(path: &Path, bytes: &[u8]) -> Result<()> {
+    let is_kept = page::keep(&path.to_string_lossy(), &String::from_utf8_lossy(bytes), false);
+    if is_kept { Ok(()) } else { Err(Error::from(io::Error::other("the browser keeps no data for this page"))) }
+}
+
+pub fn recall(path: &Path) -> Option<Vec<u8>> {
+    page::recall(&path.to_string_lossy(), false).map(String::into_bytes)
+}
+
+pub fn cache_folder() -> Option<PathBuf> {
+    data_folder()
+}
+
+/// A prefix for keys, since other pages may share the site.
+pub fn data_folder() -> Option<PathBuf> {
+    Some("teralife".into())
+}

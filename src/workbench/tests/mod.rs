@@ -1,0 +1,303 @@
+//! The workbench, driven through actions alone.
+
+mod random;
+
+use std::{collections::BTreeSet, path::Path, time::Duration};
+
+use super::*;
+use crate::{
+    EngineKind::{Cpu, Gpu, HashLife, Reference},
+    board::MachineOptions,
+    library,
+    rule::Rule,
+    testing,
+    world::{Coverage, Edges, Transform},
+};
+
+type Set = BTreeSet<(i64, i64)>;
+
+pub const TORUS: Topology = Topology::Bounded { width: 48, height: 40, edges: Edges::Wrap };
+
+pub fn open_with(options: MachineOptions, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
+    let machine = Machine::new(MachineOptions { is_interactive: true, ..options });
+    machine.set_gpu((engine == Gpu).then(testing::gpu));
+    let opening = Opening {
+        close_up: true,
+        ..Opening::new(Start::empty(Rule::LIFE, topology), engine, folder.map(Path::to_owned))
+    };
+    let tester = std::thread::current();
+    let mut workbench = Workbench::new(machine, opening, Arc::new(move || tester.unpark()));
+    workbench.set_screen([256, 256]);
+    settle(&mut workbench);
+    workbench
+}
+
+pub fn open(topology: Topology, engine: EngineKind) -> Workbench {
+    open_with(MachineOptions::default(), topology, engine, None)
+}
+
+pub fn wait_until(workbench: &mut Workbench, mut condition: impl FnMut(&mut Workbench) -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        workbench.receive();
+        workbench.finish_frame();
+        if condition(workbench) {
+            return;
+        }
+        assert!(Instant::now() < deadline, "the workbench is stuck: {:?}", workbench.messages);
+        std::thread::park_timeout(Duration::from_millis(5));
+    }
+}
+
+pub fn settle(workbench: &mut Workbench) {
+    wait_until(workbench, |workbench| workbench.is_settled());
+}
+
+fn act(workbench: &mut Workbench, actions: impl IntoIterator<Item = Action>) {
+    for action in actions {
+        workbench.perform(action);
+        settle(workbench);
+    }
+}
+
+/// The live cells that the window would show.
+pub fn shown(workbench: &Workbench) -> Set {
+    let Some(raster) = &workbench.frame.as_ref().unwrap().raster else { return Set::new() };
+    let (Coverage::Bytes(shades), 0) = (&raster.coverage, raster.level) else { panic!("zoom in first") };
+    let place = |index: i64| {
+        (raster.origin.x + index % i64::from(raster.width), raster.origin.y + index / i64::from(raster.width))
+    };
+    shades.iter().zip(0..).filter(|(shade, _)| **shade != 0).map(|(_, index)| place(index)).collect()
+}
+
+fn drag(workbench: &Workbench, tool: Tool, path: &[(i64, i64)]) -> Vec<Action> {
+    let pixel = |&(x, y): &(i64, i64)| {
+        workbench.camera.pixel_of(Point::new(x, y)).map(|at| at + workbench.camera.scale() / 2.0)
+    };
+    let moves = path[1..].iter().map(|cell| Action::Drag(pixel(cell)));
+    [Action::SetTool(tool), Action::Press(pixel(&path[0]))].into_iter().chain(moves).chain([Action::Release]).collect()
+}
+
+fn stroke(workbench: &mut Workbench, tool: Tool, path: &[(i64, i64)]) {
+    act(workbench, drag(workbench, tool, path));
+}
+
+fn stamp(workbench: &mut Workbench, name: &str, at: (i64, i64)) {
+    let click = drag(workbench, Tool::Draw, &[at]).split_off(1);
+    act(workbench, [vec![Action::Pick(library::find(name).unwrap())], click, vec![Action::Escape]].concat());
+}
+
+fn each_engine(test: impl Fn(&mut Workbench)) {
+    for (topology, engine) in
+        [(TORUS, Cpu), (TORUS, Gpu), (TORUS, Reference), (Topology::Plane, HashLife), (Topology::Plane, Cpu)]
+    {
+        let mut workbench = open(topology, engine);
+        test(&mut workbench);
+        assert!(workbench.messages.iter().all(|message| !message.is_error), "{engine}: {:?}", workbench.messages);
+    }
+}
+
+const UNDO: Action = Action::Seek(Seek::Undo);
+const REDO: Action = Action::Seek(Seek::Redo);
+
+#[test]
+fn a_click_toggles_a_cell_and_a_drag_is_one_joined_undoable_line() {
+    each_engine(|workbench| {
+        stroke(workbench, Tool::Draw, &[(3, -4)]);
+        assert_eq!(shown(workbench), Set::from([(3, -4)]));
+        stroke(workbench, Tool::Pencil, &[(0, 0), (3, 3), (3, 5)]);
+        let both = Set::from([(3, -4), (0, 0), (1, 1), (2, 2), (3, 3), (3, 4), (3, 5)]);
+        assert_eq!(shown(workbench), both);
+        stroke(workbench, Tool::Draw, &[(3, 5), (3, -9)]);
+        assert_eq!(shown(workbench), Set::from([(0, 0), (1, 1), (2, 2)]));
+        act(workbench, [UNDO, UNDO]);
+        assert_eq!(shown(workbench), Set::from([(3, -4)]));
+        act(workbench, [REDO]);
+        assert_eq!(shown(workbench), both);
+    });
+}
+
+#[test]
+fn the_soup_brush_seeds_its_square_and_the_eraser_clears_its_own() {
+    each_engine(|workbench| {
+        (workbench.settings.soup_size, workbench.settings.density) = (20, 1.0);
+        stroke(workbench, Tool::Soup, &[(0, 0)]);
+        assert_eq!((workbench.status.population, workbench.status.bounds), (400, Some(Rect::centred(20, 20))));
+        stroke(workbench, Tool::Eraser, &[(-15, 0), (15, 0)]);
+        assert_eq!(workbench.status.population, 400 - 5 * 20);
+    });
+}
+
+#[test]
+fn zoomed_far_out_a_click_seeds_a_visible_patch_and_the_pencil_still_toggles_one_cell() {
+    let mut workbench = open(Topology::Bounded { width: 20_000, height: 20_000, edges: Edges::Dead }, Cpu);
+    act(&mut workbench, [Action::Fit, Action::SetTool(Tool::Pencil), Action::Press([100.5, 200.5]), Action::Release]);
+    assert_eq!(workbench.status.bounds, Some(Rect::cell(workbench.camera.cell_at([100.5, 200.5]))));
+    act(&mut workbench, [UNDO, Action::SetTool(Tool::Draw), Action::Press([130.5, 130.5]), Action::Release]);
+    assert!(workbench.status.bounds.unwrap().width as f64 * workbench.camera.scale() > 40.0);
+}
+
+#[test]
+fn a_selection_can_be_moved_turned_inverted_cut_and_pasted() {
+    each_engine(|workbench| {
+        stamp(workbench, "glider", (1, 1));
+        stroke(workbench, Tool::Select, &[(0, 0), (2, 2)]);
+        stroke(workbench, Tool::Select, &[(1, 1), (11, 1)]);
+        assert_eq!(shown(workbench), Set::from([(11, 0), (12, 1), (10, 2), (11, 2), (12, 2)]));
+        act(workbench, [Action::Transform(Transform::Clockwise), Action::Identify]);
+        assert_eq!(shown(workbench), Set::from([(10, 0), (10, 1), (12, 1), (10, 2), (11, 2)]));
+        assert!(workbench.messages[0].text.contains("spaceship of period 4, moving at c/4 diagonal"));
+        act(workbench, [Action::Selection(SelectionEdit::Invert), Action::Cut]);
+        assert_eq!(
+            (workbench.copied.as_deref(), workbench.status.population),
+            (Some("x = 2, y = 3, rule = B3/S23\n2o$o$bo!\n"), 0)
+        );
+        let click = drag(workbench, Tool::Draw, &[(-9, -9)]).split_off(1);
+        act(
+            workbench,
+            [vec![Action::Paste("2o$o$bo!".into()), Action::Transform(Transform::FlipTopBottom)], click].concat(),
+        );
+        assert_eq!(shown(workbench), Set::from([(-9, -10), (-10, -9), (-10, -8), (-9, -8)]));
+    });
+}
+
+#[test]
+fn turning_a_long_selection_faster_than_the_worker_answers_loses_no_cells() {
+    let mut workbench = open(TORUS, Gpu);
+    stamp(&mut workbench, "pentadecathlon", (0, 0));
+    let before = shown(&workbench);
+    [vec![Action::SelectAll], vec![Action::Transform(Transform::Clockwise); 8]]
+        .concat()
+        .into_iter()
+        .for_each(|action| workbench.perform(action));
+    settle(&mut workbench);
+    assert_eq!(shown(&workbench), before);
+}
+
+#[test]
+fn clear_randomise_and_runs_can_be_undone_and_time_can_be_scrubbed() {
+    each_engine(|workbench| {
+        stamp(workbench, "glider", (0, 0));
+        let at_start = shown(workbench);
+        let moved = |by: i64| at_start.iter().map(|(x, y)| (x + by, y + by)).collect::<Set>();
+        act(workbench, [Action::Seek(Seek::Generation(41)), Action::Seek(Seek::Back)]);
+        assert_eq!((shown(workbench), workbench.status.timeline), (moved(10), (0, 41)));
+        act(workbench, [Action::Randomise, Action::Clear]);
+        assert_eq!((workbench.status.generation, workbench.status.population), (0, 0));
+        act(workbench, [UNDO, UNDO]);
+        assert_eq!((workbench.status.generation, shown(workbench)), (40, moved(10)));
+        act(workbench, [Action::Seek(Seek::Reset)]);
+        assert_eq!(shown(workbench), at_start);
+    });
+}
+
+#[test]
+fn resizing_keeps_the_cells_and_asks_before_cutting_any_off() {
+    let (mut workbench, small) = (open(TORUS, Cpu), Topology::Bounded { width: 9, height: 9, edges: Edges::Dead });
+    stroke(&mut workbench, Tool::Pencil, &[(0, 0), (9, 0)]);
+    act(&mut workbench, [Action::Reshape(Topology::Plane), Action::SetEngine(HashLife), Action::Reshape(small)]);
+    assert_eq!(
+        (workbench.status.population, &workbench.question),
+        (10, &Some(Question::CutOff { topology: small, cells: 5 }))
+    );
+    act(&mut workbench, [Action::Answer(true)]);
+    assert_eq!((workbench.status.population, workbench.status.topology), (5, small));
+    act(&mut workbench, [UNDO]);
+    assert_eq!((workbench.status.population, workbench.status.topology), (10, Topology::Plane));
+}
+
+#[test]
+fn failures_are_reported_and_leave_the_board_as_it_was() {
+    let (mut workbench, folder) = (open(TORUS, Cpu), tempfile::tempdir().unwrap());
+    std::fs::write(folder.path().join("bad.rle"), "x = 1, y = 1\no?!").unwrap();
+    stamp(&mut workbench, "pulsar", (0, 0));
+    let before = shown(&workbench);
+    for action in [
+        Action::Open(Source::File(folder.path().join("bad.rle"))),
+        Action::Save(folder.path().join("missing/a.rle")),
+        Action::Paste("Dear Sir".into()),
+        Action::SetEngine(HashLife),
+        Action::Reshape(Topology::bounded(1 << 30, 1 << 30, Edges::Wrap).unwrap()),
+    ] {
+        workbench.messages.clear();
+        act(&mut workbench, [action.clone(), Action::Answer(true)]);
+        assert!(workbench.messages[0].is_error && shown(&workbench) == before, "{action:?}");
+    }
+}
+
+#[test]
+fn a_long_replay_can_be_cancelled() {
+    let mut workbench = open(TORUS, Cpu);
+    stamp(&mut workbench, "glider", (0, 0));
+    workbench.perform(Action::Seek(Seek::Generation(1 << 60)));
+    wait_until(&mut workbench, |workbench| workbench.status.busy.is_some());
+    act(&mut workbench, [Action::Escape]);
+    assert!(workbench.status.generation > 0 && workbench.status.population == 5 && workbench.messages.is_empty());
+}
+
+#[test]
+fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
+    for is_replaced in [true, false] {
+        let (mut workbench, mut twin, doomed) = (open(TORUS, Cpu), open(TORUS, Reference), testing::fresh_gpu());
+        workbench.machine.set_gpu(Some(doomed.clone()));
+        act(&mut workbench, [Action::SetEngine(Gpu)]);
+        for workbench in [&mut workbench, &mut twin] {
+            stamp(workbench, "r-pentomino", (0, 0));
+            act(workbench, [Action::Seek(Seek::Generation(70))]);
+        }
+        doomed.device.destroy();
+        if is_replaced {
+            workbench.machine.set_gpu(Some(testing::fresh_gpu()));
+        }
+        for workbench in [&mut workbench, &mut twin] {
+            stroke(workbench, Tool::Pencil, &[(-20, 3), (20, 3)]);
+            act(workbench, [Action::Step]);
+        }
+        assert_eq!((shown(&workbench), workbench.status.engine), (shown(&twin), if is_replaced { Gpu } else { Cpu }));
+        assert!(workbench.messages[0].text.contains("The GPU failed"));
+    }
+}
+
+#[test]
+fn unsaved_work_is_offered_again_after_a_crash_but_not_to_a_second_window() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || open_with(MachineOptions::default(), TORUS, Cpu, Some(folder.path()));
+    let mut first = open();
+    stamp(&mut first, "pulsar", (0, 0));
+    let drawn = shown(&first);
+    let boards = || {
+        std::fs::read_dir(folder.path().join("autosave-1"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|file| file.path().extension().is_some_and(|end| end == "board"))
+            .count()
+    };
+    wait_until(&mut first, |_| boards() == 1);
+    assert_eq!(open().question, None);
+    drop(first);
+
+    let mut second = open();
+    act(&mut second, [Action::Answer(true), Action::Quit]);
+    assert_eq!((shown(&second), &second.question, boards()), (drawn, &Some(Question::Quit), 1));
+    act(&mut second, [Action::Answer(true)]);
+    drop(second);
+    assert_eq!(boards(), 0);
+}
+
+#[test]
+fn settings_of_version_1_open_and_damaged_ones_fall_back_with_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || open_with(MachineOptions::default(), TORUS, Cpu, Some(folder.path()));
+    std::fs::write(folder.path().join("settings.json"), include_str!("../../../tests/fixtures/settings-1.json"))
+        .unwrap();
+    let first = open().settings.clone();
+    assert_eq!(
+        (first.theme, first.speed, first.density, first.recent_files.len()),
+        (crate::render::Theme::Fates, Speed::Paced(7), 0.25, 1)
+    );
+    assert_eq!(open().settings, first);
+    std::fs::write(folder.path().join("settings.json"), "{\"theme\": 7").unwrap();
+    let workbench = open();
+    assert!(workbench.settings == Settings::default() && workbench.messages[0].text.contains("damaged"));
+}

@@ -1,0 +1,120 @@
+//! What the tests and the benchmarks share: running the real program, Golly and a real window.
+
+#![allow(dead_code, reason = "each test and benchmark uses its own part")]
+
+pub mod golly;
+pub mod screen;
+
+use std::{
+    ffi::OsStr,
+    path::Path,
+    process::{Command, Output},
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+/// The program, run in `folder` with these space-separated arguments, and kept away from the user's own files.
+pub fn teralife(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_teralife"));
+    command.current_dir(folder).args(arguments.split_whitespace()).env("TERALIFE_HOME", folder.join("home"));
+    command.env("XDG_RUNTIME_DIR", folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
+    command
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+pub fn stdout(command: &mut Command) -> String {
+    let output =
+        command.output().unwrap_or_else(|error| panic!("{command:?}: {error}; scripts/test installs what is needed"));
+    assert!(output.status.success(), "{command:?}: {}", stderr(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn json_lines(command: &mut Command) -> Vec<Value> {
+    stdout(command.arg("--json")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The last line of a command's JSON.
+pub fn state(folder: &Path, arguments: &str) -> Value {
+    json_lines(&mut teralife(folder, arguments)).pop().unwrap()
+}
+
+/// The message of a command that must fail with status 2.
+pub fn refusal(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(2), "{command:?}: {}", stderr(&output));
+    stderr(&output)
+}
+
+/// The same command, run by another program.
+pub fn wrapped(command: &Command, wrapper: &[impl AsRef<OsStr>]) -> Command {
+    let mut outer = Command::new(&wrapper[0]);
+    outer
+        .args(&wrapper[1..])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => outer.env(name, value),
+            None => outer.env_remove(name),
+        };
+    }
+    outer
+}
+
+pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The live cells of a tidy RLE, in reading order from its first. It shares nothing with the program's reader.
+pub fn cells_of_rle(text: &str) -> Vec<(i64, i64)> {
+    let (mut cells, mut x, mut y, mut count) = (Vec::new(), 0, 0, 0);
+    for c in text.lines().filter(|line| !line.starts_with(['#', 'x'])).flat_map(str::chars).take_while(|&c| c != '!') {
+        if let Some(digit) = c.to_digit(10) {
+            count = count * 10 + i64::from(digit);
+            continue;
+        }
+        let run = std::mem::take(&mut count).max(1);
+        if c == 'o' {
+            cells.extend((x..x + run).map(|x| (x, y)));
+        }
+        (x, y) = if c == '$' { (0, y + run) } else { (x + run, y) };
+    }
+    cells
+}
+
+/// Numbers from a seed.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, limit: u64) -> u64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) % limit
+    }
+}
+
+/// The program as an MPI job. `mpirun` listens on every interface, so it gets a network with only loopback.
+pub fn mpirun(folder: &Path, ranks: u32, arguments: &str) -> Command {
+    let launch = format!(
+        "ip link set lo up && exec mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -n {ranks} \"$@\""
+    );
+    let is_root = stdout(Command::new("id").arg("-u")).trim() == "0";
+    let mut command = wrapped(
+        &teralife(folder, arguments),
+        &["unshare", if is_root { "-n" } else { "-rn" }, "sh", "-c", &launch, "-"],
+    );
+    // Jobs in separate networks must not share a session folder.
+    command.env("TMPDIR", folder);
+    command
+}

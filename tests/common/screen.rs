@@ -1,0 +1,102 @@
+//! The real window, on a private X server.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+};
+
+use super::{stdout, teralife, wait_for};
+
+/// Ends its process when dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Screen {
+    pub program: Running,
+    pub window: String,
+    _server: Running,
+    display: String,
+    folder: PathBuf,
+}
+
+pub const WIDTH: usize = 1200;
+pub const HEIGHT: usize = 760;
+
+impl Screen {
+    pub fn open(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Self {
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
+            .arg(folder);
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("Xvfb is installed; scripts/test does that"),
+        );
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let mut program = teralife(folder, arguments);
+        // With no session bus there is no system file dialog, so the window asks for a path itself.
+        program.env("DISPLAY", &display).env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(variables.iter().copied());
+        let program = Running(program.stderr(fs::File::create(folder.join("log")).unwrap()).spawn().unwrap());
+        let mut screen = Self { program, window: String::new(), _server: server, display, folder: folder.to_owned() };
+        screen.window = wait_for("the window", || {
+            assert!(screen.program.0.try_wait().unwrap().is_none(), "the program ended: {}", screen.log());
+            let found =
+                screen.command("xdotool").args(["search", "--onlyvisible", "--name", "Teralife"]).output().unwrap();
+            String::from_utf8(found.stdout).unwrap().lines().next().map(str::to_owned)
+        });
+        screen.xdotool(&format!("windowsize {0} {WIDTH} {HEIGHT} windowfocus {0}", screen.window));
+        wait_for("the Run button", || {
+            screen.pixels().iter().any(|&colour| colour == 0x007a54 || colour == 0x965a00).then_some(())
+        });
+        screen
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
+        stdout(self.command("xdotool").args(arguments.split_whitespace()))
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.join("log")).unwrap()
+    }
+
+    /// As 0xRRGGBB, row by row. Xvfb keeps them at the end of a file.
+    pub fn pixels(&self) -> Vec<u32> {
+        let bytes = fs::read(self.folder.join("Xvfb_screen0")).unwrap();
+        bytes[bytes.len() - 4 * WIDTH * HEIGHT..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&pixel| u32::from_le_bytes(pixel) & 0xff_ffff)
+            .collect()
+    }
+
+    /// Saves the board with Ctrl+S, and returns the file.
+    pub fn save(&self, name: &str) -> String {
+        let toolbar = || self.pixels()[2 * WIDTH + 2];
+        let usual = toolbar();
+        self.xdotool("key ctrl+s");
+        wait_for("the dialog's shadow", || (toolbar() != usual).then_some(()));
+        self.xdotool(&format!("sleep 0.3 type {name}"));
+        self.xdotool("key Return");
+        let text = wait_for("the saved file", || fs::read_to_string(self.folder.join(name)).ok());
+        wait_for("the dialog to close", || (toolbar() == usual).then_some(()));
+        text
+    }
+}

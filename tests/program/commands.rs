@@ -1,0 +1,131 @@
+//! Each subcommand's output and refusals.
+
+use std::{fs, process::Stdio};
+
+use serde_json::json;
+
+use crate::common::{json_lines, refusal, state, stderr, stdout, teralife};
+
+#[test]
+fn run_reports_every_n_generations_and_ends_with_the_final_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = json_lines(&mut teralife(folder.path(), "run r-pentomino -g 1103 --every 500"));
+    assert_eq!(lines.iter().map(|line| line["generation"].clone()).collect::<Vec<_>>(), [500, 1000, 1103]);
+    assert_eq!(lines[2]["bounds"], json!({"x": -240, "y": -258, "width": 501, "height": 525}));
+    assert_eq!(state(folder.path(), "run diehard -g 130")["bounds"], json!(null));
+}
+
+#[test]
+fn a_pattern_passes_through_a_pipe_with_the_summary_on_standard_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut first =
+        teralife(folder.path(), "run xq4_153 -g 4 -o -").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let second = teralife(folder.path(), "run - -g 4 -o -").stdin(first.stdout.take().unwrap()).output().unwrap();
+    assert!(first.wait().unwrap().success() && stderr(&second).contains("population  5"));
+    assert_eq!(
+        String::from_utf8(second.stdout).unwrap(),
+        "#CXRLE Pos=2,-2 Gen=8\n#N xq4_153\nx = 3, y = 3, rule = B3/S23\n3o$2bo$bo!\n"
+    );
+}
+
+#[test]
+fn a_fresh_seed_is_reported_and_gives_the_same_soup_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = state(folder.path(), "run --size 99x70 --soup 30% -g 5");
+    assert_eq!(
+        state(folder.path(), &format!("run --size 99x70 --soup 0.3 -g 5 --engine gpu --seed {}", first["seed"]))["digest"],
+        first["digest"]
+    );
+}
+
+#[test]
+fn verify_passes_every_engine_on_an_awkward_board() {
+    let folder = tempfile::tempdir().unwrap();
+    for board in ["--size 225x33 --engine gpu", "--size 961x1 --edges dead --engine cpu", "acorn --engine hashlife"] {
+        assert_eq!(state(folder.path(), &format!("verify {board} -g 150 --seed 1"))["agrees"], true);
+    }
+}
+
+#[test]
+fn bench_gives_a_line_for_each_engine_and_says_when_the_gpu_is_software() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = json_lines(&mut teralife(folder.path(), "bench --size 300x200 -g 40 --threads 2"));
+    assert_eq!(lines.iter().map(|line| line["engine"].clone()).collect::<Vec<_>>(), ["reference", "cpu", "cpu", "gpu"]);
+    assert!(lines.iter().all(|line| line["digest"] == lines[0]["digest"]
+        && line["width"] == 300
+        && line["cells_per_second"].as_f64() > Some(0.0)));
+    let table = teralife(folder.path(), "bench --size 64 -g 1 --engine gpu").output().unwrap();
+    assert_eq!(
+        stderr(&table).contains("software"),
+        json_lines(&mut teralife(folder.path(), "devices"))[0]["software"] == true
+    );
+}
+
+#[test]
+fn info_identifies_a_pattern_and_lists_the_library() {
+    let folder = tempfile::tempdir().unwrap();
+    let facts = state(folder.path(), "info weekender");
+    assert_eq!(
+        (&facts["kind"], &facts["period"], &facts["speed"]),
+        (&json!("spaceship"), &json!(7), &json!("2c/7 orthogonal"))
+    );
+    assert!(json_lines(&mut teralife(folder.path(), "info")).len() >= 40);
+}
+
+#[test]
+fn pictures_are_rendered_with_no_adapter_and_a_named_gpu_is_then_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let blind = |arguments: &str| {
+        let mut command = teralife(folder.path(), arguments);
+        command.env("WGPU_BACKEND", "noop");
+        command
+    };
+    assert!(refusal(&mut blind("run glider -g 1 --engine gpu")).contains("no GPU adapter"));
+    stdout(&mut blind("render glider --size 8 -g 0 -o a.png --pixels 32"));
+    let mut reader =
+        png::Decoder::new(std::io::Cursor::new(fs::read(folder.path().join("a.png")).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; 32 * 32];
+    reader.next_frame(&mut pixels).unwrap();
+    assert_eq!((pixels.iter().filter(|&&index| index == 255).count(), pixels[12 * 32 + 16]), (5 * 16, 255));
+
+    stdout(&mut blind("render glider -g 12 -o a.gif"));
+    let frames = gif::DecodeOptions::new().read_info(fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap();
+    assert_eq!(frames.into_iter().count(), 13);
+}
+
+#[test]
+fn bad_options_are_refused_with_the_cause_and_the_way_out() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, words) in [
+        ("run --size 300000 --memory 1G -g 1", "the largest square that fits is"),
+        ("run --size 0 -g 1", "from 1"),
+        ("run --soup 30 -g 1", "30%"),
+        ("run glider --edges dead -g 1", "--size"),
+        ("run gosper -g 1", "did you mean gosper-glider-gun"),
+        ("run glider -g 1 -o a.txt", ".rle"),
+        ("run glider -g 2^40 --size 9 --engine hashlife", "bounded"),
+        ("run glider -g 1 --rule B0/S1 --engine hashlife", "B0"),
+        ("run gosper-glider-gun -g 2^40 -o a.rle", ".mc"),
+        ("run --engine gpu --adapter abacus -g 1", "abacus"),
+        ("glider", "window"),
+    ] {
+        let message = refusal(&mut teralife(folder.path(), arguments));
+        assert!(message.contains(words), "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn the_tuning_is_cached_and_a_damaged_or_unwritable_cache_is_harmless() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, run) = (folder.path().join("home/tuning.json"), "run --size 2048 --seed 1 -g 20 --engine");
+    let digest = |engine: &str| state(folder.path(), &format!("{run} {engine}"))["digest"].clone();
+    fs::write(folder.path().join("home"), "in the way").unwrap();
+    assert_eq!(digest("gpu"), digest("cpu"));
+    fs::remove_file(folder.path().join("home")).and_then(|()| fs::create_dir(folder.path().join("home"))).unwrap();
+    fs::write(&cache, "{\"half a").unwrap();
+    assert_eq!(digest("gpu"), digest("cpu"));
+    let tuned = fs::read_to_string(&cache).unwrap();
+    assert_eq!((digest("gpu"), tuned.contains("shape")), (digest("cpu"), true));
+    assert_eq!(fs::read_to_string(&cache).unwrap(), tuned);
+    assert!(stdout(&mut teralife(folder.path(), "shader --rule HighLife")).contains("fn even_rule"));
+}

@@ -1,0 +1,46 @@
+//! What users have stored, and the cells that a seed gives, must never change. Add fixtures; never edit one.
+
+use std::path::Path;
+
+use teralife::{Edges, EngineKind, Format, Pattern, Point, Rect, Simulation};
+
+use crate::common::{state, stdout, teralife};
+
+#[test]
+fn files_saved_by_version_0_1_open_whole() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    for name in
+        ["plane-1.rle", "plane-1.rle.gz", "plane-1.mc", "plane-1.pbm", "bounded-1.rle", "bounded-1.mc", "bounded-1.pbm"]
+    {
+        let rle = stdout(&mut teralife(&folder, &format!("run {name} -g 0 -o -")));
+        let grid = if name.starts_with("bounded") { ":P37,29" } else { "" };
+        let head =
+            "#CXRLE Pos=-14,-4 Gen=12345678901234567890153\n#N Fixture\n#O Teralife\n#C Saved by version 0.1.0.\n";
+        assert!(rle.starts_with(&format!("{head}x = 19, y = 19, rule = B36/S23{grid}\n")), "{name}: {rle}");
+        assert_eq!(state(&folder, &format!("run {name} -g 0"))["digest"], "259de3ab81776510", "{name}");
+    }
+    let picture = stdout(&mut teralife(&folder, "run plane-1.cells -g 0 -o -"));
+    let cells = |rle: &str| rle.split_once("/S23\n").unwrap().1.to_owned();
+    assert_eq!(cells(&picture), cells(include_str!("../fixtures/plane-1.rle")));
+}
+
+#[test]
+fn a_seed_gives_the_cells_that_it_always_has() {
+    for engine in [EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu] {
+        let mut soup = Simulation::builder().size(1000, 777).soup(0.3, u64::MAX).engine(engine).build().unwrap();
+        assert_eq!((soup.population().unwrap(), soup.digest().unwrap().as_str()), (233_988, "24b2691fe5125362"));
+    }
+}
+
+#[test]
+fn the_library_draws_steps_and_saves() {
+    let mut simulation =
+        Simulation::builder().size(8, 8).edges(Edges::Dead).threads(1).memory(1 << 20).build().unwrap();
+    simulation.fill(Rect::new(-1, 0, 3, 1), true).unwrap();
+    let (mut simulation, mut bytes) = (std::thread::spawn(|| simulation).join().unwrap(), Vec::new());
+    simulation.advance(3).unwrap();
+    assert_eq!(simulation.live_cells(Rect::new(-4, 0, 8, 4)).unwrap(), [Point::new(0, 0), Point::new(0, 1)]);
+    simulation.write(Format::Pbm, &mut bytes).unwrap();
+    let mut again = Simulation::builder().pattern(Pattern::read(&bytes[..]).unwrap()).build().unwrap();
+    assert_eq!((again.generation(), again.digest().unwrap()), (3, simulation.digest().unwrap()));
+}

@@ -1,0 +1,13 @@
+//! Tests of the real binary.
+
+mod cases;
+#[cfg(feature = "mpi")]
+mod cluster;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod compatibility;
+mod oracle;
+mod reliability;
+#[cfg(feature = "window")]
+mod window;

@@ -1,0 +1,176 @@
+//! Cell for cell against Golly.
+
+use std::{fs, path::Path};
+
+use serde_json::Value;
+
+use crate::common::{
+    Random, cells_of_rle,
+    golly::{self, bgolly},
+    json_lines, state, stderr, stdout, teralife,
+};
+
+fn run(folder: &Path, file: &Path, arguments: &str) -> Value {
+    json_lines(teralife(folder, &format!("run {arguments}")).arg(file)).pop().unwrap()
+}
+
+/// Golly's cells after `generations`, cropped.
+fn gollys_cells(folder: &Path, file: &Path, generation: u128) -> Vec<(i64, i64)> {
+    stdout(&mut bgolly("QuickLife", file, generation, Some(&folder.join("golly.rle"))));
+    let cells = cells_of_rle(&fs::read_to_string(folder.join("golly.rle")).unwrap());
+    let (left, top) = (cells.iter().map(|cell| cell.0).min().unwrap_or(0), cells.first().map_or(0, |cell| cell.1));
+    cells.into_iter().map(|(x, y)| (x - left, y - top)).collect()
+}
+
+fn our_cells(folder: &Path, file: &Path, arguments: &str) -> Vec<(i64, i64)> {
+    run(folder, file, &format!("{arguments} -o ours.rle"));
+    cells_of_rle(&fs::read_to_string(folder.join("ours.rle")).unwrap())
+}
+
+#[test]
+fn the_breeder_on_the_gpu_has_gollys_cells_after_1000_generations() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, rle) = (folder.path(), folder.path().join("breeder.rle"));
+    stdout(&mut bgolly("QuickLife", &golly::pattern("Breeders/breeder.lif"), 0, Some(&rle)));
+    assert!(
+        our_cells(folder, &rle, "-g 1000 --engine gpu --size 4096 --edges dead") == gollys_cells(folder, &rle, 1000)
+    );
+}
+
+/// Those that fit in 16384² are compared as lists of cells, on all three engines. All those on the plane are also
+/// compared with Golly's HashLife, by digest, which covers their absolute position.
+#[test]
+fn every_supported_pattern_in_golly_gives_gollys_cells() {
+    const GENERATIONS: u64 = 37;
+    let (folder, mut dense, mut trees) = (tempfile::tempdir().unwrap(), 0, 0);
+    let folder = folder.path();
+    for file in golly::files_under(&golly::patterns())
+        .into_iter()
+        .filter(|file| file.extension().is_none_or(|end| end != "lua" && end != "py"))
+    {
+        let loaded = teralife(folder, "run -g 0 --json").arg(&file).output().unwrap();
+        if !loaded.status.success() {
+            assert!(
+                stderr(&loaded).contains("not supported") || stderr(&loaded).contains("not a supported"),
+                "{}",
+                stderr(&loaded)
+            );
+            continue;
+        }
+        let first: Value = serde_json::from_slice(&loaded.stdout).unwrap();
+        if String::from_utf8_lossy(&fs::read(&file).unwrap()).contains("rule = LifeHistory") {
+            continue;
+        }
+        let (rule, last) =
+            (first["rule"].as_str().unwrap(), u128::from(first["generation"].as_u64().unwrap() + GENERATIONS));
+        let suits_hashlife = !rule.contains(':') && !rule.starts_with("B0");
+        if ["width", "height"].iter().all(|side| first["bounds"][side].as_u64() <= Some(16384)) {
+            let expected = gollys_cells(folder, &file, last);
+            for engine in ["cpu", "gpu"].into_iter().chain(suits_hashlife.then_some("hashlife")) {
+                let shape = if engine == "gpu" { "--shape 16x32-2" } else { "" };
+                assert!(
+                    our_cells(folder, &file, &format!("-g {GENERATIONS} --engine {engine} {shape}")) == expected,
+                    "{file:?} on {engine}"
+                );
+            }
+            dense += 1;
+        }
+        if suits_hashlife {
+            stdout(&mut bgolly("HashLife", &file, last, Some(&folder.join("golly.mc"))));
+            let (ours, theirs) = (
+                run(folder, &file, &format!("-g {GENERATIONS} --engine hashlife")),
+                state(folder, "run golly.mc -g 0"),
+            );
+            // `#P` with no numbers has no agreed meaning, so those files may lie elsewhere.
+            let field = if file.extension().is_some_and(|end| end == "lif") { "population" } else { "digest" };
+            assert_eq!(ours[field], theirs[field], "{file:?}");
+            trees += 1;
+        }
+    }
+    println!("compared {dense} patterns on the dense engines, and {trees} on HashLife");
+    assert!(dense > 150 && trees > 170, "{dense}, {trees}");
+}
+
+fn random_rule(random: &mut Random, family: u64, with_b0: bool) -> String {
+    const LETTERS: [&str; 9] = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""];
+    const BASE64: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    if let Some(length) = [86, 22, 6].get((family as usize).wrapping_sub(4)) {
+        let mut digit = |index: usize| match index {
+            0 => random.below(32) + 32 * u64::from(with_b0),
+            _ if index + 1 == *length => 16 * random.below(4),
+            _ => random.below(64),
+        };
+        return format!(
+            "MAP{}",
+            (0..*length).map(|index| char::from(BASE64[digit(index) as usize])).collect::<String>()
+        );
+    }
+    let (most, suffix) = [(8, ""), (8, ""), (6, "H"), (4, "V")][family as usize];
+    let mut half = |first: usize| {
+        let mut text = String::new();
+        for (count, letters) in LETTERS.iter().enumerate().take(most + 1).skip(first) {
+            if random.below(2) == 0 {
+                text += &count.to_string();
+                text.extend(letters.chars().filter(|_| family == 1 && random.below(2) == 0));
+            }
+        }
+        text
+    };
+    format!("B{}{}/S{}{suffix}", if with_b0 { "0" } else { "" }, half(1), half(0))
+}
+
+#[test]
+fn random_rules_of_every_family_give_gollys_cells() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Random(1));
+    let (folder, file) = (folder.path(), folder.path().join("soup.rle"));
+    for round in 0..42 {
+        let (with_b0, grid) = (round / 7 % 2 == 1, ["", ":T45,37", ":P45,37"][round / 14]);
+        let rule = random_rule(&mut random, round as u64 % 7, with_b0);
+        let rows: Vec<String> =
+            (0..30).map(|_| (0..40).map(|_| if random.below(2) == 0 { 'b' } else { 'o' }).collect()).collect();
+        fs::write(&file, format!("x = 40, y = 30, rule = {rule}{grid}\n{}!\n", rows.join("$\n"))).unwrap();
+        let generations = 33 + random.below(8);
+        let expected = gollys_cells(folder, &file, generations.into());
+        for engine in ["cpu", "gpu", "reference"].into_iter().chain((grid.is_empty() && !with_b0).then_some("hashlife"))
+        {
+            assert!(
+                our_cells(folder, &file, &format!("-g {generations} --engine {engine}")) == expected,
+                "{rule}{grid} on {engine}"
+            );
+        }
+    }
+}
+
+#[test]
+fn golly_opens_what_we_write_and_carries_on_the_same_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (start, names) in [
+        ("acorn", &["a.rle", "a.rle.gz", "a.mc", "a.mc.gz"][..]),
+        ("--size 61x40 --seed 1 --rule B2-a/S12", &["b.rle", "b.mc"]),
+        ("--size 60x41 --edges dead --seed 2 --rule B017/S1", &["c.rle"]),
+    ] {
+        stdout(&mut teralife(folder, &format!("run {start} -g 100 -o whole.rle")));
+        let expected = our_cells(folder, &folder.join("whole.rle"), "-g 0");
+        for name in names {
+            stdout(&mut teralife(folder, &format!("run {start} -g 41 -o {name}")));
+            let algorithm = if name.contains(".mc") { "HashLife" } else { "QuickLife" };
+            stdout(&mut bgolly(algorithm, &folder.join(name), 100, Some(&folder.join("theirs.rle"))));
+            assert!(our_cells(folder, &folder.join("theirs.rle"), "-g 0 --size unbounded") == expected, "{name}");
+        }
+    }
+    stdout(&mut teralife(folder, "run acorn -g 41 -o a.cells"));
+    assert!(gollys_cells(folder, &folder.join("a.cells"), 59) == our_cells(folder, Path::new("acorn"), "-g 100"));
+}
+
+#[test]
+fn the_famous_large_patterns_reach_their_published_populations() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, generations, population) in golly::FAMOUS {
+        assert_eq!(
+            run(folder.path(), &golly::pattern(name), &format!("-g {generations}"))["population"],
+            population,
+            "{name}"
+        );
+    }
+}

@@ -54,3 +54,16 @@ pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
         Error::memory(format!("the system refused {size} of memory")).advise("use a smaller board, or a lower --memory")
     })
 }
+
+/// Asks for large pages under a vector that is read at random, which spares most of its misses in the page tables.
+pub fn prefer_large_pages<T>(vector: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x40_0000.. = vector.capacity() * size_of::<T>() {
+        let lead = vector.as_ptr().addr() % rustix::param::page_size();
+        let start = vector.as_ptr().cast::<u8>().wrapping_sub(lead).cast_mut();
+        // SAFETY: the range is the pages that hold the vector, and this advice changes only how they are backed.
+        unsafe { rustix::mm::madvise(start.cast(), lead + bytes, rustix::mm::Advice::LinuxHugepage) }
+            .unwrap_or_default();
+    }
+    let _ = vector;
+}

@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| teralife_fuzz::read(&["#Life 1.05\n", "#Life 1.05\n#P ", "#Life 1.06\n"], data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| teralife_fuzz::read(
+    &["#Life 1.05\n", "#Life 1.05\n#P ", "#Life 1.06\n"],
+    data
+));

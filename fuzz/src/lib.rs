@@ -11,12 +11,17 @@ pub fn read(openings: &[&str], data: &[u8]) {
     if choice < 224 || pattern.population() > 1 << 12 {
         return;
     }
-    let build = |pattern: Pattern| Simulation::builder().pattern(pattern).unbounded().engine(EngineKind::HashLife).memory(1 << 26).build();
+    let build = |pattern: Pattern| {
+        Simulation::builder().pattern(pattern).unbounded().engine(EngineKind::HashLife).memory(1 << 26).build()
+    };
     let Ok(mut first) = build(pattern) else { return };
     for format in [Format::Rle, Format::Macrocell] {
         let mut saved = Vec::new();
         first.write(format, &mut saved).expect("a small pattern can be saved");
         let mut second = Pattern::read(&saved[..]).and_then(build).expect("what was saved can be read");
-        assert_eq!((second.digest().ok(), second.generation(), second.rule()), (first.digest().ok(), first.generation(), first.rule()));
+        assert_eq!(
+            (second.digest().ok(), second.generation(), second.rule()),
+            (first.digest().ok(), first.generation(), first.rule())
+        );
     }
 }

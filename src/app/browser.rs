@@ -20,6 +20,7 @@ use crate::{
     world::Topology,
 };
 
+/// Returns at once. The page then drives the program.
 pub fn start() -> std::process::ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         page::fail(&format!("Teralife has stopped. Reload the page to carry on.\n{panic}"))

@@ -77,6 +77,11 @@ impl Interface {
         if self.styled.replace((theme, is_narrow)) == Some((theme, is_narrow)) {
             return;
         }
+        // The monospaced font has the arrows and triangles, which spares the download two fonts of emoji.
+        let mut fonts = egui::FontDefinitions::default();
+        let symbols = fonts.families.get(&egui::FontFamily::Monospace).cloned().unwrap_or_default();
+        fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(symbols);
+        ui.ctx().set_fonts(fonts);
         ui.ctx().set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
         ui.ctx().all_styles_mut(|style| {
             style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };

@@ -67,7 +67,7 @@ fn the_toolbar_and_the_keys_step_run_and_undo() {
     click(&mut harness, "Undo");
     assert_eq!(shown(&harness.state().workbench), [(0, 0)].into());
     click(&mut harness, "▶ Run");
-    harness.get_by_label("⏸ Pause");
+    harness.get_by_label("Pause");
 }
 
 #[test]

@@ -29,8 +29,11 @@ impl Neighbourhood {
     }
 
     /// Which bit of a MAP string decides `cells`.
+    ///
+    /// The cells count in reading order, but for the hexagonal neighbourhood, whose rows Golly 3.3 takes from the bottom.
     pub fn map_index(self, cells: usize) -> usize {
-        let used = (0..9).rev().filter(|bit| (self.mask | CENTRE) >> bit & 1 == 1);
+        let order = if self == Self::HEXAGONAL { [2, 1, 0, 5, 4, 3, 8, 7, 6] } else { [8, 7, 6, 5, 4, 3, 2, 1, 0] };
+        let used = order.into_iter().filter(|bit| (self.mask | CENTRE) >> bit & 1 == 1);
         used.fold(0, |index, bit| index << 1 | cells >> bit & 1)
     }
 }

@@ -55,7 +55,7 @@ fn unsupported(text: &str) -> Option<&'static str> {
         Some("is a Generations rule, and rules with more than two states are not supported")
     } else if after('w') && text[1..].parse::<u8>().is_ok() {
         Some("is a one-dimensional Wolfram rule, which is not supported")
-    } else if !text.contains('/') && !(text.starts_with(['b', 's']) && text.contains(|c: char| c.is_ascii_digit())) {
+    } else if !(text.contains('/') || text.starts_with(['b', 's']) && text.contains(|c: char| c.is_ascii_digit())) {
         Some("is not a known name; rule tables, and rules with more than two states, are not supported")
     } else {
         None

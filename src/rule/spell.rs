@@ -13,7 +13,8 @@ pub fn canonical(table: Table) -> String {
             format!("B{}/S{}{}", half(0), half(CENTRE), neighbourhood.suffix)
         },
     );
-    let mapped = [von_neumann, hexagonal].into_iter().map(|neighbourhood| map(table, neighbourhood));
+    // A hexagonal MAP is written in full, which leaves no doubt about the order of its cells.
+    let mapped = std::iter::once_with(|| map(table, von_neumann));
     counted
         .chain(mapped)
         .find(|text| parse::table(text).is_ok_and(|read| read == table))

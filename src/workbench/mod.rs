@@ -167,6 +167,8 @@ pub struct Workbench {
     fits_on_load: bool,
     /// What to fit once the screen's size is known.
     fit_due: Option<Option<Rect>>,
+    /// The camera after the last fit, and what it fitted.
+    fitted: Option<(Camera, Option<Rect>)>,
 }
 
 impl Workbench {
@@ -212,6 +214,7 @@ impl Workbench {
             sent_view: None,
             fits_on_load: !opening.close_up,
             fit_due: None,
+            fitted: None,
         };
         warnings.into_iter().for_each(|warning| workbench.tell(warning));
         workbench.perform(Action::SetSpeed(workbench.speed));
@@ -231,8 +234,11 @@ impl Workbench {
 
     /// Sets the size of the board's part of the window, in pixels.
     pub fn set_screen(&mut self, size: [u32; 2]) {
+        // A view that was fitted, and not moved since, stays fitted.
+        let refit =
+            self.fitted.filter(|(camera, _)| *camera == self.camera && camera.size != size).map(|(_, area)| area);
         self.camera.size = size;
-        if let Some(area) = self.fit_due.take() {
+        if let Some(area) = self.fit_due.take().or(refit) {
             self.show(area);
         }
     }
@@ -365,6 +371,7 @@ impl Workbench {
             area.unwrap_or(Rect::centred(64, 48)),
             if self.status.topology == Topology::Plane { 16.0 } else { 64.0 },
         );
+        self.fitted = Some((self.camera, area));
     }
 }
 

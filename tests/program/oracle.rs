@@ -16,7 +16,8 @@ fn run(folder: &Path, file: &Path, arguments: &str) -> Value {
 
 /// Golly's cells after `generations`, cropped.
 fn gollys_cells(folder: &Path, file: &Path, generation: u128) -> Vec<(i64, i64)> {
-    stdout(&mut bgolly("QuickLife", file, generation, Some(&folder.join("golly.rle"))));
+    let algorithm = if file.to_string_lossy().contains(".mc") { "HashLife" } else { "QuickLife" };
+    stdout(&mut bgolly(algorithm, file, generation, Some(&folder.join("golly.rle"))));
     let cells = cells_of_rle(&fs::read_to_string(folder.join("golly.rle")).unwrap());
     let (left, top) = (cells.iter().map(|cell| cell.0).min().unwrap_or(0), cells.first().map_or(0, |cell| cell.1));
     cells.into_iter().map(|(x, y)| (x - left, y - top)).collect()

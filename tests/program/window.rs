@@ -10,7 +10,7 @@ use crate::common::{
 
 /// The middle of a cell of an empty board `side` cells square, found from the black on the screen alone.
 fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (usize, usize) {
-    wait_for("the board to be fitted", || {
+    let measure = || {
         let pixels = screen.pixels();
         let black =
             || (0..WIDTH * HEIGHT).filter(|&index| pixels[index] == 0 && (100..WIDTH - 100).contains(&(index % WIDTH)));
@@ -19,6 +19,11 @@ fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (us
         let middle = |start: usize, cell: usize| start + (2 * cell + 1) * (right + 1 - left) / (2 * side);
         (right - left > 400 && (bottom - top).abs_diff(right - left) <= 1)
             .then(|| (middle(left, column), middle(top, row)))
+    };
+    wait_for("the board to be fitted", || {
+        let first = measure();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        measure().filter(|&second| Some(second) == first)
     })
 }
 

@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     for (name, text, cells) in RULES {
         ui.horizontal(|ui| {
             neighbourhood(ui, cells);
-            ui.label("➡");
+            ui.label("→");
             neighbourhood(ui, if Rule::LIFE.phases()[0].get(cells) { CENTRE } else { 0 });
             ui.vertical(|ui| {
                 ui.label(RichText::new(name).strong());

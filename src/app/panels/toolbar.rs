@@ -21,7 +21,7 @@ const TOOLS: [(Tool, &str); 6] = [
 pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
     ui.horizontal_wrapped(|ui| {
         let (text, fill) =
-            if controls.workbench.is_running { ("⏸ Pause", [150, 90, 0]) } else { ("▶ Run", [0, 122, 84]) };
+            if controls.workbench.is_running { ("Pause", [150, 90, 0]) } else { ("▶ Run", [0, 122, 84]) };
         let run = Button::new(RichText::new(text).color(Color32::WHITE).strong())
             .fill(Color32::from_rgb(fill[0], fill[1], fill[2]));
         controls.attach(ui.add(run.min_size(egui::vec2(80.0, 0.0))), Action::ToggleRun);
@@ -178,7 +178,7 @@ pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
 fn transforms(ui: &mut Ui, controls: &mut Controls<'_>) {
     use Transform::{Anticlockwise, Clockwise, FlipLeftRight, FlipTopBottom};
     for (name, transform) in
-        [("⟲", Anticlockwise), ("⟳", Clockwise), ("Flip ↔", FlipLeftRight), ("Flip ↕", FlipTopBottom)]
+        [("Turn left", Anticlockwise), ("Turn right", Clockwise), ("Flip ↔", FlipLeftRight), ("Flip ↕", FlipTopBottom)]
     {
         controls.button(ui, name, Action::Transform(transform));
     }

@@ -67,6 +67,15 @@ pub fn branch_hash([a, b, c, d]: [Id; 4]) -> u32 {
         >> 32) as u32
 }
 
+#[inline(always)]
+fn push<T>(nodes: &mut Vec<T>, node: T) {
+    if nodes.len() == nodes.capacity() {
+        nodes.reserve(1);
+        crate::memory::prefer_large_pages(nodes);
+    }
+    nodes.push(node);
+}
+
 impl Store {
     /// A node, its share of a table that has just doubled, and what a collection needs for it.
     pub const NODE_BYTES: usize = 32 + 26 + 6;
@@ -95,7 +104,7 @@ impl Store {
         let next = self.leaves.len() as Id;
         let id = self.leaf_table.find_or_insert(leaf.hash(), next, |id| self.leaves[id as usize] == leaf);
         if id == next {
-            self.leaves.push(leaf);
+            push(&mut self.leaves, leaf);
         }
         id
     }
@@ -110,14 +119,17 @@ impl Store {
             |id: Id| self.branches[id as usize].children == children && self.branches[id as usize].level == level;
         let id = self.branch_table.find_or_insert(branch_hash(children), next, is_match);
         if id == next {
-            self.branches.push(Branch {
-                children,
-                full_result: UNKNOWN,
-                partial_result: UNKNOWN,
-                partial_step: 0,
-                level,
-                density: -1.0,
-            });
+            push(
+                &mut self.branches,
+                Branch {
+                    children,
+                    full_result: UNKNOWN,
+                    partial_result: UNKNOWN,
+                    partial_step: 0,
+                    level,
+                    density: -1.0,
+                },
+            );
         }
         id
     }

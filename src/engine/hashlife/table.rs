@@ -12,7 +12,9 @@ pub struct Table {
 impl Table {
     pub fn with_room_for(items: usize) -> Self {
         let slots = (2 * items + 2).next_power_of_two().max(1 << 10);
-        Self { slots: vec![0; slots], shift: 32 - slots.ilog2(), len: 0 }
+        let table = Self { slots: vec![0; slots], shift: 32 - slots.ilog2(), len: 0 };
+        crate::memory::prefer_large_pages(&table.slots);
+        table
     }
 
     /// Starts fetching the slot that `hash` leads to, so that several look-ups can wait for memory together.

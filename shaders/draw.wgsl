@@ -37,12 +37,16 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
     return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
+// One axis at a time, because WebGL2 cannot select between vectors of integers.
+fn wrapped(block: i32, size: i32, wraps: u32) -> i32 {
+    return block + i32(wraps) * size * (i32(block < 0) - i32(block >= size));
+}
+
 fn coverage(block: vec2<i32>) -> u32 {
     let size = job.raster_size;
-    let wrapped = select(select(block, block + size, block < vec2(0)), block - size, block >= size);
-    let at = select(block, wrapped, job.wraps != vec2(0u));
+    let at = vec2(wrapped(block.x, size.x, job.wraps.x), wrapped(block.y, size.y, job.wraps.y));
     let is_inside = all(at >= vec2(0)) && all(at < size);
-    return select(0u, textureLoad(raster, select(vec2(0), at, is_inside), 0).r, is_inside);
+    return textureLoad(raster, at * i32(is_inside), 0).r * u32(is_inside);
 }
 
 fn will_live(block: vec2<i32>) -> bool {

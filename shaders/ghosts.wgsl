@@ -12,6 +12,7 @@ struct Job {
 @group(0) @binding(1) var<storage, read_write> cells: array<Row>;
 @group(0) @binding(2) var<storage, read> above: array<Row>;
 @group(0) @binding(3) var<storage, read> below: array<Row>;
+@group(0) @binding(4) var<storage, read> stamps: array<u32>;
 
 // A row with 16 cells at `position` and nothing else.
 fn placed(ghosts: u32, position: u32) -> Row {
@@ -34,6 +35,11 @@ fn word_at(row: u32, index: u32) -> u32 {
 fn wrap_columns(@builtin(global_invocation_id) id: vec3<u32>) {
     let row = job.items.start + id.x;
     if row >= job.items.end {
+        return;
+    }
+    // Ghosts come from the first strip and the last two. If those tiles have never held a cell, they are empty already.
+    let tile = tile_index(job.band, job.items, 0u, row);
+    if (stamps[tile] | stamps[tile + job.band.strips - 1u] | stamps[tile + max(job.band.strips, 2u) - 2u]) == 0u {
         return;
     }
     let width = job.band.width;

@@ -65,11 +65,13 @@ fn rule(odd: bool, cells: array<vec4<u32>, 9>) -> vec4<u32> {
     return even_rule(cells);
 }
 
-fn next_row(odd: bool, a: Row, b: Row, c: Row) -> Row {
-    return Row(
-        rule(odd, array(west(a).low, a.low, east(a).low, west(b).low, b.low, east(b).low, west(c).low, c.low, east(c).low)),
-        rule(odd, array(west(a).high, a.high, east(a).high, west(b).high, b.high, east(b).high, west(c).high, c.high, east(c).high)),
-    );
+// A row is advanced a half at a time, so that only half of its sums need registers at once.
+fn next_low(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
+    return rule(odd, array(west(a).low, a.low, east(a).low, west(b).low, b.low, east(b).low, west(c).low, c.low, east(c).low));
+}
+
+fn next_high(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
+    return rule(odd, array(west(a).high, a.high, east(a).high, west(b).high, b.high, east(b).high, west(c).high, c.high, east(c).high));
 }
 
 // Kills what is off a board with dead edges. Above the board the subtraction wraps, and so is past the height too.
@@ -100,8 +102,9 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let below = first_rows[half + (thread + 1u) % THREADS];
         let odd = ALTERNATES && ((generation ^ job.odd) & 1u) == 1u;
 
-        let next$ = next_row(odd, row_before$, row$, row_after$); // for each row
-        row$ = next$; // for each row
+        let low$ = next_low(odd, row_before$, row$, row_after$); // for each row
+        let high$ = next_high(odd, row_before$, row$, row_after$); // for each row
+        row$ = Row(low$, high$); // for each row
         if DEAD_EDGES && meets_edge {
             row$ = clipped(row$, columns, first + $u); // for each row
         }

@@ -138,7 +138,14 @@ impl Shell {
         let mut next_frame = Duration::MAX;
         if shown.is_ok() && size.width > 0 && size.height > 0 {
             let context = screen.input.egui_ctx().clone();
-            let mut output = context.run_ui(screen.input.take_egui_input(window), |ui| interface.show(ui));
+            let mut input = screen.input.take_egui_input(window);
+            // In a browser each finger comes as a device of its own, and egui looks for gestures within one.
+            for event in &mut input.events {
+                if let egui::Event::Touch { device_id, .. } = event {
+                    *device_id = egui::TouchDeviceId(0);
+                }
+            }
+            let mut output = context.run_ui(input, |ui| interface.show(ui));
             #[cfg(target_family = "wasm")]
             for command in &output.platform_output.commands {
                 if let egui::OutputCommand::CopyText(text) = command {

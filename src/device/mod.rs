@@ -40,7 +40,10 @@ impl Gpu {
 
     /// Asks for no more than WebGPU's default limits, so that what works here works everywhere.
     pub async fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
-        let info = adapter.get_info();
+        let mut info = adapter.get_info();
+        if info.name.is_empty() {
+            info.name = "the browser's GPU".to_owned();
+        }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("teralife"),
             required_limits: wgpu::Limits::default()

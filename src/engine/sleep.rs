@@ -46,6 +46,11 @@ impl Clock {
         self.now
     }
 
+    /// A GPU keeps only the low 32 bits of a stamp, which must not pass for 0.
+    fn tick(&mut self) {
+        self.now += 1 + u64::from(self.now as u32 == u32::MAX);
+    }
+
     /// The pass to work on next, of at most `depth` generations, and whether it is a new one.
     pub fn pass(&mut self, stint: Stint, depth: u32) -> (Pass, bool) {
         let generations = stint.generations.min(depth.into()) as u32;
@@ -55,7 +60,7 @@ impl Clock {
         if let Some(pass) = self.pending.filter(serves) {
             return (pass, false);
         }
-        self.now += 1;
+        self.tick();
         self.finished = self.finished.filter(|last| last.kind == kind);
         let wake_since = if self.sleeping { self.finished.map_or(1, |last| last.stamp) } else { 0 };
         (*self.pending.insert(Pass { kind, stamp: self.now, wake_since }), true)
@@ -68,7 +73,7 @@ impl Clock {
     /// Abandons any pass under way, and returns the stamp for the edited tiles.
     pub fn edit(&mut self) -> u64 {
         self.pending = None;
-        self.now += 1;
+        self.tick();
         self.now
     }
 

@@ -51,7 +51,7 @@ async function visit(graphics, device, query, use) {
   try {
     const page = await (await browser.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] })).newPage();
     const faults = [];
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(60_000);
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("request", (request) => request.url().includes(new URL(site).host) || faults.push(request.url()));
@@ -192,7 +192,8 @@ test("a bad link shows a message, as text", () =>
   visit("webgl", DESKTOP, "?size=<img src=x>", async (page) => {
     await status(page, "the link's size=<img src=x>: expected a size");
     await page.goto(`${site}#cells=H4sIAAAA`);
-    await status(page, "the link's pattern");
+    await status(page, /^Paused.*the link's pattern/);
+    assert.ok(await page.locator("#cover").isHidden());
   }));
 
 test("with neither WebGPU nor WebGL2 the page says so", () =>

@@ -29,7 +29,8 @@ impl GpuEngine {
         let (count, wraps, strips) = (self.cells.len(), self.grid.edges == Edges::Wrap, self.layout.strips);
         for index in (0..count).filter(|_| wraps) {
             let size = (1, self.layout.bands[index].rows);
-            self.record_ghosts("wrap_columns", index, size, &[(1, &self.source(index))]).await?;
+            self.record_ghosts("wrap_columns", index, size, &[(1, &self.source(index)), (4, &self.stamps.clone())])
+                .await?;
         }
         if count == 1 && wraps {
             self.record_ghosts("wrap_rows", 0, (strips, 2 * GHOST_ROWS), &[(1, &self.source(0))]).await?;

@@ -149,7 +149,7 @@ pub static ENTRIES: &[Entry] = &[
         "2b3o$bo2bo$o3bo$o2bo$3o!")),
     under("B36/S23", life("HighLife bomber", Spaceship { period: 48, speed: "c/6 diagonal" },
         "A replicator that a blinker keeps in check.",
-        "b3o$o$o$o8bo$9bo$9bo!")),
+        "b3o$o5b2o$o4bo$o8bo$9bo$2bo6bo$bo$bo4$5bobo$5b3o$5b2o!")),
     under("B2/S", life("Seeds moon", Spaceship { period: 1, speed: "c orthogonal" },
         "Every cell dies at once in this rule, yet the shape flies at the speed of light.",
         "o2bo$b2o!")),

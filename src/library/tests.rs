@@ -67,8 +67,11 @@ fn every_pattern_does_what_its_entry_claims() {
             Claim::Gun { period } | Claim::Puffer { period } => check_steady_growth(entry, period),
             Claim::Methuselah { lifespan, population } => {
                 let counts = populations(entry, lifespan - 1, 200);
+                // One that sends out gliders never repeats whole, so its end is told by its population.
+                let ends_then = counts[0] != i128::from(population)
+                    || matches!(identity(), Identity::Repeats { after, .. } if after == lifespan);
                 assert!(
-                    counts[0] != i128::from(population) && counts[1..].iter().all(|&n| n == i128::from(population)),
+                    ends_then && counts[1..].iter().all(|&n| n == i128::from(population)),
                     "{}: {counts:?}",
                     entry.title
                 );

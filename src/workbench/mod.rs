@@ -8,6 +8,7 @@ mod action;
 pub mod autosave;
 mod command;
 pub mod comparison;
+mod documents;
 mod history;
 mod inspect;
 mod jobs;

@@ -41,7 +41,8 @@ fn a_click_changes_exactly_the_cell_under_the_pointer_at_any_scale_factor() {
             &[("WINIT_X11_SCALE_FACTOR", scale)],
         );
         let (x, y) = middle_of(&screen, 40, (31, 26));
-        screen.xdotool(&format!("mousemove {x} {y} click 1"));
+        // The cursor is drawn into the screen, so it moves out of the way.
+        screen.xdotool(&format!("mousemove {x} {y} click 1 mousemove 20 400"));
         wait_for_colour(&screen, (x, y), 0xff_ffff);
         assert_eq!(screen.save("a.rle"), "#CXRLE Pos=11,6 Gen=0\nx = 1, y = 1, rule = B3/S23:T40,40\no!\n");
     }

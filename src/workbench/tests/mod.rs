@@ -118,6 +118,15 @@ fn a_click_toggles_a_cell_and_a_drag_is_one_joined_undoable_line() {
 }
 
 #[test]
+fn a_stroke_is_echoed_at_once_and_until_a_raster_shows_it() {
+    let mut workbench = open(TORUS, Cpu);
+    workbench.perform(Action::Press([128.5, 128.5]));
+    assert_eq!((workbench.echoes.len(), shown(&workbench).len()), (1, 0));
+    settle(&mut workbench);
+    assert_eq!((workbench.echoes.len(), shown(&workbench).len()), (0, 1));
+}
+
+#[test]
 fn the_soup_brush_seeds_its_square_and_the_eraser_clears_its_own() {
     each_engine(|workbench| {
         (workbench.settings.soup_size, workbench.settings.density) = (20, 1.0);

@@ -9,10 +9,10 @@ use crate::{
 const CELLS_4096: f64 = 4096.0 * 4096.0;
 const CELLS_65536: f64 = 65536.0 * 65536.0;
 
-/// Seconds for `generations` of a 4096² soup, warmed up, so that compiling a shader does not count.
+/// Seconds for `generations` of a board, warmed up, so that compiling a shader does not count.
 fn steady(lab: &Lab, options: &str, generations: u32) -> f64 {
     let lines = crate::common::json_lines(
-        &mut lab.teralife(&format!("run --size 4096 --seed 1 -g {} --every {generations} {options}", 2 * generations)),
+        &mut lab.teralife(&format!("run --seed 1 -g {} --every {generations} {options}", 2 * generations)),
     );
     lines[1]["seconds"].as_f64().unwrap() - lines[0]["seconds"].as_f64().unwrap()
 }
@@ -27,7 +27,7 @@ fn rules_and_sleep(lab: &mut Lab, engine: &str, generations: u32) {
         ("B3/S2-i34q", None),
         ("B2/S34H", None),
     ] {
-        let time = |rule: &str| steady(lab, &format!("{engine} --no-sleep --rule {rule}"), generations);
+        let time = |rule: &str| steady(lab, &format!("--size 4096 {engine} --no-sleep --rule {rule}"), generations);
         let [life, other] = best(3, [&|| time("B3/S23"), &|| time(rule)]);
         let (what, detail) =
             (format!("{rule} against Life"), format!("{} against {}", giga(updates, other), giga(updates, life)));
@@ -36,19 +36,17 @@ fn rules_and_sleep(lab: &mut Lab, engine: &str, generations: u32) {
             None => lab.note(&what, life / other, detail),
         }
     }
-    let [on, off] =
-        best(9, [&|| steady(lab, engine, generations), &|| steady(lab, &format!("{engine} --no-sleep"), generations)]);
-    lab.at_least(
-        "fresh soup, sleeping on against off",
-        off / on,
-        0.95,
-        format!("{} against {}", giga(updates, on), giga(updates, off)),
-    );
+    // The difference is far smaller than a shared machine's noise, so this is the median of many short pairs.
+    let time = |sleep: &str| steady(lab, &format!("--size 4096 {engine} {sleep}"), 64);
+    let mut ratios: Vec<f64> =
+        (0..if engine.contains("gpu") { 15 } else { 101 }).map(|_| time("--no-sleep") / time("")).collect();
+    ratios.sort_by(f64::total_cmp);
+    lab.at_least("fresh soup, sleeping on against off", ratios[ratios.len() / 2], 0.95, String::new());
 
     let each = |start: &str, generations: u32| {
-        lab.stepping(&format!("{start} --size 16384 {engine} -g {generations}")) / f64::from(generations)
+        steady(lab, &format!("{start} --size 16384 {engine}"), generations) / f64::from(generations)
     };
-    let [glider, soup] = best(2, [&|| each("glider", 64 * generations), &|| each("", generations)]);
+    let [glider, soup] = best(2, [&|| each("glider", 16 * generations), &|| each("", generations)]);
     lab.at_least(
         "one glider against a soup, 16384²",
         soup / glider,
@@ -68,7 +66,7 @@ pub fn gpu(lab: &mut Lab) {
         assert_eq!(end["population"], population, "the baseline must do the same work");
         seconds
     };
-    let [ours, plain] = best(3, [&|| steady(lab, "--engine gpu --no-sleep", GENERATIONS), &plain]);
+    let [ours, plain] = best(3, [&|| steady(lab, "--size 4096 --engine gpu --no-sleep", GENERATIONS), &plain]);
     let updates = CELLS_4096 * f64::from(GENERATIONS);
     lab.at_least(
         "4096² against one generation a dispatch",

@@ -46,12 +46,11 @@ pub fn auto(lab: &mut Lab) {
         let time =
             |engine: &str| wall_seconds(lab.teralife(&format!("run -g {generations} --engine {engine}")).arg(&file));
         let [auto, tree] = best(3, [&|| time("auto"), &|| time("hashlife")]);
-        // Anything within a tenth of a second passes.
-        let target = if auto < 0.1 { f64::INFINITY } else { 1.5 };
+        let target = (1.5 * tree).max(0.1);
         lab.at_most(
-            &format!("{name} against HashLife"),
-            auto / tree,
-            target,
+            &format!("{name} against 1.5× HashLife or 0.1 s"),
+            auto / target,
+            1.0,
             format!("{auto:.3} s against {tree:.3} s"),
         );
     }

@@ -18,8 +18,10 @@ fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
 
 /// With the whole board in view.
 fn open(lab: &Lab, board: &str, flat_out: bool) -> Screen {
-    let screen =
-        Screen::open(lab.folder(), &format!("--seed 1 --no-sleep {board}"), &[("RUST_LOG", "teralife::frames=trace")]);
+    // A software adapter draws on every core, unless it is told to leave one to a single-thread engine.
+    let drawing = board.contains("--threads 1").then_some(("LP_NUM_THREADS", "0"));
+    let variables: Vec<(&str, &str)> = drawing.into_iter().chain([("RUST_LOG", "teralife::frames=trace")]).collect();
+    let screen = Screen::open(lab.folder(), &format!("--seed 1 --no-sleep {board}"), &variables);
     if flat_out {
         screen.xdotool(&format!("key {} Return", "plus ".repeat(9)));
         wait_for("the board to run", || frames_of(&screen).last().filter(|frame| frame.1 >= 32.0).map(drop));

@@ -90,9 +90,9 @@ impl Pilot {
         let to_tree = holder.kind != EngineKind::HashLife;
         // HashLife starts slowly and then gains without bound, so it gets longer when the run looks endless.
         let allowance =
-            if to_tree { (seconds_left / 64.0).clamp(interval / 8.0, 4.0 * interval) } else { interval / 8.0 };
+            if to_tree { (seconds_left / 64.0).clamp(interval / 16.0, 4.0 * interval) } else { interval / 16.0 };
         let allowance = if holder.machine.options.is_interactive { allowance.min(0.2) } else { allowance };
-        if seconds_left < 4.0 * allowance || !to_tree && interval < 0.1 {
+        if seconds_left < (4.0 * allowance).max(interval) || !to_tree && interval < 0.1 {
             return Ok(None);
         }
         let census = holder.engine().census(Detail::Counts).await?;

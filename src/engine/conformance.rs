@@ -267,8 +267,30 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
     on_cpu(for_cpu, Rule::LIFE, 0, 2, true).run(&script(for_cpu.area));
 }
 
+/// Old soups change in scattered spots, near every edge and corner of a tile.
 #[test]
-fn the_window_of_a_huge_block_still_shows_a_lone_glider() {
+fn sleeping_never_changes_the_course_of_a_long_run() {
+    for (seed, edges) in [(1, Edges::Wrap), (2, Edges::Dead), (3, Edges::Wrap)] {
+        let grid = Grid { area: Rect::centred(3 * 960 + 7 * seed, 6 * 256 + 9 * seed), edges };
+        let [asleep, awake] = [true, false].map(|sleeping| {
+            let mut engine = on_cpu(grid, Rule::LIFE, 0, 2, sleeping).engine;
+            block_on(engine.edit(&Edit::soup(grid.area, Soup { seed, density: Density::new(0.012).unwrap() })))
+                .unwrap();
+            block_on(engine.edit(&Edit::soup(Rect::centred(300, 300), Soup { seed, density: Density::HALF }))).unwrap();
+            let stint = Stint {
+                rule: Rule::LIFE,
+                odd: false,
+                generations: 12_000,
+                deadline: Instant::now() + Duration::from_secs(3600),
+            };
+            block_on(engine.advance(stint)).and_then(|_| block_on(engine.census(Detail::Full))).unwrap()
+        });
+        assert_eq!(asleep, awake, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_lone_glider_stays_visible_however_far_out_the_view_is() {
     let grid = Grid { area: Rect::centred(700, 700), edges: Edges::Dead };
     let looks = [5, 12, 13, 16, 24, 40].map(|level| Step::Look(View { area: grid.area, level, on_device: false }));
     let script = [&[stamp("bo$2bo$3o!", Point::new(300, 300))], &looks[..]].concat();

@@ -86,7 +86,7 @@ impl Watch {
     }
 
     fn patience(&self, is_running: bool) -> [u32; 2] {
-        if is_running { [if self.is_urgent { 1 } else { 7 }, 15] } else { [0, 0] }
+        if is_running { [if self.is_urgent { 1 } else { 11 }, 23] } else { [0, 0] }
     }
 
     /// How long until there is something to do.

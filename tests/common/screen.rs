@@ -25,6 +25,7 @@ pub struct Screen {
     _server: Running,
     display: String,
     folder: PathBuf,
+    memory: tempfile::TempDir,
 }
 
 pub const WIDTH: usize = 1200;
@@ -32,10 +33,12 @@ pub const HEIGHT: usize = 760;
 
 impl Screen {
     pub fn open(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Self {
+        // Xvfb flushes its screen to this file, which on a disk would hold up every frame.
+        let memory = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
-            .arg(folder);
+            .arg(memory.path());
         let mut server = Running(
             server
                 .stdout(Stdio::piped())
@@ -48,7 +51,8 @@ impl Screen {
         // With no session bus there is no system file dialog, so the window asks for a path itself.
         program.env("DISPLAY", &display).env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(variables.iter().copied());
         let program = Running(program.stderr(fs::File::create(folder.join("log")).unwrap()).spawn().unwrap());
-        let mut screen = Self { program, window: String::new(), _server: server, display, folder: folder.to_owned() };
+        let mut screen =
+            Self { program, window: String::new(), _server: server, display, folder: folder.to_owned(), memory };
         screen.window = wait_for("the window", || {
             assert!(screen.program.0.try_wait().unwrap().is_none(), "the program ended: {}", screen.log());
             let found =
@@ -78,7 +82,7 @@ impl Screen {
 
     /// As 0xRRGGBB, row by row. Xvfb keeps them at the end of a file.
     pub fn pixels(&self) -> Vec<u32> {
-        let bytes = fs::read(self.folder.join("Xvfb_screen0")).unwrap();
+        let bytes = fs::read(self.memory.path().join("Xvfb_screen0")).unwrap();
         bytes[bytes.len() - 4 * WIDTH * HEIGHT..]
             .as_chunks()
             .0

@@ -51,10 +51,10 @@ impl Program {
         vec![Wire([0; WORDS]); self.wires]
     }
 
-    /// Advances the first `rows` rows by a generation.
+    /// Advances some rows by a generation.
     #[inline(always)]
-    pub fn sweep(&self, scratch: &mut Scratch, rows: usize, wires: &mut [Wire]) {
-        for first in (0..rows - 2).step_by(ROWS) {
+    pub fn sweep(&self, scratch: &mut Scratch, rows: std::ops::Range<usize>, wires: &mut [Wire]) {
+        for first in (rows.start..rows.end - 2).step_by(ROWS) {
             for (row, wires) in wires[..INPUTS].as_chunks_mut().0.iter_mut().enumerate() {
                 let [west, centre, east] = wires;
                 let words = &scratch.0[LEAD + (first + row) * PITCH - 1..][..=WORDS];

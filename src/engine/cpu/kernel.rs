@@ -1,6 +1,6 @@
 //! Advances one tile by one pass, with the best code for the rule and the machine.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::Range};
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
@@ -8,7 +8,7 @@ use super::{
     interpreter::Program,
     lanes::Lanes,
     logic::{Fixed, Life, Logic, Row},
-    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Tile},
+    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Spill, Tile},
 };
 use crate::{
     engine::sleep::PassKind,
@@ -48,18 +48,22 @@ impl Kernel {
         self.rule
     }
 
-    /// Writes the tile into `target`, its row of tiles in the other buffer, and says whether it changed.
-    pub fn step(&self, tile: Tile<'_>, pass: PassKind, target: &mut [u64]) -> bool {
+    /// Writes the tile into `target`, its row of tiles in the other buffer, and says where it changed.
+    pub fn step(&self, tile: Tile<'_>, pass: PassKind, target: &mut [u64]) -> Option<Spill> {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
         SCRATCH.with_borrow_mut(|scratch| {
             let generations = pass.generations as usize;
-            if !dispatch!(self.level, _ => tile.load(scratch, generations)) {
+            let live = dispatch!(self.level, _ => tile.load(scratch, generations));
+            if live.is_empty() {
                 tile.store_empty(target);
-                return false;
+                return None;
             }
             for done in 0..generations {
                 let method = &self.methods[(usize::from(pass.odd) + done) % self.methods.len()];
-                self.generation(method, scratch, tile.scratch_rows(generations - done), tile.scratch_words());
+                // Empty rows stay empty. With the drift, the live ones spread only upwards, by two a generation.
+                let rows = live.start.saturating_sub(2 * done + 2) & !1
+                    ..(live.end + 2).min(tile.scratch_rows(generations - done));
+                self.generation(method, scratch, rows, tile.scratch_words());
                 if tile.edges == Edges::Dead {
                     tile.clear_outside(scratch, generations - done - 1);
                 }
@@ -68,7 +72,7 @@ impl Kernel {
         })
     }
 
-    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: usize, words: usize) {
+    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
         match *method {
             Method::Counts(Counts::LIFE) => self.sweep(Life, scratch, rows, words),
             Method::Counts(HighLife::COUNTS) => self.sweep(HighLife {}, scratch, rows, words),
@@ -81,7 +85,7 @@ impl Kernel {
         }
     }
 
-    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: usize, words: usize) {
+    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
         dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, words));
     }
 }
@@ -89,13 +93,14 @@ impl Kernel {
 /// One generation, a column of vectors at a time, so that each row's sums stay in registers for its three uses.
 /// The columns go from right to left, because each needs the old last word of the one before.
 #[inline(always)]
-fn sweep<S: Simd>(simd: S, logic: impl Logic, scratch: &mut Scratch, rows: usize, words: usize) {
+fn sweep<S: Simd>(simd: S, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
     let lanes = Lanes::<S>::LEN;
     // The limits change nothing, but let the compiler drop its bounds checks.
     for column in (0..words.min(PITCH).div_ceil(lanes)).rev() {
         let cells = &mut scratch.0[LEAD - 1 + column * lanes..][..PITCH * (SCRATCH_ROWS + 2)];
-        let (mut above, mut middle) = (load(simd, cells, 0), load(simd, cells, 1));
-        for pair in 0..rows.min(SCRATCH_ROWS).saturating_sub(1) / 2 {
+        let first = rows.start.min(SCRATCH_ROWS) / 2;
+        let (mut above, mut middle) = (load(simd, cells, 2 * first), load(simd, cells, 2 * first + 1));
+        for pair in first..rows.end.min(SCRATCH_ROWS).saturating_sub(1) / 2 {
             let (below, further) = (load(simd, cells, 2 * pair + 2), load(simd, cells, 2 * pair + 3));
             logic.next(simd, [above, middle, below]).store_slice(&mut cells[2 * pair * PITCH + 1..][..lanes]);
             logic.next(simd, [middle, below, further]).store_slice(&mut cells[(2 * pair + 1) * PITCH + 1..][..lanes]);

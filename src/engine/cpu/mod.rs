@@ -16,7 +16,12 @@ use fearless_simd::Level;
 use web_time::Instant;
 
 pub use self::workers::Workers;
-use self::{kernel::Kernel, plane::Plane, sample::CountMap, tile::Tile};
+use self::{
+    kernel::Kernel,
+    plane::Plane,
+    sample::CountMap,
+    tile::{Spill, Tile},
+};
 use super::{
     Engine, Grid, Stint,
     sleep::{Clock, Pass},
@@ -59,6 +64,8 @@ pub struct Cpu {
     stamps: Vec<u64>,
     /// The tiles that the present pass has yet to do.
     awake: Vec<bool>,
+    /// For each tile, which neighbours its last change can reach.
+    spills: Vec<Spill>,
     kernel: Option<Kernel>,
     counts: CountMap,
 }
@@ -80,6 +87,7 @@ impl Cpu {
             clock,
             stamps: vec![0; tiles],
             awake: vec![false; tiles],
+            spills: vec![Spill::ALL; tiles],
             kernel: None,
             counts,
         })
@@ -89,9 +97,11 @@ impl Cpu {
         let (columns, rows, wraps) =
             (self.source.tile_columns(), self.source.tile_rows(), self.grid.edges == Edges::Wrap);
         self.awake.fill(false);
-        for (index, _) in self.stamps.iter().enumerate().filter(|&(_, &stamp)| stamp >= pass.wake_since) {
-            for y in reach(index / columns, rows, wraps) {
-                reach(index % columns, columns, wraps).for_each(|x| self.awake[y * columns + x] = true);
+        for (index, &stamp) in self.stamps.iter().enumerate().filter(|&(_, &stamp)| stamp >= pass.wake_since) {
+            // A spill tells of one pass, so it serves only if that was the last and nothing has touched the tile since.
+            let spill = if stamp == pass.wake_since { self.spills[index] } else { Spill::ALL };
+            for y in reach(index / columns, rows, wraps, spill.down) {
+                reach(index % columns, columns, wraps, spill.across).for_each(|x| self.awake[y * columns + x] = true);
             }
         }
     }
@@ -103,21 +113,22 @@ impl Cpu {
         }
         let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.options.level));
         let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
-        let flags = self.awake.chunks_mut(columns).zip(self.stamps.chunks_mut(columns));
+        let flags =
+            self.awake.chunks_mut(columns).zip(self.stamps.chunks_mut(columns).zip(self.spills.chunks_mut(columns)));
         let rows =
             self.target.tile_rows_mut().zip(flags).enumerate().filter(|(_, (_, (awake, _)))| awake.contains(&true));
         let rows: Vec<_> = rows.collect();
         let first_row = rows.first().map(|&(row, _)| row);
         let tiles: usize = rows.iter().map(|(_, (_, (awake, _)))| awake.iter().filter(|&&awake| awake).count()).sum();
         let cells = tiles as u64 * tile::CELLS * u64::from(pass.kind.generations) / 32;
-        self.options.workers.for_cells(cells).each(rows, |(row, (target, (awake, stamps)))| {
+        self.options.workers.for_cells(cells).each(rows, |(row, (target, (awake, (stamps, spills))))| {
             let mut must_progress = Some(row) == first_row;
             for (column, awake) in awake.iter_mut().enumerate().filter(|(_, awake)| **awake) {
                 if !std::mem::take(&mut must_progress) && Instant::now() >= deadline {
                     return;
                 }
-                if kernel.step(Tile { source, edges, column, row }, pass.kind, target) {
-                    stamps[column] = pass.stamp;
+                if let Some(spill) = kernel.step(Tile { source, edges, column, row }, pass.kind, target) {
+                    (stamps[column], spills[column]) = (pass.stamp, spill);
                 }
                 *awake = false;
             }
@@ -136,9 +147,10 @@ impl Cpu {
 /// The tiles along one axis that a change in tile `index` can reach in a pass.
 ///
 /// The last tile may be thinner than a pass is deep, so on a torus a change can cross it.
-fn reach(index: usize, count: usize, wraps: bool) -> impl Iterator<Item = usize> {
+fn reach(index: usize, count: usize, wraps: bool, spills: [bool; 2]) -> impl Iterator<Item = usize> {
     let (index, count) = (index as isize, count as isize);
     let (before, after) = (1 + isize::from(wraps && index == 0), 1 + isize::from(wraps && index == count - 2));
+    let (before, after) = (before * isize::from(spills[0]), after * isize::from(spills[1]));
     let near = (index - before..=index + after).filter(move |near| wraps || (0..count).contains(near));
     near.map(move |near| if (0..count).contains(&near) { near } else { near.rem_euclid(count) } as usize)
 }

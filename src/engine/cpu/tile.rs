@@ -7,6 +7,8 @@
 //! one row up. A word then needs only the word before it, and a row is overwritten only once nothing needs it. The rim
 //! goes stale by two columns a generation on the left, and the block gets two rows shorter.
 
+use std::ops::Range;
+
 use super::plane::Plane;
 use crate::world::{Edges, bits};
 
@@ -36,6 +38,17 @@ impl Scratch {
     }
 }
 
+/// Which edges of a tile a change lies near enough to cross in the next pass: before and after, on each axis.
+#[derive(Clone, Copy)]
+pub struct Spill {
+    pub across: [bool; 2],
+    pub down: [bool; 2],
+}
+
+impl Spill {
+    pub const ALL: Self = Self { across: [true; 2], down: [true; 2] };
+}
+
 #[derive(Clone, Copy)]
 pub struct Tile<'a> {
     pub source: &'a Plane,
@@ -55,11 +68,11 @@ impl Tile<'_> {
         self.source.rows_of(self.row).len() + 2 * remaining
     }
 
-    /// Fills the scratch so that the tile lands on its second word after `generations`. False if all is dead.
+    /// Fills the scratch so that the tile lands on its second word after `generations`.
+    /// Returns the rows from the first that has a live cell to the last.
     #[inline(always)]
-    pub fn load(self, scratch: &mut Scratch, generations: usize) -> bool {
+    pub fn load(self, scratch: &mut Scratch, generations: usize) -> Range<usize> {
         let (top, height) = ((self.row * HEIGHT) as i64 - generations as i64, self.source.height as i64);
-        let mut any = [0; PITCH];
         for (out, y) in scratch.rows()[..self.scratch_rows(generations)].iter_mut().zip(top..) {
             let row = match self.edges {
                 _ if (0..height).contains(&y) => self.source.row(y as usize),
@@ -76,9 +89,10 @@ impl Tile<'_> {
                 None => &self.words_at_edge(row),
             };
             *out = std::array::from_fn(|i| words[i] >> generations | words[i + 1] << (64 - generations));
-            any = std::array::from_fn(|i| any[i] | out[i]);
         }
-        any != [0; PITCH]
+        let (rows, is_live) =
+            (&scratch.rows()[..self.scratch_rows(generations)], |row: &[u64; PITCH]| differ(row, &[0; PITCH]));
+        rows.iter().position(is_live).map_or(0..0, |first| first..rows.iter().rposition(is_live).unwrap_or(first) + 1)
     }
 
     /// The tile's words of a row and one on each side, where some of them are past an edge.
@@ -115,25 +129,33 @@ impl Tile<'_> {
         }
     }
 
-    /// Writes the tile into its row of tiles in the other buffer, and says whether it differs from the source.
+    /// Writes the tile into its row of tiles in the other buffer, and says where it differs from the source.
     #[inline(always)]
-    pub fn store(self, scratch: &mut Scratch, target: &mut [u64]) -> bool {
+    pub fn store(self, scratch: &mut Scratch, target: &mut [u64]) -> Option<Spill> {
         let words = self.source.words_of(self.column);
         let last_cells = (self.source.width - (words.end - 1) * 64) as i64;
-        let mut changed = false;
+        let (mut changed, own_rows) = (false, self.source.rows_of(self.row));
+        // A last word that is not full may be thinner than a pass is deep.
+        let mut spill = Spill { across: [false, last_cells < 64], down: [false; 2] };
         let rows = scratch.rows().iter_mut().zip(target.chunks_mut(self.source.stride()));
         for ((new, target), y) in rows.zip(self.source.rows_of(self.row)) {
             if last_cells < 64 {
                 new[words.len()] &= bits::low(last_cells);
             }
             let new = &new[1..=words.len()];
-            changed = changed || differ(new, &self.source.row(y)[words.clone()]);
+            let (old, near) =
+                (&self.source.row(y)[words.clone()], [y < own_rows.start + DEPTH, y + DEPTH >= own_rows.end]);
+            let is_wanted = !changed || near[0] && !spill.down[0] || near[1] && !spill.down[1];
+            if is_wanted && differ(new, old) {
+                (changed, spill.down) = (true, [spill.down[0] | near[0], spill.down[1] | near[1]]);
+            }
+            spill.across = [spill.across[0] || new[0] != old[0], spill.across[1] || new.last() != old.last()];
             match target[words.clone()].first_chunk_mut::<WORDS>() {
                 Some(whole) => whole.copy_from_slice(new),
                 None => target[words.clone()].copy_from_slice(new),
             }
         }
-        changed
+        changed.then_some(spill)
     }
 
     /// Empties the tile in the other buffer. Writing only where needed leaves unused pages unallocated.

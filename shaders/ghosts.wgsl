@@ -1,4 +1,8 @@
-// Refreshes the copies of far cells that a pass needs. One thread does one row of the board, or one ghost row of a strip.
+// Refreshes the copies of far cells that a pass needs. One thread does a few rows of the board, or one ghost row
+// of a strip.
+
+// A software adapter pays for code that a thread skips, but only once for a loop.
+const ROWS = 8u;
 
 struct Job {
     band: Band,
@@ -31,17 +35,7 @@ fn word_at(row: u32, index: u32) -> u32 {
 }
 
 // Gives a row of a torus its ghost cells.
-@compute @workgroup_size(64)
-fn wrap_columns(@builtin(global_invocation_id) id: vec3<u32>) {
-    let row = job.items.start + id.x;
-    if row >= job.items.end {
-        return;
-    }
-    // Ghosts come from the first strip and the last two. If those tiles have never held a cell, they are empty already.
-    let tile = tile_index(job.band, job.items, 0u, row);
-    if (stamps[tile] | stamps[tile + job.band.strips - 1u] | stamps[tile + max(job.band.strips, 2u) - 2u]) == 0u {
-        return;
-    }
+fn wrap_row(row: u32) {
     let width = job.band.width;
     let first = row_index(job.band, 0u, row);
     let start = cells[first];
@@ -61,6 +55,22 @@ fn wrap_columns(@builtin(global_invocation_id) id: vec3<u32>) {
     let strip = job.band.strips - 1u;
     let last = row_index(job.band, strip, row);
     cells[last] = either(both(cells[last], before_edge(job.band, strip)), placed(head, RIM + width - strip * STRIP_CELLS));
+}
+
+@compute @workgroup_size(64)
+fn wrap_columns(@builtin(global_invocation_id) id: vec3<u32>) {
+    if job.items.start + id.x >= job.items.end {
+        return;
+    }
+    // Ghosts come from the first strip and the last two. If those tiles have never held a cell, they are empty already.
+    let first = (job.items.start + id.x) * ROWS;
+    let tile = tile_index(job.band, job.items, 0u, first);
+    if (stamps[tile] | stamps[tile + job.band.strips - 1u] | stamps[tile + max(job.band.strips, 2u) - 2u]) == 0u {
+        return;
+    }
+    for (var row = first; row < min(first + ROWS, job.band.rows); row++) {
+        wrap_row(row);
+    }
 }
 
 // Ghost rows 0 to 15 are above the band, and 16 to 31 below it.

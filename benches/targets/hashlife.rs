@@ -30,8 +30,9 @@ pub fn famous_patterns(lab: &mut Lab) {
 
 pub fn auto(lab: &mut Lab) {
     let name = lab.soup_file(4096);
-    let ours = wall_seconds(&mut lab.teralife(&format!("run {name} -g 32768")));
-    let golly = wall_seconds(&mut bgolly("QuickLife", &lab.folder().join(&name), 32768, None));
+    let ours = || wall_seconds(&mut lab.teralife(&format!("run {name} -g 32768")));
+    let [ours, golly] =
+        best(3, [&ours, &|| wall_seconds(&mut bgolly("QuickLife", &lab.folder().join(&name), 32768, None))]);
     lab.at_least(
         "a 4096² soup for 32,768 generations, against QuickLife",
         golly / ours,

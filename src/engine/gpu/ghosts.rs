@@ -14,6 +14,9 @@ use crate::{
     world::Edges,
 };
 
+/// That one thread gives their ghost cells.
+const ROWS: u32 = 8;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GhostsJob {
@@ -28,7 +31,7 @@ impl GpuEngine {
     pub(super) async fn refresh_ghosts(&mut self) -> Result<()> {
         let (count, wraps, strips) = (self.cells.len(), self.grid.edges == Edges::Wrap, self.layout.strips);
         for index in (0..count).filter(|_| wraps) {
-            let size = (1, self.layout.bands[index].rows);
+            let size = (1, self.layout.bands[index].rows.div_ceil(ROWS));
             self.record_ghosts("wrap_columns", index, size, &[(1, &self.source(index)), (4, &self.stamps.clone())])
                 .await?;
         }

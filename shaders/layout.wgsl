@@ -14,6 +14,12 @@ const RIM = 16u;
 const GHOST_ROWS = 16u;
 const CELL_BITS = 0x3ffffffcu;
 
+// Besides its own stamp, a tile has one for each side: when it last changed within a rim's width of that side.
+const LEFT = 0u;
+const RIGHT = 1u;
+const TOP = 2u;
+const BOTTOM = 3u;
+
 struct Row {
     low: vec4<u32>,
     high: vec4<u32>,

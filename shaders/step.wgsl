@@ -25,9 +25,13 @@ struct Job {
 @group(0) @binding(2) var<storage, read_write> result: array<Row>;
 @group(0) @binding(3) var<storage, read> awake: array<u32>;
 @group(0) @binding(4) var<storage, read_write> stamps: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> side_stamps: array<array<atomic<u32>, 4>>;
 
 const TILE_ROWS = THREADS * ROWS;
 const KEPT_ROWS = TILE_ROWS - 2u * GHOST_ROWS;
+// A strip's first and last 16 cells, which are its neighbours' rims.
+const LEFT_SIDE_BITS = 0x0000000cu;
+const RIGHT_SIDE_BITS = 0x30000000u;
 
 // Generations use the two halves in turn, which saves a second barrier.
 var<workgroup> first_rows: array<Row, 2u * THREADS>;
@@ -79,6 +83,12 @@ fn clipped(row: Row, columns: Row, stored_row: u32) -> Row {
     return both(both(row, columns), every_word(select(0u, ~0u, job.band.top + stored_row - GHOST_ROWS < job.height)));
 }
 
+fn stamp_side(tile: u32, side: u32, is_reached: bool) {
+    if is_reached {
+        atomicStore(&side_stamps[tile][side], job.stamp);
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let tile = awake[job.first_awake + group.x];
@@ -116,13 +126,20 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let base = stored_index(job.band, strip, 0u);
     if first + $u >= start && first + $u < end { result[base + first + $u] = both(row$, kept); } // for each row
 
-    // In a busy tile this stops at the first row.
-    for (var row = start; row < end; row++) {
+    // In a busy tile this stops at the first row. The last strip may end anywhere, so all of it counts as its right side.
+    let right_side = select(RIGHT_SIDE_BITS, CELL_BITS, strip + 1u == job.band.strips);
+    var changed = 0u;
+    for (var row = start; row < end && ((changed & LEFT_SIDE_BITS) == 0u || (changed & right_side) == 0u); row++) {
         let old = both(source[base + row], kept);
         let now = result[base + row];
-        if any(old.low != now.low) || any(old.high != now.high) {
-            atomicStore(&stamps[tile], job.stamp);
-            break;
-        }
+        let bits = (old.low ^ now.low) | (old.high ^ now.high);
+        changed |= bits.x | bits.y | bits.z | bits.w;
+    }
+    if changed != 0u {
+        atomicStore(&stamps[tile], job.stamp);
+        stamp_side(tile, LEFT, (changed & LEFT_SIDE_BITS) != 0u);
+        stamp_side(tile, RIGHT, (changed & right_side) != 0u);
+        stamp_side(tile, TOP, start < top + 2u * GHOST_ROWS);
+        stamp_side(tile, BOTTOM, end > min(top + KEPT_ROWS, job.band.rows));
     }
 }

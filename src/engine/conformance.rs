@@ -268,24 +268,49 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
 }
 
 /// Old soups change in scattered spots, near every edge and corner of a tile.
+fn census_of_an_old_soup(pair: Pair, seed: u64, generations: u128) -> Census {
+    let (mut engine, deadline) = (pair.engine, Instant::now() + Duration::from_secs(3600));
+    for (area, density) in [(pair.area, 0.012), (Rect::centred(300, 300), 0.5)] {
+        block_on(engine.edit(&Edit::soup(area, Soup { seed, density: Density::new(density).unwrap() }))).unwrap();
+    }
+    block_on(engine.advance(Stint { rule: pair.rule, odd: false, generations, deadline })).unwrap();
+    block_on(engine.census(Detail::Full)).unwrap()
+}
+
 #[test]
-fn sleeping_never_changes_the_course_of_a_long_run() {
-    for (seed, edges) in [(1, Edges::Wrap), (2, Edges::Dead), (3, Edges::Wrap)] {
+fn sleeping_never_changes_the_course_of_a_long_run_on_the_cpu() {
+    let runs = [(Edges::Wrap, "Life"), (Edges::Dead, "Life"), (Edges::Wrap, "HighLife"), (Edges::Wrap, "Life")];
+    for ((edges, rule), seed) in runs.into_iter().zip(1..) {
         let grid = Grid { area: Rect::centred(3 * 960 + 7 * seed, 6 * 256 + 9 * seed), edges };
-        let [asleep, awake] = [true, false].map(|sleeping| {
-            let mut engine = on_cpu(grid, Rule::LIFE, 0, 2, sleeping).engine;
-            block_on(engine.edit(&Edit::soup(grid.area, Soup { seed, density: Density::new(0.012).unwrap() })))
-                .unwrap();
-            block_on(engine.edit(&Edit::soup(Rect::centred(300, 300), Soup { seed, density: Density::HALF }))).unwrap();
-            let stint = Stint {
-                rule: Rule::LIFE,
-                odd: false,
-                generations: 12_000,
-                deadline: Instant::now() + Duration::from_secs(3600),
-            };
-            block_on(engine.advance(stint)).and_then(|_| block_on(engine.census(Detail::Full))).unwrap()
+        let [asleep, awake] = [(seed as usize - 1, true), (0, false)].map(|(level, sleeping)| {
+            census_of_an_old_soup(on_cpu(grid, rule.parse().unwrap(), level, 2, sleeping), seed, 12_000)
         });
         assert_eq!(asleep, awake, "seed {seed}");
+    }
+}
+
+#[test]
+fn sleeping_never_changes_the_course_of_a_long_run_on_the_gpu() {
+    let runs = [(Edges::Wrap, Shape::SMALL), (Edges::Dead, Shape::SMALL), (Edges::Wrap, Shape::candidates(true)[0])];
+    for ((edges, shape), seed) in runs.into_iter().zip(1..) {
+        let grid = Grid { area: Rect::centred(4 * 224 + 5 * seed, 2 * 480 + 3 * seed), edges };
+        let [asleep, awake] = [on_gpu(grid, Rule::LIFE, shape, 8, true), on_cpu(grid, Rule::LIFE, 0, 2, false)]
+            .map(|pair| census_of_an_old_soup(pair, seed, 6000));
+        assert_eq!(asleep, awake, "seed {seed}");
+    }
+}
+
+/// They leave the waking of their surroundings no slack.
+#[test]
+fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
+    let grid = Grid { area: Rect::centred(960 + 3, 512 + 3), edges: Edges::Wrap };
+    for offset in [0, 1, 15, 31] {
+        // Under Seeds, these fly east, west, south and north.
+        let ships = [("bo$o$o$bo!", 100, 0), ("o$bo$bo$o!", -100, 60), ("b2o$o2bo!", 0, 100), ("o2bo$b2o!", 60, -100)];
+        let stamps = ships.map(|(rle, x, y)| stamp(rle, Point::new(x + offset, y + offset)));
+        let (script, seeds) = ([&stamps[..], &[Step::Jump(512)]].concat(), "Seeds".parse().unwrap());
+        on_gpu(grid, seeds, Shape::SMALL, 5, true).run(&script);
+        on_cpu(grid, seeds, offset as usize, 2, true).run(&script);
     }
 }
 

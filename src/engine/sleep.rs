@@ -8,6 +8,9 @@
 //! is awake if it or a neighbour has a stamp from the start of the last pass or later. When k or the rule changes, every
 //! stamp counts but 0, which marks a tile that has never held a cell. Stamps are never cleared, so a pass can be
 //! abandoned halfway, and other caches can use them to see what changed.
+//!
+//! A pass also notes where in a tile it made changes, each engine in its own way. If the next is a repeat of it, only
+//! what lies within k cells of those has to wake.
 
 use super::Stint;
 use crate::rule::Rule;
@@ -28,6 +31,8 @@ pub struct Pass {
     pub stamp: u64,
     /// Stamps from this one on wake their surroundings.
     pub wake_since: u64,
+    /// Whether that is the stamp of the last pass, which was of the same kind.
+    pub is_repeat: bool,
 }
 
 pub struct Clock {
@@ -63,7 +68,8 @@ impl Clock {
         self.tick();
         self.finished = self.finished.filter(|last| last.kind == kind);
         let wake_since = if self.sleeping { self.finished.map_or(1, |last| last.stamp) } else { 0 };
-        (*self.pending.insert(Pass { kind, stamp: self.now, wake_since }), true)
+        let is_repeat = self.sleeping && self.finished.is_some();
+        (*self.pending.insert(Pass { kind, stamp: self.now, wake_since, is_repeat }), true)
     }
 
     pub fn finish_pass(&mut self) {

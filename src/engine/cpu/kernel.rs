@@ -8,7 +8,8 @@ use super::{
     interpreter::Program,
     lanes::Lanes,
     logic::{Fixed, Life, Logic, Row},
-    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Spill, Tile},
+    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Tile},
+    wake::Patches,
 };
 use crate::{
     engine::sleep::PassKind,
@@ -48,31 +49,28 @@ impl Kernel {
         self.rule
     }
 
-    /// Writes the tile into `target`, its row of tiles in the other buffer, and says where it changed.
-    pub fn step(&self, tile: Tile<'_>, pass: PassKind, target: &mut [u64]) -> Option<Spill> {
+    /// Writes the tile into `target`, its row of tiles in the other buffer, and notes where it changed.
+    pub fn step(&self, tile: &Tile<'_>, pass: PassKind, target: &mut [u64], changed: &mut Patches) {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
         SCRATCH.with_borrow_mut(|scratch| {
             let generations = pass.generations as usize;
-            let live = dispatch!(self.level, _ => tile.load(scratch, generations));
-            if live.is_empty() {
-                tile.store_empty(target);
-                return None;
-            }
+            let Some(live) = dispatch!(self.level, _ => tile.load(scratch, generations)) else {
+                return dispatch!(self.level, _ => tile.store_empty(target));
+            };
             for done in 0..generations {
                 let method = &self.methods[(usize::from(pass.odd) + done) % self.methods.len()];
-                // Empty rows stay empty. With the drift, the live ones spread only upwards, by two a generation.
-                let rows = live.start.saturating_sub(2 * done + 2) & !1
-                    ..(live.end + 2).min(tile.scratch_rows(generations - done));
-                self.generation(method, scratch, rows, tile.scratch_words());
+                let rows = live.rows.start.saturating_sub(2 * done + 2) & !1
+                    ..(live.rows.end + 2).min(tile.scratch_rows(generations - done));
+                self.generation(method, scratch, rows, live.words.clone());
                 if tile.edges == Edges::Dead {
                     tile.clear_outside(scratch, generations - done - 1);
                 }
             }
-            dispatch!(self.level, _ => tile.store(scratch, target))
-        })
+            dispatch!(self.level, _ => tile.store(scratch, target, changed));
+        });
     }
 
-    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
+    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: Range<usize>, words: Range<usize>) {
         match *method {
             Method::Counts(Counts::LIFE) => self.sweep(Life, scratch, rows, words),
             Method::Counts(HighLife::COUNTS) => self.sweep(HighLife {}, scratch, rows, words),
@@ -85,7 +83,7 @@ impl Kernel {
         }
     }
 
-    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
+    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: Range<usize>) {
         dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, words));
     }
 }
@@ -93,10 +91,10 @@ impl Kernel {
 /// One generation, a column of vectors at a time, so that each row's sums stay in registers for its three uses.
 /// The columns go from right to left, because each needs the old last word of the one before.
 #[inline(always)]
-fn sweep<S: Simd>(simd: S, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: usize) {
+fn sweep<S: Simd>(simd: S, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: Range<usize>) {
     let lanes = Lanes::<S>::LEN;
     // The limits change nothing, but let the compiler drop its bounds checks.
-    for column in (0..words.min(PITCH).div_ceil(lanes)).rev() {
+    for column in (words.start / lanes..words.end.min(PITCH).div_ceil(lanes)).rev() {
         let cells = &mut scratch.0[LEAD - 1 + column * lanes..][..PITCH * (SCRATCH_ROWS + 2)];
         let first = rows.start.min(SCRATCH_ROWS) / 2;
         let (mut above, mut middle) = (load(simd, cells, 2 * first), load(simd, cells, 2 * first + 1));

@@ -7,6 +7,7 @@ mod logic;
 mod plane;
 mod sample;
 mod tile;
+mod wake;
 mod workers;
 
 use std::ops::Range;
@@ -20,7 +21,8 @@ use self::{
     kernel::Kernel,
     plane::Plane,
     sample::CountMap,
-    tile::{Spill, Tile},
+    tile::Tile,
+    wake::{Activity, Patches},
 };
 use super::{
     Engine, Grid, Stint,
@@ -28,7 +30,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    world::{Bitmap, Census, Detail, Edges, Edit, Point, Raster, Rect, Span, View},
+    memory,
+    world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View},
 };
 
 #[derive(Clone)]
@@ -62,17 +65,18 @@ pub struct Cpu {
     clock: Clock,
     /// For each tile, row by row.
     stamps: Vec<u64>,
+    activity: Vec<Activity>,
     /// The tiles that the present pass has yet to do.
-    awake: Vec<bool>,
-    /// For each tile, which neighbours its last change can reach.
-    spills: Vec<Spill>,
+    due: Vec<bool>,
     kernel: Option<Kernel>,
     counts: CountMap,
 }
 
 impl Cpu {
     pub fn bytes_for(area: Rect) -> u128 {
-        2 * Plane::bytes_for(area) + CountMap::bytes_for(area)
+        let tiles =
+            u128::from(area.width.div_ceil(tile::WIDTH as u64)) * u128::from(area.height.div_ceil(tile::HEIGHT as u64));
+        2 * Plane::bytes_for(area) + CountMap::bytes_for(area) + tiles * size_of::<(u64, Activity, bool)>() as u128
     }
 
     pub fn new(grid: Grid, options: Options) -> Result<Self> {
@@ -86,24 +90,11 @@ impl Cpu {
             target,
             clock,
             stamps: vec![0; tiles],
-            awake: vec![false; tiles],
-            spills: vec![Spill::ALL; tiles],
+            activity: memory::zeroed(tiles)?,
+            due: vec![false; tiles],
             kernel: None,
             counts,
         })
-    }
-
-    fn wake(&mut self, pass: Pass) {
-        let (columns, rows, wraps) =
-            (self.source.tile_columns(), self.source.tile_rows(), self.grid.edges == Edges::Wrap);
-        self.awake.fill(false);
-        for (index, &stamp) in self.stamps.iter().enumerate().filter(|&(_, &stamp)| stamp >= pass.wake_since) {
-            // A spill tells of one pass, so it serves only if that was the last and nothing has touched the tile since.
-            let spill = if stamp == pass.wake_since { self.spills[index] } else { Spill::ALL };
-            for y in reach(index / columns, rows, wraps, spill.down) {
-                reach(index % columns, columns, wraps, spill.across).for_each(|x| self.awake[y * columns + x] = true);
-            }
-        }
     }
 
     /// Steps awake tiles until the deadline, and says whether none is left.
@@ -113,27 +104,31 @@ impl Cpu {
         }
         let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.options.level));
         let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
-        let flags =
-            self.awake.chunks_mut(columns).zip(self.stamps.chunks_mut(columns).zip(self.spills.chunks_mut(columns)));
-        let rows =
-            self.target.tile_rows_mut().zip(flags).enumerate().filter(|(_, (_, (awake, _)))| awake.contains(&true));
-        let rows: Vec<_> = rows.collect();
+        let tiles =
+            self.due.chunks_mut(columns).zip(self.stamps.chunks_mut(columns).zip(self.activity.chunks_mut(columns)));
+        let rows = self.target.tile_rows_mut().zip(tiles).enumerate();
+        let rows: Vec<_> = rows.filter(|(_, (_, (due, _)))| due.contains(&true)).collect();
         let first_row = rows.first().map(|&(row, _)| row);
-        let tiles: usize = rows.iter().map(|(_, (_, (awake, _)))| awake.iter().filter(|&&awake| awake).count()).sum();
-        let cells = tiles as u64 * tile::CELLS * u64::from(pass.kind.generations) / 32;
-        self.options.workers.for_cells(cells).each(rows, |(row, (target, (awake, (stamps, spills))))| {
+        let awake = rows.iter().flat_map(|(_, (_, (due, (_, activity))))| due.iter().zip(activity.iter()));
+        let patches: u64 = awake.filter(|&(&due, _)| due).map(|(_, activity)| u64::from(activity.awake.count())).sum();
+        let cells = patches * 64 * wake::PATCH_ROWS as u64 * u64::from(pass.kind.generations) / 32;
+        self.options.workers.for_cells(cells).each(rows, |(row, (target, (due, (stamps, activity))))| {
             let mut must_progress = Some(row) == first_row;
-            for (column, awake) in awake.iter_mut().enumerate().filter(|(_, awake)| **awake) {
+            for (column, due) in due.iter_mut().enumerate().filter(|(_, due)| **due) {
                 if !std::mem::take(&mut must_progress) && Instant::now() >= deadline {
                     return;
                 }
-                if let Some(spill) = kernel.step(Tile { source, edges, column, row }, pass.kind, target) {
-                    (stamps[column], spills[column]) = (pass.stamp, spill);
+                let mut changed = Patches::default();
+                for block in activity[column].awake.blocks(source.tile(column, row)) {
+                    kernel.step(&Tile { source, edges, block }, pass.kind, target, &mut changed);
                 }
-                *awake = false;
+                if changed != Patches::default() {
+                    (stamps[column], activity[column].changed) = (pass.stamp, changed);
+                }
+                *due = false;
             }
         });
-        !self.awake.contains(&true)
+        !self.due.contains(&true)
     }
 
     /// The words of a row of tiles that have ever held a cell.
@@ -144,17 +139,6 @@ impl Cpu {
     }
 }
 
-/// The tiles along one axis that a change in tile `index` can reach in a pass.
-///
-/// The last tile may be thinner than a pass is deep, so on a torus a change can cross it.
-fn reach(index: usize, count: usize, wraps: bool, spills: [bool; 2]) -> impl Iterator<Item = usize> {
-    let (index, count) = (index as isize, count as isize);
-    let (before, after) = (1 + isize::from(wraps && index == 0), 1 + isize::from(wraps && index == count - 2));
-    let (before, after) = (before * isize::from(spills[0]), after * isize::from(spills[1]));
-    let near = (index - before..=index + after).filter(move |near| wraps || (0..count).contains(near));
-    near.map(move |near| if (0..count).contains(&near) { near } else { near.rem_euclid(count) } as usize)
-}
-
 #[async_trait(?Send)]
 impl Engine for Cpu {
     async fn advance(&mut self, stint: Stint) -> Result<u128> {
@@ -162,7 +146,7 @@ impl Engine for Cpu {
         while done < stint.generations && (done == 0 || Instant::now() < stint.deadline) {
             let (pass, is_new) = self.clock.pass(stint.after(done), tile::DEPTH as u32);
             if is_new {
-                self.wake(pass);
+                wake::wake(&self.source, self.grid.edges, pass, &self.stamps, &mut self.activity, &mut self.due);
             }
             if !self.work(pass, stint.deadline) {
                 break;

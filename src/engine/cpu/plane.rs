@@ -13,6 +13,13 @@ pub struct Plane {
     words: Vec<u64>,
 }
 
+/// A rectangle of a plane.
+#[derive(Clone)]
+pub struct Block {
+    pub words: Range<usize>,
+    pub rows: Range<usize>,
+}
+
 /// Long rows take an odd number of cache lines, or the rows of a tile would all compete for a few cache sets.
 fn stride_for(width: u64) -> u64 {
     let words = width.div_ceil(64);
@@ -54,6 +61,10 @@ impl Plane {
     /// The rows of cells in a row of tiles.
     pub fn rows_of(&self, row: usize) -> Range<usize> {
         row * tile::HEIGHT..((row + 1) * tile::HEIGHT).min(self.height)
+    }
+
+    pub fn tile(&self, column: usize, row: usize) -> Block {
+        Block { words: self.words_of(column), rows: self.rows_of(row) }
     }
 
     pub fn tile_rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {

@@ -9,7 +9,10 @@
 
 use std::ops::Range;
 
-use super::plane::Plane;
+use super::{
+    plane::{Block, Plane},
+    wake::{PATCH_ROWS, Patches},
+};
 use crate::world::{Edges, bits};
 
 /// Generations in a full pass. They use up exactly one word of rim.
@@ -20,7 +23,6 @@ pub const WORDS: usize = PITCH - 1;
 pub const WIDTH: usize = WORDS * 64;
 /// Taller tiles waste less on their rim, until the scratch outgrows the cache.
 pub const HEIGHT: usize = 256;
-pub const CELLS: u64 = (WIDTH * HEIGHT) as u64;
 pub const SCRATCH_ROWS: usize = HEIGHT + 2 * DEPTH;
 /// Words before the first row, so that every word has one before it.
 pub const LEAD: usize = 8;
@@ -38,68 +40,76 @@ impl Scratch {
     }
 }
 
-/// Which edges of a tile a change lies near enough to cross in the next pass: before and after, on each axis.
-#[derive(Clone, Copy)]
-pub struct Spill {
-    pub across: [bool; 2],
-    pub down: [bool; 2],
+/// Where a scratch block has live cells. With the drift they spread only up and to the right, by two a generation.
+pub struct Live {
+    /// At the start of the pass.
+    pub rows: Range<usize>,
+    /// At any time in it.
+    pub words: Range<usize>,
 }
 
-impl Spill {
-    pub const ALL: Self = Self { across: [true; 2], down: [true; 2] };
-}
-
-#[derive(Clone, Copy)]
+/// A tile, or the part of one that is awake.
 pub struct Tile<'a> {
     pub source: &'a Plane,
     pub edges: Edges,
-    pub column: usize,
-    pub row: usize,
+    pub block: Block,
 }
 
 impl Tile<'_> {
-    /// Words of each scratch row that are in use.
-    pub fn scratch_words(self) -> usize {
-        self.source.words_of(self.column).len() + 1
-    }
-
     /// Rows of the scratch that are valid with `remaining` generations to go.
-    pub fn scratch_rows(self, remaining: usize) -> usize {
-        self.source.rows_of(self.row).len() + 2 * remaining
+    pub fn scratch_rows(&self, remaining: usize) -> usize {
+        self.block.rows.len() + 2 * remaining
     }
 
-    /// Fills the scratch so that the tile lands on its second word after `generations`.
-    /// Returns the rows from the first that has a live cell to the last.
+    /// Fills the scratch so that the tile lands on its second word after `generations`. `None` if it is all dead.
     #[inline(always)]
-    pub fn load(self, scratch: &mut Scratch, generations: usize) -> Range<usize> {
-        let (top, height) = ((self.row * HEIGHT) as i64 - generations as i64, self.source.height as i64);
-        for (out, y) in scratch.rows()[..self.scratch_rows(generations)].iter_mut().zip(top..) {
+    pub fn load(&self, scratch: &mut Scratch, generations: usize) -> Option<Live> {
+        match self.block.words.len() + 1 {
+            ..=4 => self.load_words::<4>(scratch, generations),
+            5..=8 => self.load_words::<8>(scratch, generations),
+            _ => self.load_words::<PITCH>(scratch, generations),
+        }
+    }
+
+    /// Fills `N` words of each row. What is left in the others can only reach the rim.
+    #[inline(always)]
+    fn load_words<const N: usize>(&self, scratch: &mut Scratch, generations: usize) -> Option<Live> {
+        let (top, height) = (self.block.rows.start as i64 - generations as i64, self.source.height as i64);
+        let (rows, mut columns) = (&mut scratch.rows()[..self.scratch_rows(generations)], [0; N]);
+        let around = self.block.words.start.wrapping_sub(1)..self.block.words.start + N;
+        for (out, y) in rows.iter_mut().zip(top..) {
             let row = match self.edges {
                 _ if (0..height).contains(&y) => self.source.row(y as usize),
                 Edges::Wrap => self.source.row(y.rem_euclid(height) as usize),
                 Edges::Dead => {
-                    *out = [0; PITCH];
+                    out[..N].fill(0);
                     continue;
                 }
             };
-            let first = self.column * WORDS;
-            let inside = row[..self.source.width / 64].get(first.wrapping_sub(1)..).and_then(<[u64]>::first_chunk);
-            let words: &[u64; PITCH + 1] = match inside {
-                Some(words) => words,
-                None => &self.words_at_edge(row),
+            let words = match row[..self.source.width / 64].get(around.clone()) {
+                Some(words) => &words[..=N],
+                None => &self.words_at_edge(row)[..=N],
             };
-            *out = std::array::from_fn(|i| words[i] >> generations | words[i + 1] << (64 - generations));
+            let shifted: [u64; N] =
+                std::array::from_fn(|i| words[i] >> generations | words[i + 1] << (64 - generations));
+            out[..N].copy_from_slice(&shifted);
+            columns = std::array::from_fn(|i| columns[i] | shifted[i]);
         }
-        let (rows, is_live) =
-            (&scratch.rows()[..self.scratch_rows(generations)], |row: &[u64; PITCH]| differ(row, &[0; PITCH]));
-        rows.iter().position(is_live).map_or(0..0, |first| first..rows.iter().rposition(is_live).unwrap_or(first) + 1)
+        let in_use = self.block.words.len() + 1;
+        let words = extent(&columns[..in_use], |&column| column != 0)?;
+        let rows = extent(rows, |row| !is_empty(&row[..N]))?;
+        Some(Live { rows, words: words.start..in_use.min(words.end + 1) })
     }
 
     /// The tile's words of a row and one on each side, where some of them are past an edge.
     #[inline(always)]
-    fn words_at_edge(self, row: &[u64]) -> [u64; PITCH + 1] {
-        let (first, width) = (self.column * WORDS, self.source.width);
-        let mut words = std::array::from_fn(|i| row.get((first + i).wrapping_sub(1)).copied().unwrap_or(0));
+    fn words_at_edge(&self, row: &[u64]) -> [u64; PITCH + 1] {
+        let (first, width) = (self.block.words.start, self.source.width);
+        let mut words = [0; PITCH + 1];
+        match row.first_chunk::<PITCH>().filter(|_| first == 0) {
+            Some(start) => words[1..].copy_from_slice(start),
+            None => (0..=PITCH).for_each(|i| words[i] = row.get((first + i).wrapping_sub(1)).copied().unwrap_or(0)),
+        }
         if self.edges == Edges::Wrap {
             if first == 0 {
                 words[0] = wrapped(row, width, -64);
@@ -113,10 +123,10 @@ impl Tile<'_> {
 
     /// Kills the cells just outside a board with dead edges, which shields it from those further out.
     #[inline(always)]
-    pub fn clear_outside(self, scratch: &mut Scratch, remaining: usize) {
+    pub fn clear_outside(&self, scratch: &mut Scratch, remaining: usize) {
         let rows = &mut scratch.rows()[..self.scratch_rows(remaining)];
         let (left, top) =
-            ((self.column * WIDTH + remaining) as i64 - 64, (self.row * HEIGHT) as i64 - remaining as i64);
+            ((self.block.words.start * 64 + remaining) as i64 - 64, self.block.rows.start as i64 - remaining as i64);
         for y in [-1, self.source.height as i64] {
             if let Some(row) = usize::try_from(y - top).ok().and_then(|index| rows.get_mut(index)) {
                 *row = [0; PITCH];
@@ -129,46 +139,60 @@ impl Tile<'_> {
         }
     }
 
-    /// Writes the tile into its row of tiles in the other buffer, and says where it differs from the source.
+    /// Its rows in `target`, which is its row of tiles in the other buffer.
     #[inline(always)]
-    pub fn store(self, scratch: &mut Scratch, target: &mut [u64]) -> Option<Spill> {
-        let words = self.source.words_of(self.column);
-        let last_cells = (self.source.width - (words.end - 1) * 64) as i64;
-        let (mut changed, own_rows) = (false, self.source.rows_of(self.row));
-        // A last word that is not full may be thinner than a pass is deep.
-        let mut spill = Spill { across: [false, last_cells < 64], down: [false; 2] };
-        let rows = scratch.rows().iter_mut().zip(target.chunks_mut(self.source.stride()));
-        for ((new, target), y) in rows.zip(self.source.rows_of(self.row)) {
-            if last_cells < 64 {
-                new[words.len()] &= bits::low(last_cells);
-            }
-            let new = &new[1..=words.len()];
-            let (old, near) =
-                (&self.source.row(y)[words.clone()], [y < own_rows.start + DEPTH, y + DEPTH >= own_rows.end]);
-            let is_wanted = !changed || near[0] && !spill.down[0] || near[1] && !spill.down[1];
-            if is_wanted && differ(new, old) {
-                (changed, spill.down) = (true, [spill.down[0] | near[0], spill.down[1] | near[1]]);
-            }
-            spill.across = [spill.across[0] || new[0] != old[0], spill.across[1] || new.last() != old.last()];
-            match target[words.clone()].first_chunk_mut::<WORDS>() {
-                Some(whole) => whole.copy_from_slice(new),
-                None => target[words.clone()].copy_from_slice(new),
-            }
-        }
-        changed.then_some(spill)
+    fn rows_in<'t>(&self, target: &'t mut [u64]) -> impl Iterator<Item = &'t mut [u64]> {
+        let (Block { words, rows }, stride) = (self.block.clone(), self.source.stride());
+        target[rows.start % HEIGHT * stride..]
+            .chunks_mut(stride)
+            .take(rows.len())
+            .map(move |row| &mut row[words.clone()])
     }
 
-    /// Empties the tile in the other buffer. Writing only where needed leaves unused pages unallocated.
-    pub fn store_empty(self, target: &mut [u64]) {
-        let words = self.source.words_of(self.column);
-        let rows = target.chunks_mut(self.source.stride()).map(|row| &mut row[words.clone()]);
-        rows.filter(|row| differ(row, &[0; WORDS])).for_each(|row| row.fill(0));
+    /// Writes it into the other buffer, and notes where it differs from the source.
+    #[inline(always)]
+    pub fn store(&self, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
+        // A length that the compiler knows needs no loop.
+        match self.block.words.len() {
+            WORDS => self.store_words(WORDS, scratch, target, changed),
+            3 => self.store_words(3, scratch, target, changed),
+            width => self.store_words(width, scratch, target, changed),
+        }
+    }
+
+    #[inline(always)]
+    fn store_words(&self, width: usize, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
+        let Block { words, rows } = &self.block;
+        let (last_cells, mut differences) = ((self.source.width - (words.end - 1) * 64) as i64, [0; WORDS]);
+        for ((new, target), y) in scratch.rows().iter_mut().zip(self.rows_in(target)).zip(rows.clone()) {
+            if last_cells < 64 {
+                new[width] &= bits::low(last_cells);
+            }
+            let (new, old) = (&new[1..=width], &self.source.row(y)[words.start..][..width]);
+            differences.iter_mut().zip(new).zip(old).for_each(|((difference, new), old)| *difference |= new ^ old);
+            target.copy_from_slice(new);
+            if (y + 1) % PATCH_ROWS == 0 || y + 1 == rows.end {
+                changed.add_row(words.start, y, &std::mem::take(&mut differences)[..width]);
+            }
+        }
+    }
+
+    /// Empties it in the other buffer. Writing only where needed leaves unused pages unallocated.
+    #[inline(always)]
+    pub fn store_empty(&self, target: &mut [u64]) {
+        self.rows_in(target).filter(|row| !is_empty(row)).for_each(|row| row.fill(0));
     }
 }
 
+/// From the first item that is live to the last.
 #[inline(always)]
-fn differ(a: &[u64], b: &[u64]) -> bool {
-    a.iter().zip(b).fold(0, |any, (a, b)| any | a ^ b) != 0
+fn extent<T>(items: &[T], is_live: impl Fn(&T) -> bool) -> Option<Range<usize>> {
+    Some(items.iter().position(&is_live)?..items.iter().rposition(is_live)? + 1)
+}
+
+#[inline(always)]
+fn is_empty(words: &[u64]) -> bool {
+    words.iter().fold(0, |any, word| any | word) == 0
 }
 
 /// The 64 cells from `x` of a row that repeats every `width` cells.

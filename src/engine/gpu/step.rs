@@ -45,6 +45,7 @@ pub struct WakeJob {
     slot: u32,
     now: u32,
     waking_age: u32,
+    is_repeat: u32,
 }
 
 /// The whole step shader. Only the parsed rule's gates go into it, never any text of the user's.
@@ -107,6 +108,8 @@ pub struct Stepper {
     kernels: Option<Arc<Kernels>>,
     /// The tiles that `wake` lists for `step`.
     awake: Buffer,
+    /// For each tile, when a pass last changed it near each of its sides.
+    side_stamps: Buffer,
     /// The workgroup counts of a slice's indirect dispatches.
     dispatches: Buffer,
     slots_used: u32,
@@ -121,6 +124,7 @@ impl Stepper {
         Self {
             kernels: None,
             awake: gpu.buffer("awake tiles", 4 * u64::from(layout.tiles()), BufferUsages::STORAGE),
+            side_stamps: gpu.buffer("side stamps", 16 * u64::from(layout.tiles()), BufferUsages::STORAGE),
             dispatches: gpu.buffer("dispatches", 12 * Batch::CAPACITY as u64, usage),
             slots_used: 0,
             band: 0,
@@ -194,8 +198,9 @@ impl GpuEngine {
             slot,
             now: pass.stamp as u32,
             waking_age: u32::try_from(pass.stamp - pass.wake_since).unwrap_or(u32::MAX),
+            is_repeat: pass.is_repeat.into(),
         };
-        let buffers = [(1, &self.stamps), (2, &stepper.awake), (3, &stepper.dispatches)];
+        let buffers = [(1, &self.stamps), (2, &stepper.awake), (3, &stepper.dispatches), (4, &stepper.side_stamps)];
         self.batch.dispatch(&kernels.wake, wake, &buffers, Groups::Count((end - start).div_ceil(64)));
 
         let step = StepJob {
@@ -208,7 +213,13 @@ impl GpuEngine {
             stamp: pass.stamp as u32,
         };
         let pair = &self.cells[stepper.band];
-        let buffers = [(1, &pair[self.side]), (2, &pair[self.side ^ 1]), (3, &stepper.awake), (4, &self.stamps)];
+        let buffers = [
+            (1, &pair[self.side]),
+            (2, &pair[self.side ^ 1]),
+            (3, &stepper.awake),
+            (4, &self.stamps),
+            (5, &stepper.side_stamps),
+        ];
         self.batch.dispatch(&kernels.step, step, &buffers, Groups::Indirect(&stepper.dispatches, 12 * u64::from(slot)));
 
         (stepper.tile, stepper.slots_used) = (end, slot + 1);

@@ -1,0 +1,125 @@
+//! Which parts of which tiles a pass has to step.
+//!
+//! A tile is large, to suit the cache, and in an old soup most hold something that moves. So the argument of
+//! `engine/sleep.rs` is applied to patches a word wide and eight rows high: a patch wakes if something within a pass's
+//! reach of it changed in the last pass. The patches that are awake are stepped as a few rectangles.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::{
+    plane::{Block, Plane},
+    tile::{DEPTH, HEIGHT, WORDS},
+};
+use crate::{engine::sleep::Pass, world::Edges};
+
+pub const PATCH_ROWS: usize = HEIGHT / u32::BITS as usize;
+
+/// A set of a tile's patches: for each word of its rows, a bit for each patch from the top.
+#[derive(Clone, Copy, Default, PartialEq, Zeroable)]
+pub struct Patches([u32; WORDS]);
+
+impl Patches {
+    const ALL: Self = Self([u32::MAX; WORDS]);
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|column| column.count_ones()).sum()
+    }
+
+    /// Adds the patches at row `y` of the board, from word `first` on, where `marks` are not zero.
+    #[inline(always)]
+    pub fn add_row(&mut self, first: usize, y: usize, marks: &[u64]) {
+        for (column, &mark) in self.0[first % WORDS..].iter_mut().zip(marks) {
+            *column |= u32::from(mark != 0) << (y % HEIGHT / PATCH_ROWS);
+        }
+    }
+
+    /// Adds the patches that `block` touches, if these are the patches of `tile`.
+    fn add_block(&mut self, tile: &Block, block: &Block) {
+        let row = |y: usize| y.clamp(tile.rows.start, tile.rows.end) - tile.rows.start;
+        let word = |x: usize| x.clamp(tile.words.start, tile.words.end) - tile.words.start;
+        let rows = bits(row(block.rows.start) / PATCH_ROWS..row(block.rows.end).div_ceil(PATCH_ROWS));
+        self.0[word(block.words.start)..word(block.words.end)].iter_mut().for_each(|column| *column |= rows);
+    }
+
+    /// Rectangles of `tile` that cover these patches: it is cut between rows, then between words, then rows again.
+    pub fn blocks(self, tile: Block) -> impl Iterator<Item = Block> {
+        let width = tile.words.len();
+        let rows_in = move |words: Range<usize>| self.0[words].iter().fold(0, |rows, column| rows | column);
+        let words_in = move |rows: u32| (0..width).fold(0, |words, x| words | u32::from(self.0[x] & rows != 0) << x);
+        let (left, top, bottom) = (tile.words.start, tile.rows.start, tile.rows.end);
+        let parts =
+            runs(rows_in(0..width)).map(bits).flat_map(move |rows| runs(words_in(rows)).map(move |x| (x, rows)));
+        parts.flat_map(move |(x, rows)| {
+            runs(rows_in(x.clone()) & rows).map(move |y| Block {
+                words: left + x.start..left + x.end,
+                rows: top + y.start * PATCH_ROWS..bottom.min(top + y.end * PATCH_ROWS),
+            })
+        })
+    }
+}
+
+fn bits(range: Range<usize>) -> u32 {
+    ((1u64 << range.end) - (1 << range.start)) as u32
+}
+
+/// The runs of set bits. Gaps of up to three are bridged, since each rectangle has to load and step a rim of its own.
+fn runs(bits: u32) -> impl Iterator<Item = Range<usize>> {
+    let mut left = u64::from(bits);
+    std::iter::from_fn(move || {
+        let first = (left != 0).then(|| left.trailing_zeros())?;
+        let end = first + ((left | left >> 1 | left >> 2 | left >> 3) >> first).trailing_ones();
+        left &= u64::MAX << end;
+        Some(first as usize..end as usize)
+    })
+}
+
+/// The cells along one axis that a change in `cells` can reach in a pass.
+fn reached(cells: Range<usize>, side: usize, edges: Edges) -> impl Iterator<Item = Range<usize>> {
+    let end = cells.end + DEPTH;
+    let near = cells.start.saturating_sub(DEPTH)..end.min(side);
+    let (past_start, past_end) =
+        ((side + cells.start).saturating_sub(DEPTH)..side, 0..end.saturating_sub(side).min(side));
+    [near, past_start, past_end]
+        .into_iter()
+        .take(if edges == Edges::Wrap { 3 } else { 1 })
+        .filter(|part| !part.is_empty())
+}
+
+/// Where a tile last changed, and what the present pass has yet to do of it.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Activity {
+    pub changed: Patches,
+    pub awake: Patches,
+}
+
+/// Sets what is awake for a new pass. `due` marks the tiles that have any, so that the others are never looked at.
+/// Each slice has an item for each tile, row by row.
+pub fn wake(plane: &Plane, edges: Edges, pass: Pass, stamps: &[u64], activity: &mut [Activity], due: &mut [bool]) {
+    let columns = plane.tile_columns();
+    due.fill(false);
+    for (index, &stamp) in stamps.iter().enumerate().filter(|&(_, &stamp)| stamp >= pass.wake_since) {
+        // They tell of one pass, so they serve only if that was the last and nothing has touched the tile since.
+        let changed = if pass.is_repeat && stamp == pass.wake_since { activity[index].changed } else { Patches::ALL };
+        for Block { words, rows } in changed.blocks(plane.tile(index % columns, index / columns)) {
+            for cells in reached(words.start * 64..plane.width.min(words.end * 64), plane.width, edges) {
+                for rows in reached(rows.clone(), plane.height, edges) {
+                    rouse(plane, &Block { words: cells.start / 64..cells.end.div_ceil(64), rows }, activity, due);
+                }
+            }
+        }
+    }
+}
+
+fn rouse(plane: &Plane, block: &Block, activity: &mut [Activity], due: &mut [bool]) {
+    for row in block.rows.start / HEIGHT..block.rows.end.div_ceil(HEIGHT) {
+        for column in block.words.start / WORDS..block.words.end.div_ceil(WORDS) {
+            let index = row * plane.tile_columns() + column;
+            if !std::mem::replace(&mut due[index], true) {
+                activity[index].awake = Patches::default();
+            }
+            activity[index].awake.add_block(&plane.tile(column, row), block);
+        }
+    }
+}

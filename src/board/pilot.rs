@@ -39,6 +39,7 @@ struct Trial {
     rival: Holder,
     pace: Pace,
     allowance: Duration,
+    copying: Duration,
 }
 
 pub struct Pilot {
@@ -47,11 +48,13 @@ pub struct Pilot {
     /// How long it runs before the next.
     interval: Duration,
     trial: Option<Trial>,
+    /// The seconds allowed to the last trial, if it lost, and what it cost in all.
+    lost: Option<(f64, f64)>,
 }
 
 impl Default for Pilot {
     fn default() -> Self {
-        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None }
+        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None, lost: None }
     }
 }
 
@@ -95,15 +98,23 @@ impl Pilot {
         if seconds_left < (4.0 * allowance).max(interval) || !to_tree && interval < 0.1 {
             return Ok(None);
         }
+        // A trial that is no longer than the last tells little, until the pattern has had time to change.
+        if self.lost.is_some_and(|(allowed, cost)| allowance < 1.9 * allowed && interval < 16.0 * cost) {
+            return Ok(None);
+        }
+        let began = Instant::now();
         let census = holder.engine().census(Detail::Counts).await?;
         let area = census.bounds.map_or(0.0, |bounds| bounds.cells() as f64);
         if area / COPIED_CELLS_A_SECOND + census.population as f64 / HASHED_CELLS_A_SECOND > allowance {
             return Ok(None);
         }
         match holder.copy(if to_tree { EngineKind::HashLife } else { EngineKind::Auto }, UNWATCHED).await {
-            Ok(rival) => {
-                Ok(Some(Trial { rival, pace: Pace::default(), allowance: Duration::from_secs_f64(allowance) }))
-            }
+            Ok(rival) => Ok(Some(Trial {
+                rival,
+                pace: Pace::default(),
+                allowance: Duration::from_secs_f64(allowance),
+                copying: began.elapsed(),
+            })),
             Err(error) if error.kind() == ErrorKind::Device => Err(error),
             Err(_) => Ok(None),
         }
@@ -122,10 +133,12 @@ impl Pilot {
         let is_over = failed || trial.pace.time >= trial.allowance;
         if is_at_limit || !failed && (trial.pace.generations == generations || is_ahead && is_over) {
             log::info!("moving from {} to {} at generation {}", holder.kind, trial.rival.kind, holder.generation);
-            *holder = trial.rival;
+            (*holder, self.lost) = (trial.rival, None);
         } else if !is_over {
             self.trial = Some(trial);
             return;
+        } else {
+            self.lost = Some((trial.allowance.as_secs_f64(), (trial.copying + trial.pace.time).as_secs_f64()));
         }
         self.next_round();
     }

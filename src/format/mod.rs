@@ -5,7 +5,7 @@ pub mod read;
 mod tests;
 pub mod write;
 
-use std::{io::Read, path::Path, str::FromStr};
+use std::{io::Read, path::Path, str::FromStr, sync::LazyLock};
 
 use crate::{
     error::{Error, Result},
@@ -54,7 +54,9 @@ impl Format {
 impl Pattern {
     /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
     pub fn read(reader: impl Read) -> Result<Self> {
-        read::open(reader, read::Options::new(Budget::of_machine()))?.into_pattern()
+        // Asking the system takes far longer than reading a small pattern.
+        static BUDGET: LazyLock<Budget> = LazyLock::new(Budget::of_machine);
+        read::open(reader, read::Options::new(*BUDGET))?.into_pattern()
     }
 }
 

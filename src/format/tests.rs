@@ -77,17 +77,17 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_file_never_causes_a_panic_and_a_damaged_pbm_never_gives_other_cells(
+    fn a_damaged_file_never_causes_a_panic_and_a_damaged_pbm_or_macrocell_never_gives_other_cells(
         (about, cells) in board(),
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
         cut: Option<prop::sample::Index>,
     ) {
         for format in [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells] {
             let mut bytes = written(format, &about, &cells);
-            let (length, signature) = (bytes.len(), "P4\n# teralife-pbm 1\n".len());
+            let length = bytes.len();
             damage.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte);
-            let is_still_ours = bytes.get(..signature) == written(Format::Pbm, &about, &cells).get(..signature);
             bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
+            let is_still_ours = ["P4\n# teralife-pbm 1\n", write::MACROCELL_SIGNATURE].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
             if let (Ok(back), true) = (read(&bytes), is_still_ours) {
                 prop_assert_eq!(back.cells.census(), cells.census());
             }
@@ -95,16 +95,23 @@ proptest! {
     }
 }
 
+#[test]
+fn a_macrocell_of_ours_is_refused_wherever_it_is_cut() {
+    let cells = read(b"o99$99b2o!").unwrap().cells;
+    let bytes = written(Format::Macrocell, &on_the_plane(&cells), &cells);
+    for length in write::MACROCELL_SIGNATURE.len()..bytes.len() - 1 {
+        assert!(read(&bytes[..length]).is_err(), "{length}");
+    }
+}
+
+fn on_the_plane(cells: &Cells) -> Description {
+    let (rule, census) = (crate::Rule::LIFE, cells.census());
+    Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() }
+}
+
 fn picture(text: &str) -> String {
     let cells = read(text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}")).cells;
-    let about = Description {
-        rule: crate::Rule::LIFE,
-        topology: Topology::Plane,
-        generation: 0,
-        census: cells.census(),
-        notes: Notes::default(),
-    };
-    String::from_utf8(written(Format::Cells, &about, &cells)).unwrap()
+    String::from_utf8(written(Format::Cells, &on_the_plane(&cells), &cells)).unwrap()
 }
 
 #[test]
@@ -136,6 +143,11 @@ fn a_glider_survives_whatever_is_wrapped_round_it() {
         "#P 3 4\n.*\n\n..*\n***",
         "#Life 1.06\n1,0\n2\t1\n0 2\n2 2\n1 2\n1 2",
         "[M2]\n#R LifeHistory\n1 0 1 2 0\n1 0 0 3 0\n1 1 5 0 0\n1 1 4 0 0\n2 1 2 3 4\n3 5 0 0 0",
+        "#N Glider #C It flies from x = 0, y = 0. x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n\nBest wishes",
+        "#Life 1.05\n.*\n..*\n***\nSent from my phone",
+        "[M2] (golly 3.3)\n.*$..*$***$\nThanks for looking",
+        "xq4_456 (a glider)",
         "P1 # from elsewhere\n3 3 010 001 111",
     ] {
         assert_eq!(picture(text), ".O\n..O\nOOO\n", "{text:?}");
@@ -163,7 +175,9 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("#Life 1.06\n1 2 3", "line 2"),
         ("[M2]\n*$\n**$\n", "cut short"),
         (&format!("[M2]\n*$\n{deep}"), "limit"),
+        ("#Life 1.06\n1 2\nand then\n3 4", "line 3: there is text in the middle"),
         ("xs5_33", "mistyped"),
+        ("xq4_15 3", "not part of an apgcode"),
         ("P4\n2000000000 2000000000\n", "memory"),
         ("P4\n8 2\nx", "cut short"),
         ("P4\n# teralife-pbm 2\n8 1\nx", "later Teralife"),
@@ -198,6 +212,7 @@ fn a_rule_is_found_wherever_people_put_it() {
         "Code: Select all#r 23/36\nx = 1, y = 1\no!",
         "#R23/36\no$o!",
         "!Rule: B36/S23\nO",
+        "#N Dot #r HighLifeHistory x = 1, y = 1 A!",
     ] {
         assert_eq!(
             read(text.as_bytes()).unwrap().rule.map(|rule| rule.to_string()).as_deref(),

@@ -49,3 +49,10 @@ pub fn spelling(name: &str) -> Option<&'static str> {
     let wanted = ALIASES.iter().find(|(alias, _)| key(alias) == wanted).map_or(wanted, |(_, name)| key(name));
     NAMED.iter().find(|(name, _)| key(name) == wanted).map(|&(_, spelling)| spelling)
 }
+
+/// The rule under one of the History or Super kind, whose extra states only mark cells.
+pub fn without_markings(name: &str) -> Option<&str> {
+    let lower = name.to_ascii_lowercase();
+    let base = ["history", "super"].iter().find_map(|kind| lower.strip_suffix(kind))?;
+    (!base.is_empty() && !base.starts_with("map")).then(|| &name[..base.len()])
+}

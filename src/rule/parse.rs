@@ -20,7 +20,8 @@ pub const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub fn table(text: &str) -> Result<Table> {
-    let compact: String = names::spelling(text.trim()).unwrap_or(text).split_whitespace().collect();
+    let plain = names::without_markings(text.trim()).unwrap_or(text.trim());
+    let compact: String = names::spelling(plain).unwrap_or(plain).split_whitespace().collect();
     let parsed = match compact.split_at_checked(3) {
         Some((prefix, digits)) if prefix.eq_ignore_ascii_case("map") => map(digits),
         _ => birth_and_survival(&compact.to_lowercase()),

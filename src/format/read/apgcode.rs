@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    text::excerpt,
     world::{Point, Spans, bits},
 };
 
@@ -31,13 +32,27 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
             draft.warn_of_skipping(&line);
             continue;
         }
-        let code = line.text.trim().to_ascii_lowercase();
+        let (code, remark) = split_remark(line.text.trim());
+        let code = code.to_ascii_lowercase();
+        if let Some(remark) = remark {
+            draft.warn(&format!("\"{}\" was not read as part of the apgcode", excerpt(remark)));
+        }
         let points = decode(&code).map_err(|error| error.within(line.place()))?;
         draft.pattern.notes.add_name(&code);
         draft.finish_framed(Spans::from_points(points, draft.budget())?, (0, 0))?;
         found = true;
     }
     Ok(())
+}
+
+/// Words may follow a code, as in `xp2_7 blinker`. What looks more like the rest of the code is left in, and refused.
+fn split_remark(text: &str) -> (&str, Option<&str>) {
+    let is_word =
+        |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 3 && !word.contains(char::is_numeric);
+    match text.split_once([' ', '\t']) {
+        Some((code, rest)) if rest.split_whitespace().any(is_word) => (code, Some(rest.trim())),
+        _ => (text, None),
+    }
 }
 
 fn decode(code: &str) -> Result<Vec<Point>> {

@@ -21,7 +21,8 @@ pub enum Kind {
     Grid,
     Life105,
     Life106,
-    Macrocell,
+    /// With its first line.
+    Macrocell(String),
     Apgcode,
 }
 
@@ -74,6 +75,11 @@ pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
             head.push(line.clone());
         }
     }
+    if let Some(unfolded) = head.iter().all(is_comment).then(|| head.iter().find_map(unfolded)).flatten() {
+        head.retain(|line| line.number < unfolded[0].number);
+        lines.unread([head, unfolded].concat());
+        return Ok(Kind::Rle);
+    }
     let (first, kind) = guess(&head)?;
     let (prose, kept): (Vec<Line>, Vec<Line>) = {
         let start = head[first].number;
@@ -82,6 +88,18 @@ pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
     prose.iter().for_each(|line| draft.warn_of_skipping(line));
     lines.unread(kept);
     Ok(kind)
+}
+
+/// The lines of an RLE that a chat has run into one, so that it all looks like a comment.
+fn unfolded(line: &Line) -> Option<Vec<Line>> {
+    let (comments, pattern) = line.text.split_at(rle_header::last_start(&line.text)?);
+    let tags = comments
+        .match_indices(" #")
+        .map(|(at, _)| at)
+        .filter(|&at| comments[at + 2..].starts_with(['C', 'c', 'D', 'N', 'O', 'R', 'r']));
+    let cuts: Vec<usize> = [0].into_iter().chain(tags).chain([comments.len()]).collect();
+    let texts = cuts.windows(2).map(|cut| &comments[cut[0]..cut[1]]).chain([pattern]);
+    pattern.contains('!').then(|| texts.map(|text| Line { text: text.to_owned(), ..*line }).collect())
 }
 
 fn is_comment(line: &Line) -> bool {
@@ -94,7 +112,7 @@ fn announced(line: &Line, is_first: bool) -> Result<Option<Kind>> {
     let start: String = line.text.chars().filter(|c| !c.is_whitespace()).take(14).collect::<String>().to_lowercase();
     let starts = |prefix: &str| start.starts_with(prefix);
     Ok(Some(match () {
-        () if starts("[m2]") => Kind::Macrocell,
+        () if starts("[m2]") => Kind::Macrocell(line.text.clone()),
         () if starts("#life1.05") => Kind::Life105,
         () if starts("#life1.06") => Kind::Life106,
         () if starts("#mcell") => return Err(foreign("an MCell file")),

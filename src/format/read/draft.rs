@@ -1,10 +1,10 @@
 //! The pattern being read, and the lines about it that several formats share.
 
-use super::{Options, lines::Line, unwrap::Allowance};
+use super::{Options, lines::Line, picture, unwrap::Allowance};
 use crate::{
     error::{Error, Result},
     memory::Budget,
-    rule::RuleAndGrid,
+    rule::{RuleAndGrid, names},
     text::{excerpt, printable},
     world::{Cells, Pattern, Placement, Point, Spans},
 };
@@ -20,11 +20,21 @@ pub struct Draft {
     options: Options,
     allowance: Allowance,
     idle_bytes: usize,
+    /// The number of the line at which text began after the cells.
+    prose: Option<u64>,
 }
 
 impl Draft {
     pub fn new(options: Options, allowance: Allowance) -> Self {
-        Self { pattern: Pattern::default(), position: None, has_markings: false, options, allowance, idle_bytes: 0 }
+        Self {
+            pattern: Pattern::default(),
+            position: None,
+            has_markings: false,
+            options,
+            allowance,
+            idle_bytes: 0,
+            prose: None,
+        }
     }
 
     pub fn budget(&self) -> Budget {
@@ -69,13 +79,37 @@ impl Draft {
         Ok(())
     }
 
+    /// Skips words after the cells, such as the end of a message.
+    pub fn take_prose(&mut self, line: &Line) -> Result<()> {
+        self.warn_of_skipping(line);
+        self.prose.get_or_insert(line.number);
+        self.idle(line)
+    }
+
+    /// Call it before taking cells. If they follow prose, that may have been cells too.
+    pub fn check_not_ended(&self) -> Result<()> {
+        let Some(number) = self.prose else { return Ok(()) };
+        Err(Error::input("there is text in the middle of the pattern")
+            .within(format!("line {number}"))
+            .advise("remove it, or start it with #C"))
+    }
+
+    /// Takes a line that is blank, starts with `#` or is prose, and says whether this was anything else.
+    pub fn holds_cells(&mut self, line: &Line) -> Result<bool> {
+        if self.take_hash_line(line)? {
+            return Ok(false);
+        }
+        if line.text.trim_start().starts_with(char::is_alphabetic) && picture::is_prose(&line.text) {
+            return self.take_prose(line).map(|()| false);
+        }
+        self.check_not_ended().map(|()| true)
+    }
+
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
-        let (rule, lower) = (rule.trim(), rule.trim().to_ascii_lowercase());
-        let base =
-            ["history", "super"].iter().find_map(|kind| lower.strip_suffix(kind)).filter(|_| !rule.starts_with("MAP"));
-        self.has_markings = base.is_some();
-        match rule[..base.map_or(rule.len(), str::len)].parse() {
+        let rule = rule.trim();
+        self.has_markings = names::without_markings(rule).is_some();
+        match rule.parse() {
             Ok(rule) => self.pattern.rule = Some(rule),
             Err(error) if !self.options.replaces_rule && !rule.is_empty() => return Err(error),
             Err(_) => {}

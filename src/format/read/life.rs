@@ -44,7 +44,7 @@ pub fn read_blocks(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
                 "" => Point::default(),
                 _ => draft::point(position).map_err(|error| error.within(line.place()))?,
             };
-        } else if !draft.take_hash_line(&line)? {
+        } else if draft.holds_cells(&line)? {
             picture::parse_row(&line, false, |x| points.add(at + Point::new(x, 0)))?;
             at.y += 1;
         }
@@ -56,7 +56,7 @@ pub fn read_points(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let mut points = Points { points: Vec::new(), budget: draft.budget() };
     let mut line = Line::default();
     while lines.next_line(&mut line)? {
-        if !draft.take_hash_line(&line)? {
+        if draft.holds_cells(&line)? {
             points.add(draft::point(&line.text).map_err(|error| error.within(line.place()))?)?;
         }
     }

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    format::write::MACROCELL_SIGNATURE,
     world::{Cells, Node, Tree},
 };
 
@@ -26,13 +27,24 @@ struct Nodes {
     tree: Tree,
 }
 
-pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+/// `first_line` is the one that starts with `[M2]`.
+pub fn read(first_line: &str, lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+    read_nodes(lines, draft)?;
+    let promised = first_line.trim().strip_prefix(MACROCELL_SIGNATURE).map(|rest| rest.trim_end_matches(')'));
+    if promised.is_some_and(|promised| promised != draft.pattern.cells.census().digest.to_string()) {
+        return Err(Error::input("the cells do not match the file's digest, so it is cut short or damaged")
+            .advise("if you edited it on purpose, make its first line just [M2]"));
+    }
+    Ok(())
+}
+
+fn read_nodes(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let (mut nodes, mut line) = (Nodes::default(), Line::default());
     while lines.next_line(&mut line)? {
         if line.text.trim_start().starts_with("#FRAME") {
             return Err(line.error("this is a Golly timeline, which is not supported").advise("save one frame of it"));
         }
-        if !draft.take_hash_line(&line)? {
+        if draft.holds_cells(&line)? {
             draft.budget().check(nodes.entries.len() as u128 * 128, "the pattern's tree")?;
             nodes.add(line.text.trim(), draft).map_err(|error| error.within(line.place()))?;
         }

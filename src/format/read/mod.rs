@@ -85,7 +85,7 @@ pub fn open<'a>(reader: impl Read + 'a, options: Options) -> Result<Opened<'a>> 
         Kind::Grid => grid::read(&mut lines, &mut draft),
         Kind::Life105 => life::read_blocks(&mut lines, &mut draft),
         Kind::Life106 => life::read_points(&mut lines, &mut draft),
-        Kind::Macrocell => macrocell::read(&mut lines, &mut draft),
+        Kind::Macrocell(first_line) => macrocell::read(&first_line, &mut lines, &mut draft),
         Kind::Apgcode => apgcode::read(&mut lines, &mut draft),
     }?;
     Ok(draft.pattern.into())

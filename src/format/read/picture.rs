@@ -96,7 +96,7 @@ pub fn read_rows(
     is_row: fn(&str) -> bool,
     mut take_row: impl FnMut(&Line) -> Result<()>,
 ) -> Result<()> {
-    let (mut line, mut prose): (Line, Option<Line>) = (Line::default(), None);
+    let mut line = Line::default();
     while lines.next_line(&mut line)? {
         let text = line.text.trim();
         if let Some(comment) = text.strip_prefix('!') {
@@ -120,14 +120,9 @@ pub fn read_rows(
             }
             draft.take_hash_line(&line)?;
         } else if !is_row(text) && is_prose(text) {
-            draft.idle(&line)?;
-            draft.warn_of_skipping(&line);
-            prose.get_or_insert_with(|| line.clone());
-        } else if let Some(prose) = prose {
-            return Err(prose
-                .error("there is text in the middle of the picture")
-                .advise("remove it, or start it with !"));
+            draft.take_prose(&line)?;
         } else {
+            draft.check_not_ended()?;
             take_row(&line)?;
         }
     }

@@ -29,6 +29,11 @@ pub fn is_header(text: &str) -> bool {
     })
 }
 
+/// Where the last thing in a line that looks like a header starts.
+pub fn last_start(text: &str) -> Option<usize> {
+    SIZE.find_iter(text).last().map(|size| size.start())
+}
+
 pub struct Header {
     pub size: (u64, u64),
     /// Where on the line the cells begin.

@@ -9,6 +9,9 @@ use crate::{
     world::{Node, Span, SpanSink, Tree, TreeBuilder},
 };
 
+/// How the first line of our own files starts.
+pub const SIGNATURE: &str = "[M2] (teralife, digest ";
+
 pub struct Macrocell<'a> {
     out: &'a mut dyn Write,
     builder: TreeBuilder,
@@ -34,7 +37,9 @@ impl Writer for Macrocell<'_> {
 }
 
 pub fn write_header(about: &Description, out: &mut dyn Write) -> Result<()> {
-    writeln!(out, "[M2] (teralife)\n#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
+    // A tree that is cut short can still be a tree. Other programs skip this line, and do not copy it when they save.
+    writeln!(out, "{SIGNATURE}{})", about.census.digest)?;
+    writeln!(out, "#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
     about.write_notes(out, ["#N ", "#O ", "#C "])
 }
 

@@ -7,6 +7,7 @@ mod rle;
 
 use std::io::Write;
 
+pub use macrocell::SIGNATURE as MACROCELL_SIGNATURE;
 #[cfg(feature = "mpi")]
 pub use pbm::Pbm as PbmRows;
 pub use pbm::VERSION as PBM_VERSION;

@@ -51,6 +51,17 @@ impl Output {
         AtomicFile::create(path, false).map(|_| Self::File { path: path.to_owned(), format, gzip })
     }
 
+    /// A new file beside this one, in a format that holds any board.
+    pub fn fallback(&self, topology: Topology) -> Option<Self> {
+        let (format, mut name) = (Format::lossless_for(topology), self.path()?.as_os_str().to_owned());
+        name.push(if format == Format::Pbm { ".pbm" } else { ".mc" });
+        Some(PathBuf::from(name)).filter(|path| !path.exists()).map(|path| Self::File {
+            path,
+            format: Some(format),
+            gzip: false,
+        })
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Stdout => None,

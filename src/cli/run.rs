@@ -95,6 +95,7 @@ struct Run {
     notes: Notes,
     seed: Option<u64>,
     schedule: Schedule,
+    began: Instant,
     stepping: Duration,
 }
 
@@ -122,7 +123,9 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     drop(cells);
     let (schedule, seed, stepping) = (Schedule::new(&arguments, first)?, soup.map(|soup| soup.seed), Duration::ZERO);
     interrupt::be_patient();
-    Run { arguments, machine, output, checkpoint, origin, notes, seed, schedule, stepping }.with_retries(board).await
+    Run { arguments, machine, output, checkpoint, origin, notes, seed, schedule, began: Instant::now(), stepping }
+        .with_retries(board)
+        .await
 }
 
 impl Run {
@@ -170,10 +173,24 @@ impl Run {
         }
         let state = State::of(board, self.stepping, self.seed).await?;
         self.save_checkpoint(board).await?;
-        if let Some(output) = &self.output {
-            output.save(board, &self.notes).await?;
-        }
+        self.save_output(board).await?;
         self.arguments.print(self.arguments.final_report(&state, board.topology())?)
+    }
+
+    /// Only the end of a run shows whether it is too large for its format, and a long one must not be lost to that.
+    async fn save_output(&self, board: &mut Board) -> Result<()> {
+        const WORTH_KEEPING: Duration = Duration::from_secs(5);
+        let Some(output) = &self.output else { return Ok(()) };
+        let Err(error) = output.save(board, &self.notes).await else { return Ok(()) };
+        if error.kind() == ErrorKind::Input
+            && self.checkpoint.is_none()
+            && self.began.elapsed() >= WORTH_KEEPING
+            && let Some(fallback) = output.fallback(board.topology())
+            && fallback.save(board, &self.notes).await.is_ok()
+        {
+            terminal::note(self.schedule.stopped_at(board.generation(), Some(&fallback)));
+        }
+        Err(error)
     }
 
     async fn advance(&mut self, board: &mut Board) -> Result<()> {

@@ -75,6 +75,21 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_long_run_that_ends_too_large_for_its_format_is_kept_in_another() {
+    let (folder, run) = (tempfile::tempdir().unwrap(), "run gosper-glider-gun -g 100000 --json -o a.cells");
+    assert!(refusal(&mut teralife(folder.path(), run)).contains("too large for a .cells"));
+    assert!(names_in(folder.path()).is_empty());
+    // Its reports fill the pipe, so the run lasts for as long as they go unread.
+    let mut command = teralife(folder.path(), &format!("{run} --every 100 --engine hashlife"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    std::thread::sleep(Duration::from_secs(5));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(2) && stderr(&output).contains("saved in a.cells.mc"), "{}", stderr(&output));
+    check_resumes(folder.path(), "gosper-glider-gun", "a.cells.mc");
+}
+
+#[test]
 fn an_unwritable_path_is_found_before_an_endless_run() {
     let folder = tempfile::tempdir().unwrap();
     for option in ["-o", "--checkpoint"] {

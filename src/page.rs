@@ -17,6 +17,11 @@ extern "C" {
     /// False if the browser refused.
     pub fn keep(key: &str, value: &str, in_tab: bool) -> bool;
 
+    /// Whether the last press was a finger's.
+    pub fn was_touched() -> bool;
+    /// Asks for a line of text in the browser's own dialog.
+    pub fn ask(label: &str, text: &str) -> Option<String>;
+
     pub fn download(name: &str, bytes: &[u8]);
     pub fn copy(text: &str);
     /// The file arrives as if it had been dropped.

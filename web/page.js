@@ -29,6 +29,9 @@ const waiting = [];
 const channel = new MessageChannel();
 channel.port1.onmessage = () => waiting.shift()?.();
 
+let pointerType = "";
+addEventListener("pointerdown", (event) => (pointerType = event.pointerType), true);
+
 const page = {
   /** @returns {string} */
   address: () => location.href,
@@ -71,6 +74,12 @@ const page = {
       return false;
     }
   },
+
+  /** @returns {boolean} */
+  was_touched: () => pointerType === "touch",
+
+  /** @param {string} label @param {string} text @returns {string | undefined} */
+  ask: (label, text) => prompt(label, text) ?? undefined,
 
   /** @param {string} name @param {Uint8Array} bytes @returns {void} */
   download(name, bytes) {

@@ -1,6 +1,6 @@
 //! The modal dialogs.
 
-use egui::{Id, Modal, Ui};
+use egui::{Id, Modal, Response, Ui};
 
 use super::{chooser::Chooser, panels::Controls};
 use crate::{
@@ -74,12 +74,18 @@ fn ask(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Acti
     let modal = Modal::new(Id::unique("question")).show(ui.ctx(), |ui| {
         ui.label(text);
         ui.horizontal_wrapped(|ui| {
-            if interrupted.is_some() && ui.button("Save…").clicked() {
+            let save = interrupted.is_some().then(|| ui.button("Save…"));
+            if save.as_ref().is_some_and(Response::clicked) {
                 resumed = interrupted;
                 controls.send(Action::Answer(false));
                 controls.send(super::bindings::Intent::Ask(FileJob::Save));
             }
-            controls.button(ui, yes, Action::Answer(true));
+            let yes = ui.button(yes);
+            // Enter takes the first button, which never loses anything for good.
+            if ui.memory(|memory| memory.focused().is_none()) {
+                save.as_ref().unwrap_or(&yes).request_focus();
+            }
+            controls.attach(yes, Action::Answer(true));
             controls.button(ui, no, Action::Answer(false));
         });
     });

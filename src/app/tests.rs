@@ -5,8 +5,12 @@ use egui_kittest::{Harness, kittest::Queryable};
 
 use super::{bindings, interface::Interface};
 use crate::{
-    EngineKind,
-    workbench::tests::{TORUS, open, settle, shown, wait_until},
+    Edges, EngineKind, Rule,
+    workbench::{
+        Action,
+        tests::{TORUS, open, settle, shown, wait_until},
+    },
+    world::Topology,
 };
 
 type Window = Harness<'static, Interface>;
@@ -93,6 +97,26 @@ fn the_rule_picker_shows_errors_in_place_and_follows_its_check_boxes() {
     type_into(&mut harness, "Rule", "seeds");
     click(&mut harness, "Use");
     assert_eq!(harness.state().workbench.status.rule.to_string(), "B2/S");
+    type_into(&mut harness, "Rule", "B3/S23:P30,20");
+    click(&mut harness, "Use");
+    let status = &harness.state().workbench.status;
+    assert_eq!((status.rule, status.topology), (Rule::LIFE, Topology::bounded(30, 20, Edges::Dead).unwrap()));
+}
+
+#[test]
+fn enter_answers_a_question_with_its_first_button_and_then_runs_the_board_again() {
+    let mut harness = window(1200.0);
+    let workbench = &mut harness.state_mut().workbench;
+    let small = Topology::bounded(2, 2, Edges::Dead).unwrap();
+    [Action::Randomise, Action::Reshape(small)].into_iter().for_each(|action| workbench.perform(action));
+    rest(&mut harness);
+    harness.get_by_label("Cut them off");
+    for is_running in [false, true] {
+        harness.key_press(Key::Enter);
+        harness.run_steps(3);
+        wait_until(&mut harness.state_mut().workbench, |workbench| workbench.status.topology == small);
+        assert_eq!(harness.state().workbench.is_running, is_running);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::{
     board::{EngineKind, Size},
     error::Result,
     render::Theme,
-    rule::{Rule, names::NAMED},
+    rule::{Rule, RuleAndGrid, names::NAMED},
     workbench::Action,
     world::{Edges, Topology},
 };
@@ -115,11 +115,13 @@ impl Form {
             }
         }
         let typed = ui.horizontal(|ui| {
-            let (entered, typed) = (field(ui, &mut self.rule, "Rule", 160.0), self.rule.parse::<Rule>());
-            if let Ok(rule) = typed
-                && (ui.add_enabled(rule != present, egui::Button::new("Use")).clicked() || entered)
-            {
-                chosen = rule;
+            let (entered, typed) = (field(ui, &mut self.rule, "Rule", 160.0), self.rule.parse::<RuleAndGrid>());
+            if let Ok(RuleAndGrid { rule, grid }) = typed {
+                let grid = grid.filter(|&grid| grid != controls.workbench.status.topology);
+                if ui.add_enabled(rule != present || grid.is_some(), egui::Button::new("Use")).clicked() || entered {
+                    chosen = rule;
+                    grid.into_iter().for_each(|grid| controls.send(Action::Reshape(grid)));
+                }
             }
             typed
         });

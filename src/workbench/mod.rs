@@ -13,7 +13,9 @@ mod history;
 mod inspect;
 mod jobs;
 mod link;
+mod messages;
 mod op;
+mod opening;
 mod pace;
 mod perform;
 mod pointer;
@@ -34,8 +36,10 @@ pub use self::{
     action::{Action, Tool},
     command::{Frame, Seek, SelectionEdit, Source, Status},
     link::Waker,
+    messages::{Message, Question},
+    opening::Opening,
     pace::Speed,
-    pointer::Echo,
+    pointer::{Echo, Floating},
 };
 use self::{
     command::{Command, Event, Look},
@@ -45,86 +49,11 @@ use self::{
     settings::Settings,
 };
 use crate::{
-    board::{EngineKind, Machine, Start},
-    device::Gpu,
+    board::{EngineKind, Machine},
     error::Error,
     render::{Camera, Scene},
-    world::{Cells, Point, Rect, Topology},
+    world::{Point, Rect, Topology},
 };
-
-/// Something to tell the user.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
-    pub at: Instant,
-}
-
-/// Something to ask before work is lost.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Question {
-    CutOff {
-        topology: Topology,
-        cells: u128,
-    },
-    #[cfg(not(target_family = "wasm"))]
-    Restore(PathBuf),
-    /// The board is too large for a link.
-    #[cfg(target_family = "wasm")]
-    Download,
-    /// Whether to open this in place of unsaved work.
-    Replace(Source),
-    Quit,
-}
-
-/// A pattern that follows the pointer until it is stamped.
-#[derive(Clone, Debug)]
-pub struct Floating {
-    pub cells: Cells,
-    /// A rule that came with it and differs from the board's.
-    pub rule: Option<crate::Rule>,
-}
-
-impl Floating {
-    /// How far its cells move to be centred on a cell.
-    pub fn offset_to(&self, at: Point) -> Point {
-        let bounds = self.cells.bounds().unwrap_or_default();
-        at - bounds.origin() - Point::new(bounds.width as i64 / 2, bounds.height as i64 / 2)
-    }
-}
-
-/// What a workbench opens with.
-pub struct Opening {
-    pub start: Start,
-    pub engine: EngineKind,
-    /// What to do first, such as running.
-    pub actions: Vec<Action>,
-    /// Why this is not the board that was asked for.
-    pub problem: Option<Error>,
-    /// Whether to start close enough to see cells, instead of showing the whole board.
-    pub close_up: bool,
-    /// Where settings and autosaves are kept, if anywhere.
-    pub folder: Option<PathBuf>,
-}
-
-impl Opening {
-    pub fn new(start: Start, engine: EngineKind, folder: Option<PathBuf>) -> Self {
-        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, folder }
-    }
-
-    /// The side of a first soup that the machine can run at a lively pace.
-    pub fn suitable_side(machine: &Machine, gpu: &Gpu, engine: EngineKind) -> u64 {
-        let side = match (engine, gpu.info.device_type) {
-            (EngineKind::Reference, _) => 1024,
-            _ if cfg!(target_family = "wasm") => 1024,
-            (EngineKind::Cpu, _) => 4096,
-            _ if gpu.is_software() => 4096,
-            (_, wgpu::DeviceType::DiscreteGpu) => 16384,
-            _ => 8192,
-        };
-        side.min(Machine::largest_square(engine, machine.budget) / 2).max(1)
-    }
-}
 
 pub struct Workbench {
     pub camera: Camera,
@@ -253,26 +182,6 @@ impl Workbench {
             rule: self.status.rule,
             generation,
         }
-    }
-
-    pub fn tell(&mut self, text: impl ToString) {
-        self.post(text.to_string(), false);
-    }
-
-    pub fn complain(&mut self, error: &Error) {
-        // Advice about options is for the command line.
-        let text = error.to_string();
-        let lines = text
-            .split("\n  ")
-            .enumerate()
-            .filter(|(index, line)| *index == 0 || !line.contains("--") && !line.contains('`'));
-        self.post(lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n"), true);
-    }
-
-    fn post(&mut self, text: String, is_error: bool) {
-        self.messages.retain(|message| message.text != text);
-        self.messages.drain(..self.messages.len().saturating_sub(3));
-        self.messages.push(Message { text, is_error, at: Instant::now() });
     }
 
     /// Whether the worker has dealt with everything asked of it, and shown the result.

@@ -7,7 +7,8 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    world::{Edit, Point, Rect, Topology},
+    rule::Rule,
+    world::{Cells, Edit, Point, Rect, Topology},
 };
 
 /// A piece of a stroke, drawn over the board until a raster includes it.
@@ -16,6 +17,22 @@ pub struct Echo {
     pub line: Line,
     pub erases: bool,
     pub(super) command: u64,
+}
+
+/// A pattern that follows the pointer until it is stamped.
+#[derive(Clone, Debug)]
+pub struct Floating {
+    pub cells: Cells,
+    /// A rule that came with it and differs from the board's.
+    pub rule: Option<Rule>,
+}
+
+impl Floating {
+    /// How far its cells move to be centred on a cell.
+    pub fn offset_to(&self, at: Point) -> Point {
+        let bounds = self.cells.bounds().unwrap_or_default();
+        at - bounds.origin() - Point::new(bounds.width as i64 / 2, bounds.height as i64 / 2)
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -117,7 +117,7 @@ pub fn cpu(lab: &mut Lab) {
 pub fn memory(lab: &mut Lab) {
     const CELLS: f64 = 131_072.0 * 131_072.0;
     for engine in ["gpu", "cpu"] {
-        let (seconds, peak) = lab.cost(&format!("run --size 131072 --seed 1 -g 16 --engine {engine}"));
+        let (seconds, peak) = lab.cost(&lab.teralife(&format!("run --size 131072 --seed 1 -g 16 --engine {engine}")));
         let detail = format!("{:.0} MB, {:.2} bits a cell, {seconds:.0} s", peak / 1e6, 8.0 * peak / CELLS);
         lab.at_most(
             &format!("131072² on the {engine}, against 2.5 bits a cell and 400 MB"),

@@ -7,7 +7,7 @@ use crate::{
 
 pub fn loading(lab: &mut Lab) {
     let name = lab.soup_file(16384);
-    let load = |name: &str| lab.cost(&format!("run {name} -g 0"));
+    let load = |name: &str| lab.cost(&lab.teralife(&format!("run {name} -g 0")));
     let [ours, golly] =
         best(3, [&|| load(&name).0, &|| wall_seconds(&mut bgolly("QuickLife", &lab.folder().join(&name), 0, None))]);
     let ((_, peak), (large, large_peak)) = (load(&name), load(&lab.soup_file(51811)));

@@ -49,8 +49,8 @@ impl Lab {
     }
 
     /// The seconds and the peak resident bytes of a command.
-    pub fn cost(&self, arguments: &str) -> (f64, f64) {
-        let seconds = wall_seconds(&mut wrapped(&self.teralife(arguments), &["time", "-f", "%M", "-o", "peak"]));
+    pub fn cost(&self, command: &Command) -> (f64, f64) {
+        let seconds = wall_seconds(&mut wrapped(command, &["time", "-f", "%M", "-o", "peak"]));
         (seconds, 1024.0 * std::fs::read_to_string(self.folder().join("peak")).unwrap().trim().parse::<f64>().unwrap())
     }
 

@@ -12,6 +12,8 @@ mod files;
 mod hashlife;
 mod lab;
 #[cfg(feature = "window")]
+mod soak;
+#[cfg(feature = "window")]
 mod window;
 
 use std::process::ExitCode;
@@ -29,6 +31,8 @@ const GROUPS: &[Group] = &[
     ("auto", hashlife::auto),
     #[cfg(feature = "window")]
     ("window", window::frames),
+    #[cfg(feature = "window")]
+    ("soak", soak::memory),
     #[cfg(feature = "mpi")]
     ("cluster", cluster::scaling),
 ];

@@ -1,0 +1,26 @@
+//! The memory of the soak in `src/workbench/tests/random.rs`, which runs inside the library's own tests.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::{common::stdout, lab::Lab};
+
+fn unit_tests() -> String {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["test", "--locked", "--lib", "--no-run", "--message-format", "json"]);
+    let messages = stdout(build.current_dir(env!("CARGO_MANIFEST_DIR")));
+    let program = |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned());
+    messages.lines().find_map(program).expect("cargo names the program that it built")
+}
+
+pub fn memory(lab: &mut Lab) {
+    let program = unit_tests();
+    let [short, long] = [25_000, 100_000].map(|moves: u32| {
+        let mut soak = Command::new(&program);
+        soak.arg("a_soak_of").env("TERALIFE_SOAK_MOVES", moves.to_string()).current_dir(lab.folder());
+        lab.cost(&soak).1
+    });
+    let detail = format!("{:.0} MB against {:.0} MB", long / 1e6, short / 1e6);
+    lab.at_most("peak memory, 100,000 moves against 25,000", long / short, 1.1, detail);
+}

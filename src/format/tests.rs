@@ -140,6 +140,7 @@ fn a_glider_survives_whatever_is_wrapped_round_it() {
         "a;b;c\n;1;\n;;1\n1;1;1\n;;",
         "0.0\t1.0\t0.0\n0.0\t0.0\t1.0\n1.0\t1.0\t1.0",
         "[\n  [false, true, false],\n  [false, false, true],\n  [true, true, true]\n]",
+        "0E+00,1E+00,0E+00\n0E+00,0E+00,1E+00\n1E+00,1E+00,1E+00",
         "#P 3 4\n.*\n\n..*\n***",
         "#Life 1.06\n1,0\n2\t1\n0 2\n2 2\n1 2\n1 2",
         "[M2]\n#R LifeHistory\n1 0 1 2 0\n1 0 0 3 0\n1 1 5 0 0\n1 1 4 0 0\n2 1 2 3 4\n3 5 0 0 0",

@@ -19,8 +19,8 @@ fn value(field: &str) -> Option<bool> {
         "1" | "X" | "x" | "O" | "o" | "*" => Some(true),
         word if word.eq_ignore_ascii_case("false") => Some(false),
         word if word.eq_ignore_ascii_case("true") => Some(true),
-        // As in 1.0, or NumPy's 1.000e+00.
-        number if number.contains(['.', ',']) => match number.replace(',', ".").parse::<f64>() {
+        // As in 1.0, 1E+00, or NumPy's 1.000e+00.
+        number if number.contains(['.', ',', '+']) => match number.replace(',', ".").parse::<f64>() {
             Ok(0.0) => Some(false),
             Ok(1.0) => Some(true),
             _ => None,

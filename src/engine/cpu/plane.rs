@@ -10,8 +10,11 @@ pub struct Plane {
     pub width: usize,
     pub height: usize,
     stride: usize,
+    /// With `PADDING` before the first row and after the last.
     words: Vec<u64>,
 }
+
+const PADDING: usize = tile::PITCH;
 
 /// A rectangle of a plane.
 #[derive(Clone)]
@@ -33,7 +36,7 @@ impl Plane {
 
     pub fn new(area: Rect) -> Result<Self> {
         let (stride, height) = (stride_for(area.width) as usize, area.height as usize);
-        Ok(Self { width: area.width as usize, height, stride, words: memory::zeroed(stride * height)? })
+        Ok(Self { width: area.width as usize, height, stride, words: memory::zeroed(stride * height + 2 * PADDING)? })
     }
 
     pub fn stride(&self) -> usize {
@@ -42,7 +45,13 @@ impl Plane {
 
     #[inline]
     pub fn row(&self, y: usize) -> &[u64] {
-        &self.words[y * self.stride..][..self.width.div_ceil(64)]
+        &self.words[PADDING + y * self.stride..][..self.width.div_ceil(64)]
+    }
+
+    /// A scratch row's worth of words from the one before `word`, and one more. Any that are off the row are junk.
+    #[inline(always)]
+    pub fn around(&self, word: usize, y: usize) -> &[u64] {
+        &self.words[PADDING - 1 + y * self.stride + word..][..=tile::PITCH]
     }
 
     pub fn tile_columns(&self) -> usize {
@@ -68,6 +77,6 @@ impl Plane {
     }
 
     pub fn tile_rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {
-        self.words.chunks_mut(self.stride * tile::HEIGHT)
+        self.words[PADDING..][..self.stride * self.height].chunks_mut(self.stride * tile::HEIGHT)
     }
 }

@@ -72,53 +72,45 @@ impl Tile<'_> {
     }
 
     /// Fills `N` words of each row. What is left in the others can only reach the rim.
+    ///
+    /// The loops are plain ones, because `array::from_fn` is not always inlined, and then has no vector instructions.
     #[inline(always)]
     fn load_words<const N: usize>(&self, scratch: &mut Scratch, generations: usize) -> Option<Live> {
-        let (top, height) = (self.block.rows.start as i64 - generations as i64, self.source.height as i64);
-        let (rows, mut columns) = (&mut scratch.rows()[..self.scratch_rows(generations)], [0; N]);
-        let around = self.block.words.start.wrapping_sub(1)..self.block.words.start + N;
-        for (out, y) in rows.iter_mut().zip(top..) {
-            let row = match self.edges {
-                _ if (0..height).contains(&y) => self.source.row(y as usize),
-                Edges::Wrap => self.source.row(y.rem_euclid(height) as usize),
+        let (Block { words, rows }, Plane { width, height, .. }) = (&self.block, self.source);
+        let cell_of = |word: usize| ((words.start + word) * 64 + generations) as i64 - 64;
+        let (in_use, mut on_board) = (words.len() + 1, [0; N]);
+        for (word, mask) in on_board[..in_use].iter_mut().enumerate() {
+            *mask = bits::low(*width as i64 - cell_of(word)) & !bits::low(-cell_of(word));
+        }
+        // Only the first word and the last two can hold cells from past an edge.
+        let wraps = |word: &usize| self.edges == Edges::Wrap && on_board[*word] != u64::MAX;
+        let wrapping = [0, in_use - 2, in_use - 1].map(|word| Some(word).filter(wraps));
+
+        let (scratch, mut columns) = (&mut scratch.rows()[..rows.len() + 2 * generations], [0; N]);
+        for (out, y) in scratch.iter_mut().zip(rows.start as i64 - generations as i64..) {
+            let y = match self.edges {
+                _ if (0..*height as i64).contains(&y) => y as usize,
+                Edges::Wrap => y.rem_euclid(*height as i64) as usize,
                 Edges::Dead => {
                     out[..N].fill(0);
                     continue;
                 }
             };
-            let words = match row[..self.source.width / 64].get(around.clone()) {
-                Some(words) => &words[..=N],
-                None => &self.words_at_edge(row)[..=N],
-            };
-            let shifted: [u64; N] =
-                std::array::from_fn(|i| words[i] >> generations | words[i + 1] << (64 - generations));
+            let (cells, mut shifted) = (self.source.around(words.start, y), [0; N]);
+            for i in 0..N {
+                shifted[i] = (cells[i] >> generations | cells[i + 1] << (64 - generations)) & on_board[i];
+                columns[i] |= shifted[i];
+            }
             out[..N].copy_from_slice(&shifted);
-            columns = std::array::from_fn(|i| columns[i] | shifted[i]);
+            for &word in wrapping.iter().flatten() {
+                out[word] = wrapped(self.source.row(y), *width, cell_of(word));
+            }
         }
-        let in_use = self.block.words.len() + 1;
-        let words = extent(&columns[..in_use], |&column| column != 0)?;
-        let rows = extent(rows, |row| !is_empty(&row[..N]))?;
+        let mut columns = columns.map(|column| column != 0);
+        wrapping.into_iter().flatten().for_each(|word| columns[word] = true);
+        let words = extent(&columns, |&is_live| is_live)?;
+        let rows = extent(scratch, |row| !is_empty(&row[..N]))?;
         Some(Live { rows, words: words.start..in_use.min(words.end + 1) })
-    }
-
-    /// The tile's words of a row and one on each side, where some of them are past an edge.
-    #[inline(always)]
-    fn words_at_edge(&self, row: &[u64]) -> [u64; PITCH + 1] {
-        let (first, width) = (self.block.words.start, self.source.width);
-        let mut words = [0; PITCH + 1];
-        match row.first_chunk::<PITCH>().filter(|_| first == 0) {
-            Some(start) => words[1..].copy_from_slice(start),
-            None => (0..=PITCH).for_each(|i| words[i] = row.get((first + i).wrapping_sub(1)).copied().unwrap_or(0)),
-        }
-        if self.edges == Edges::Wrap {
-            if first == 0 {
-                words[0] = wrapped(row, width, -64);
-            }
-            for index in width / 64..(width / 64 + 2).min(first + PITCH) {
-                words[index + 1 - first] = wrapped(row, width, index as i64 * 64);
-            }
-        }
-        words
     }
 
     /// Kills the cells just outside a board with dead edges, which shields it from those further out.
@@ -152,27 +144,36 @@ impl Tile<'_> {
     /// Writes it into the other buffer, and notes where it differs from the source.
     #[inline(always)]
     pub fn store(&self, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
-        // A length that the compiler knows needs no loop.
-        match self.block.words.len() {
-            WORDS => self.store_words(WORDS, scratch, target, changed),
-            3 => self.store_words(3, scratch, target, changed),
-            width => self.store_words(width, scratch, target, changed),
+        match self.block.words.len() + 1 {
+            ..=4 => self.store_words::<4>(scratch, target, changed),
+            5..=8 => self.store_words::<8>(scratch, target, changed),
+            _ => self.store_words::<PITCH>(scratch, target, changed),
         }
     }
 
+    /// Compares `N` words of each row, rim and all, since whole vectors are quicker than just the tile's own.
     #[inline(always)]
-    fn store_words(&self, width: usize, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
+    fn store_words<const N: usize>(&self, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
         let Block { words, rows } = &self.block;
-        let (last_cells, mut differences) = ((self.source.width - (words.end - 1) * 64) as i64, [0; WORDS]);
-        for ((new, target), y) in scratch.rows().iter_mut().zip(self.rows_in(target)).zip(rows.clone()) {
-            if last_cells < 64 {
-                new[width] &= bits::low(last_cells);
+        let (width, scratch) = (words.len(), &mut scratch.rows()[..rows.len()]);
+        if let last_cells @ ..64 = (self.source.width - (words.end - 1) * 64) as i64 {
+            scratch.iter_mut().for_each(|row| row[width] &= bits::low(last_cells));
+        }
+        for (patch, top) in scratch.chunks(PATCH_ROWS).zip(rows.clone().step_by(PATCH_ROWS)) {
+            let mut differences = [0; N];
+            for (new, y) in patch.iter().zip(top..) {
+                let old = self.source.around(words.start, y);
+                for i in 0..N {
+                    differences[i] |= new[i] ^ old[i];
+                }
             }
-            let (new, old) = (&new[1..=width], &self.source.row(y)[words.start..][..width]);
-            differences.iter_mut().zip(new).zip(old).for_each(|((difference, new), old)| *difference |= new ^ old);
-            target.copy_from_slice(new);
-            if (y + 1) % PATCH_ROWS == 0 || y + 1 == rows.end {
-                changed.add_row(words.start, y, &std::mem::take(&mut differences)[..width]);
+            changed.add_row(words.start, top, &differences[1..=width]);
+        }
+        for (new, target) in scratch.iter().zip(self.rows_in(target)) {
+            if width == N - 1 {
+                target[..N - 1].copy_from_slice(&new[1..N]);
+            } else {
+                target.copy_from_slice(&new[1..=width]);
             }
         }
     }
@@ -197,7 +198,15 @@ fn is_empty(words: &[u64]) -> bool {
 
 /// The 64 cells from `x` of a row that repeats every `width` cells.
 fn wrapped(row: &[u64], width: usize, x: i64) -> u64 {
-    let start = x.rem_euclid(width as i64);
+    // Dividing is slow, and only a narrow board needs it.
+    let near = if x < 0 {
+        x + width as i64
+    } else if x >= width as i64 {
+        x - width as i64
+    } else {
+        x
+    };
+    let start = if (0..width as i64).contains(&near) { near } else { x.rem_euclid(width as i64) };
     let (mut word, mut filled) = (bits::window(row, start), width as i64 - start);
     while filled < 64 {
         word |= row[0] << filled;

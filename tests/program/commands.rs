@@ -129,3 +129,11 @@ fn the_tuning_is_cached_and_a_damaged_or_unwritable_cache_is_harmless() {
     assert_eq!(fs::read_to_string(&cache).unwrap(), tuned);
     assert!(stdout(&mut teralife(folder.path(), "shader --rule HighLife")).contains("fn even_rule"));
 }
+
+#[test]
+fn a_gpu_run_with_no_desktop_session_prints_nothing_on_standard_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let output =
+        teralife(folder.path(), "run glider -g 4 --engine gpu").env_remove("XDG_RUNTIME_DIR").output().unwrap();
+    assert_eq!((output.status.code(), stderr(&output)), (Some(0), String::new()));
+}

@@ -30,7 +30,7 @@ struct Nodes {
 /// `first_line` is the one that starts with `[M2]`.
 pub fn read(first_line: &str, lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     read_nodes(lines, draft)?;
-    let promised = first_line.trim().strip_prefix(MACROCELL_SIGNATURE).map(|rest| rest.trim_end_matches(')'));
+    let promised = first_line.trim().strip_prefix(MACROCELL_SIGNATURE).map(|rest| rest.trim_matches([' ', ')']));
     if promised.is_some_and(|promised| promised != draft.pattern.cells.census().digest.to_string()) {
         return Err(Error::input("the cells do not match the file's digest, so it is cut short or damaged")
             .advise("if you edited it on purpose, make its first line just [M2]"));

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How the first line of our own files starts.
-pub const SIGNATURE: &str = "[M2] (teralife, digest ";
+pub const SIGNATURE: &str = "[M2] (teralife, digest";
 
 pub struct Macrocell<'a> {
     out: &'a mut dyn Write,
@@ -38,7 +38,7 @@ impl Writer for Macrocell<'_> {
 
 pub fn write_header(about: &Description, out: &mut dyn Write) -> Result<()> {
     // A tree that is cut short can still be a tree. Other programs skip this line, and do not copy it when they save.
-    writeln!(out, "{SIGNATURE}{})", about.census.digest)?;
+    writeln!(out, "{SIGNATURE} {})", about.census.digest)?;
     writeln!(out, "#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
     about.write_notes(out, ["#N ", "#O ", "#C "])
 }

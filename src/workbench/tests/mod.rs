@@ -8,6 +8,7 @@ use super::*;
 use crate::{
     EngineKind::{Cpu, Gpu, HashLife, Reference},
     board::MachineOptions,
+    board::Start,
     library,
     rule::Rule,
     testing,

@@ -1,4 +1,4 @@
-//! The memory budget.
+//! The memory budget, and hints to the system about memory.
 //!
 //! Systems and drivers hand out memory lazily and fail much later, so every large allocation is checked here first.
 
@@ -55,10 +55,10 @@ pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     })
 }
 
-/// Asks for large pages under a vector that is read at random, which spares most of its misses in the page tables.
+/// Asks for large pages under a vector that is not read in order, which spares most of its misses in the page tables.
 pub fn prefer_large_pages<T>(vector: &Vec<T>) {
     #[cfg(target_os = "linux")]
-    if let bytes @ 0x40_0000.. = vector.capacity() * size_of::<T>() {
+    if let bytes @ 0x20_0000.. = vector.capacity() * size_of::<T>() {
         let lead = vector.as_ptr().addr() % rustix::param::page_size();
         let start = vector.as_ptr().cast::<u8>().wrapping_sub(lead).cast_mut();
         // SAFETY: the range is the pages that hold the vector, and this advice changes only how they are backed.
@@ -66,4 +66,15 @@ pub fn prefer_large_pages<T>(vector: &Vec<T>) {
             .unwrap_or_default();
     }
     let _ = vector;
+}
+
+/// Starts fetching an item into the cache, where the machine has a way to ask.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes as far as a program can tell.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
+    }
+    let _ = item;
 }

@@ -8,8 +8,9 @@ use super::{
     interpreter::Program,
     lanes::Lanes,
     logic::{Fixed, Life, Logic, Row},
-    tile::{LEAD, PITCH, SCRATCH_ROWS, Scratch, Tile},
+    tile::{LEAD, Live, PITCH, SCRATCH_ROWS, Scratch, Tile},
     wake::Patches,
+    woven::{self, LOOM},
 };
 use crate::{
     engine::sleep::PassKind,
@@ -19,6 +20,22 @@ use crate::{
 
 type HighLife = Fixed<0b0_0100_1000, 0b0_0000_1100>;
 type DayAndNight = Fixed<0b1_1100_1000, 0b1_1101_1000>;
+
+/// Compiles `$work` for each rule that has code of its own, and once for all other B/S rules.
+macro_rules! with_logic {
+    ($counts:expr, $logic:ident => $work:expr) => {
+        match $counts {
+            Counts::LIFE => with_logic!($logic = Life, $work),
+            HighLife::COUNTS => with_logic!($logic = HighLife {}, $work),
+            DayAndNight::COUNTS => with_logic!($logic = DayAndNight {}, $work),
+            $logic => $work,
+        }
+    };
+    ($logic:ident = $value:expr, $work:expr) => {{
+        let $logic = $value;
+        $work
+    }};
+}
 
 /// How one table is applied.
 enum Method {
@@ -57,34 +74,47 @@ impl Kernel {
             let Some(live) = dispatch!(self.level, _ => tile.load(scratch, generations)) else {
                 return dispatch!(self.level, _ => tile.store_empty(target));
             };
-            for done in 0..generations {
-                let method = &self.methods[(usize::from(pass.odd) + done) % self.methods.len()];
-                let rows = live.rows.start.saturating_sub(2 * done + 2) & !1
-                    ..(live.rows.end + 2).min(tile.scratch_rows(generations - done));
-                self.generation(method, scratch, rows, live.words.clone());
-                if tile.edges == Edges::Dead {
-                    tile.clear_outside(scratch, generations - done - 1);
+            match self.methods[..] {
+                [Method::Counts(counts)] if self.is_worth_weaving(tile, &live, generations) => {
+                    LOOM.with_borrow_mut(|loom| {
+                        with_logic!(counts, logic => dispatch!(self.level, simd => {
+                            if woven::suits(simd) {
+                                loom.advance(simd, logic, tile, scratch, target, generations);
+                            }
+                        }));
+                    });
                 }
+                _ => self.advance(tile, pass, scratch, &live),
             }
             dispatch!(self.level, _ => tile.store(scratch, target, changed));
         });
     }
 
-    fn generation(&self, method: &Method, scratch: &mut Scratch, rows: Range<usize>, words: Range<usize>) {
-        match *method {
-            Method::Counts(Counts::LIFE) => self.sweep(Life, scratch, rows, words),
-            Method::Counts(HighLife::COUNTS) => self.sweep(HighLife {}, scratch, rows, words),
-            Method::Counts(DayAndNight::COUNTS) => self.sweep(DayAndNight {}, scratch, rows, words),
-            Method::Counts(counts) => self.sweep(counts, scratch, rows, words),
-            Method::Program(ref program) => {
-                let mut wires = program.wires();
-                dispatch!(self.level, _ => program.sweep(scratch, rows, &mut wires));
-            }
-        }
+    /// Weaving costs about two generations, and then steps every cell.
+    fn is_worth_weaving(&self, tile: &Tile<'_>, live: &Live, generations: usize) -> bool {
+        let is_full =
+            live.words.len() > PITCH - woven::LANES && 4 * live.rows.len() >= 3 * tile.scratch_rows(generations);
+        is_full && generations >= 8 && dispatch!(self.level, simd => woven::suits(simd))
     }
 
-    fn sweep(&self, logic: impl Logic, scratch: &mut Scratch, rows: Range<usize>, words: Range<usize>) {
-        dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, words));
+    fn advance(&self, tile: &Tile<'_>, pass: PassKind, scratch: &mut Scratch, live: &Live) {
+        let generations = pass.generations as usize;
+        for done in 0..generations {
+            let rows = live.rows.start.saturating_sub(2 * done + 2) & !1
+                ..(live.rows.end + 2).min(tile.scratch_rows(generations - done));
+            match self.methods[(usize::from(pass.odd) + done) % self.methods.len()] {
+                Method::Counts(counts) => with_logic!(counts, logic => {
+                    dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, live.words.clone()));
+                }),
+                Method::Program(ref program) => {
+                    let mut wires = program.wires();
+                    dispatch!(self.level, _ => program.sweep(scratch, rows, &mut wires));
+                }
+            }
+            if tile.edges == Edges::Dead {
+                tile.clear_outside(scratch, generations - done - 1);
+            }
+        }
     }
 }
 

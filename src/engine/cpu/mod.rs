@@ -9,6 +9,7 @@ mod sample;
 mod tile;
 mod wake;
 mod workers;
+mod woven;
 
 use std::ops::Range;
 

@@ -36,7 +36,10 @@ impl Plane {
 
     pub fn new(area: Rect) -> Result<Self> {
         let (stride, height) = (stride_for(area.width) as usize, area.height as usize);
-        Ok(Self { width: area.width as usize, height, stride, words: memory::zeroed(stride * height + 2 * PADDING)? })
+        let words = memory::zeroed(stride * height + 2 * PADDING)?;
+        // Each row of a tile on a wide board is in another small page.
+        memory::prefer_large_pages(&words);
+        Ok(Self { width: area.width as usize, height, stride, words })
     }
 
     pub fn stride(&self) -> usize {

@@ -13,7 +13,10 @@ use super::{
     plane::{Block, Plane},
     wake::{PATCH_ROWS, Patches},
 };
-use crate::world::{Edges, bits};
+use crate::{
+    memory::prefetch,
+    world::{Edges, bits},
+};
 
 /// Generations in a full pass. They use up exactly one word of rim.
 pub const DEPTH: usize = 32;
@@ -35,7 +38,7 @@ impl Scratch {
     pub const EMPTY: Self = Self([0; LEAD + PITCH * (SCRATCH_ROWS + 8)]);
 
     #[inline(always)]
-    fn rows(&mut self) -> &mut [[u64; PITCH]] {
+    pub fn rows(&mut self) -> &mut [[u64; PITCH]] {
         self.0[LEAD..].as_chunks_mut().0
     }
 }
@@ -46,6 +49,23 @@ pub struct Live {
     pub rows: Range<usize>,
     /// At any time in it.
     pub words: Range<usize>,
+}
+
+/// The rows and columns of a scratch that lie just outside a board with dead edges.
+/// Killing them after each generation shields the board from those further out.
+pub struct Outside {
+    rows: [Option<usize>; 2],
+    columns: [Option<usize>; 2],
+}
+
+impl Outside {
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.rows.into_iter().flatten()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.columns.into_iter().flatten()
+    }
 }
 
 /// A tile, or the part of one that is awake.
@@ -113,22 +133,22 @@ impl Tile<'_> {
         Some(Live { rows, words: words.start..in_use.min(words.end + 1) })
     }
 
-    /// Kills the cells just outside a board with dead edges, which shields it from those further out.
+    #[inline(always)]
+    pub fn outside(&self, remaining: usize) -> Outside {
+        let Block { words, rows } = &self.block;
+        let (left, top) = ((words.start * 64 + remaining) as i64 - 64, rows.start as i64 - remaining as i64);
+        let within = |at: i64, end: usize| usize::try_from(at).ok().filter(|&at| at < end && self.edges == Edges::Dead);
+        Outside {
+            rows: [-1, self.source.height as i64].map(|y| within(y - top, self.scratch_rows(remaining))),
+            columns: [-1, self.source.width as i64].map(|x| within(x - left, PITCH * 64)),
+        }
+    }
+
     #[inline(always)]
     pub fn clear_outside(&self, scratch: &mut Scratch, remaining: usize) {
-        let rows = &mut scratch.rows()[..self.scratch_rows(remaining)];
-        let (left, top) =
-            ((self.block.words.start * 64 + remaining) as i64 - 64, self.block.rows.start as i64 - remaining as i64);
-        for y in [-1, self.source.height as i64] {
-            if let Some(row) = usize::try_from(y - top).ok().and_then(|index| rows.get_mut(index)) {
-                *row = [0; PITCH];
-            }
-        }
-        for x in [-1, self.source.width as i64].map(|x| x - left) {
-            if (0..PITCH as i64 * 64).contains(&x) {
-                rows.iter_mut().for_each(|row| row[x as usize / 64] &= !(1 << (x % 64)));
-            }
-        }
+        let (outside, rows) = (self.outside(remaining), &mut scratch.rows()[..self.scratch_rows(remaining)]);
+        outside.rows().for_each(|y| rows[y] = [0; PITCH]);
+        outside.columns().for_each(|x| rows.iter_mut().for_each(|row| row[x / 64] &= !(1 << (x % 64))));
     }
 
     /// Its rows in `target`, which is its row of tiles in the other buffer.
@@ -139,6 +159,19 @@ impl Tile<'_> {
             .chunks_mut(stride)
             .take(rows.len())
             .map(move |row| &mut row[words.clone()])
+    }
+
+    /// Starts fetching some rows of where it will be stored, and of the tile to its right, which is loaded next.
+    #[inline(always)]
+    pub fn prefetch(&self, target: &[u64], rows: Range<usize>) {
+        let (Block { words, rows: own }, stride) = (&self.block, self.source.stride());
+        for y in own.start + rows.start..own.end.min(own.start + rows.end) {
+            let (next, target) = (self.source.around(words.end - 1, y), &target[y % HEIGHT * stride..][words.clone()]);
+            [next.get(PITCH / 2), next.last(), target.get(PITCH / 2 - 1), target.last()]
+                .into_iter()
+                .flatten()
+                .for_each(prefetch);
+        }
     }
 
     /// Writes it into the other buffer, and notes where it differs from the source.

@@ -8,8 +8,8 @@ use web_time::Instant;
 use super::{
     leaf::LeafKernel,
     store::{Id, LEAF_LEVEL, Square, Store, UNKNOWN, branch_hash},
-    table::prefetch,
 };
+use crate::memory::prefetch;
 
 pub enum Halt {
     Deadline,

@@ -1,5 +1,7 @@
 //! The open-addressed index that finds a node from its content.
 
+use crate::memory::prefetch;
+
 /// Each slot is 32 bits of hash above an index, or zero. The hash spares most visits to nodes that do not match, and
 /// its top bits are the slot's home, so the table can grow without looking at the nodes.
 pub struct Table {
@@ -51,16 +53,6 @@ impl Table {
             self.find_or_insert((slot >> 32) as u32, slot as u32, |_| false);
         }
     }
-}
-
-#[inline(always)]
-pub fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes as far as a program can tell.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
-    }
-    let _ = item;
 }
 
 /// Mixes 128 bits, by folding a wide product.

@@ -100,19 +100,25 @@ struct Body {
     capitals: [bool; 2],
 }
 
-const DIGIT: u8 = 1;
-const LIVE: u8 = 2;
-const RARE: u8 = 4;
+/// What a byte adds to a row: how many cells, and which are live. 64 cells means that it needs a closer look.
+#[derive(Clone, Copy)]
+struct Run {
+    length: u16,
+    cells: u16,
+}
 
-const CLASSES: [u8; 256] = {
-    let mut classes = [RARE; 256];
-    let mut digit = b'0';
-    while digit <= b'9' {
-        classes[digit as usize] = DIGIT;
-        digit += 1;
+/// For each count so far from 0 to 9, and each byte.
+static RUNS: [[Run; 256]; 10] = {
+    let (mut runs, mut count) = ([[Run { length: 64, cells: 0 }; 256]; 10], 0);
+    while count < 10 {
+        let length = if count == 0 { 1 } else { count as u16 };
+        runs[count][b'b' as usize] = Run { length, cells: 0 };
+        runs[count][b'.' as usize] = Run { length, cells: 0 };
+        runs[count][b'o' as usize] = Run { length, cells: (1 << length) - 1 };
+        runs[0][b'0' as usize + count] = Run { length: 0, cells: 0 };
+        count += 1;
     }
-    (classes[b'b' as usize], classes[b'.' as usize], classes[b'o' as usize]) = (0, 0, LIVE);
-    classes
+    runs
 };
 
 impl Body {
@@ -152,15 +158,14 @@ impl Body {
     fn take_short_runs(&mut self, bytes: &[u8]) -> usize {
         let (mut word, mut filled, mut count, mut taken) = (self.word, self.filled, self.count, 0);
         for &byte in bytes {
-            let class = u64::from(CLASSES[usize::from(byte)]);
-            let (digit, live) = ((class & 1).wrapping_neg(), (class >> 1 & 1).wrapping_neg());
-            let run = (count + u64::from(count == 0)) & !digit;
-            if (filled + run) | count | (class & u64::from(RARE)) << 4 >= 64 {
+            let Some(runs) = usize::try_from(count).ok().and_then(|count| RUNS.get(count)) else { break };
+            let Run { length, cells } = runs[usize::from(byte)];
+            if filled + u64::from(length) >= 64 {
                 break;
             }
-            word |= (((1 << run) - 1) & live) << filled;
-            filled += run;
-            count = (count * 10 + u64::from(byte & 15)) & digit;
+            word |= u64::from(cells) << filled;
+            filled += u64::from(length);
+            count = std::hint::select_unpredictable(byte.is_ascii_digit(), u64::from(byte & 15), 0);
             taken += 1;
         }
         (self.word, self.filled, self.count) = (word, filled, count);

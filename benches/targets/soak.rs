@@ -9,6 +9,7 @@ use crate::{common::stdout, lab::Lab};
 fn unit_tests() -> String {
     let mut build = Command::new(env!("CARGO"));
     build.args(["test", "--locked", "--lib", "--no-run", "--message-format", "json"]);
+    build.args(["--features", "mpi"].into_iter().filter(|_| cfg!(feature = "mpi")));
     let messages = stdout(build.current_dir(env!("CARGO_MANIFEST_DIR")));
     let program = |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned());
     messages.lines().find_map(program).expect("cargo names the program that it built")

@@ -36,6 +36,8 @@ impl Screen {
         // Xvfb flushes its screen to this file, which on a disk would hold up every frame.
         let memory = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let mut server = Command::new("Xvfb");
+        // Otherwise it resets whenever xdotool is the last client to leave, and refuses a program that is just starting.
+        server.arg("-noreset");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
             .arg(memory.path());

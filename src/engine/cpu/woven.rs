@@ -101,7 +101,7 @@ impl Loom {
             self.rows(done, row..row + 1)[0][..PITCH].fill(0);
         }
         for x in outside.columns() {
-            let (word, bit) = (x % 8 * 2 + x / 64 % 2, (x % 64 & !7) + x / 128);
+            let (word, bit) = (x % 8 * 2 + x / 64 % 2, x / 8 % 8 * 8 + x / 128);
             self.rows(done, rows.clone()).iter_mut().for_each(|row| row[word] &= !(1 << bit));
         }
     }

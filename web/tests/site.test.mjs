@@ -166,6 +166,16 @@ test("on a phone one finger draws the right cell, two do not draw, and nothing s
     assert.deepEqual(await page.evaluate(() => [document.documentElement.scrollWidth, document.querySelector("canvas").width]), [380, 760]);
   }));
 
+test("on a phone a text field is filled in through the browser's prompt", () =>
+  visit("webgl", PHONE, "?size=20&soup=0", async (page) => {
+    await status(page, "Paused");
+    page.on("dialog", (dialog) => dialog.accept(dialog.message() === "Go to generation" ? "1e3" : ""));
+    await page.keyboard.press("t");
+    await page.waitForTimeout(2000);
+    await page.touchscreen.tap(165, 541);
+    await status(page, "Paused at generation 1000,");
+  }));
+
 test("the library, HashLife, paste, a dropped file and the Compare panel work", () =>
   visit("webgpu", DESKTOP, "?pattern=gosper-glider-gun&engine=hashlife&g=2^40", async (page) => {
     await status(page, `generation ${2 ** 40}, population ${native("gosper-glider-gun -g 2^40").population},`);

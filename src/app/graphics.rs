@@ -103,7 +103,11 @@ impl Graphics {
         interface: &Interface,
     ) {
         let (gpu, workbench) = (&self.gpu, &interface.workbench);
-        let raster = workbench.frame.as_ref().and_then(|frame| frame.raster.as_ref());
+        let raster = workbench
+            .frame
+            .as_ref()
+            .and_then(|frame| frame.raster.as_ref())
+            .filter(|raster| self.board.can_load(raster));
         if self.loaded.as_ref().map(Arc::as_ptr) != workbench.frame.as_ref().map(Arc::as_ptr) {
             raster.inspect(|raster| self.board.load(raster));
             self.loaded = workbench.frame.clone();

@@ -89,7 +89,7 @@ impl Pair {
                     let [ours, right] = [&mut *self.engine, &mut self.reference].map(|engine| {
                         block_on(engine.raster(*view)).unwrap().map(|raster| match raster.coverage {
                             Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
-                            Coverage::Texture(_) => panic!("a raster for the host stayed on the device"),
+                            Coverage::Texture(..) => panic!("a raster for the host stayed on the device"),
                         })
                     });
                     assert!(ours == right, "{}: wrong raster for {view:?}", self.label);

@@ -79,7 +79,7 @@ impl Renderer {
     /// Call it once for each new raster, before drawing that.
     pub fn load(&mut self, raster: &Raster) {
         self.texture = match &raster.coverage {
-            Coverage::Texture(texture) => texture.clone(),
+            Coverage::Texture(texture, _) => texture.clone(),
             Coverage::Bytes(bytes) => {
                 if self.own_texture.width() < raster.width || self.own_texture.height() < raster.height {
                     self.own_texture = self
@@ -93,6 +93,11 @@ impl Renderer {
                 self.own_texture.clone()
             }
         };
+    }
+
+    /// A raster may still arrive from a device that has been lost, and using it would fail the new one too.
+    pub fn can_load(&self, raster: &Raster) -> bool {
+        !matches!(&raster.coverage, Coverage::Texture(_, device) if *device != self.gpu.device)
     }
 
     /// Draws the camera's view with its top-left at `corner`. The raster may be from an earlier view.
@@ -212,5 +217,17 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_raster_from_another_device_is_not_loaded() {
+        let gpu = crate::testing::gpu();
+        let other = block_on(Gpu::open(gpu.adapter.clone())).unwrap();
+        let renderer = Renderer::new(gpu.clone(), wgpu::TextureFormat::Rgba8Unorm);
+        let can_load = [gpu, other].map(|gpu| {
+            let coverage = Coverage::Texture(gpu.coverage_texture(1, 1), gpu.device.clone());
+            renderer.can_load(&Raster::new(crate::Point::default(), crate::Rect::new(0, 0, 1, 1), 0, coverage))
+        });
+        assert_eq!(can_load, [true, false]);
     }
 }

@@ -25,8 +25,8 @@ impl View {
 #[derive(Clone, Debug)]
 pub enum Coverage {
     Bytes(Vec<u8>),
-    /// An `R8Uint` texture on the window's device.
-    Texture(wgpu::Texture),
+    /// An `R8Uint` texture, and the device that it is on.
+    Texture(wgpu::Texture, wgpu::Device),
 }
 
 #[derive(Clone, Debug)]

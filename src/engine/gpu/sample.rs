@@ -138,6 +138,6 @@ impl GpuEngine {
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
         let source = wgpu::TexelCopyBufferInfo { buffer: &shades, layout };
         self.batch.encoder().copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
-        self.batch.finish().await.map(|()| Coverage::Texture(texture))
+        self.batch.finish().await.map(|()| Coverage::Texture(texture, self.gpu.device.clone()))
     }
 }

@@ -1,4 +1,4 @@
-//! A tile's trip through the first-level cache.
+//! A tile's trip through the cache.
 //!
 //! A tile is copied, with a rim of its surroundings, to a scratch block, advanced there by up to 32 generations, and
 //! copied to the other buffer. The board crosses the memory bus once for all of them.

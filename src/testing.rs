@@ -18,11 +18,13 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// With WebGPU's default limits, so that what passes here fits every adapter.
 pub fn fresh_gpu() -> Arc<Gpu> {
     static INSTANCE: LazyLock<wgpu::Instance> =
         LazyLock::new(|| device::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
     let adapter = pollster::block_on(device::choose(&INSTANCE, None, 0, None));
-    pollster::block_on(Gpu::open(adapter.expect("the GPU tests need an adapter: run scripts/test"))).unwrap()
+    let adapter = adapter.expect("the GPU tests need an adapter: run scripts/test");
+    pollster::block_on(Gpu::open_within(adapter, wgpu::Limits::default())).unwrap()
 }
 
 pub fn gpu() -> Arc<Gpu> {

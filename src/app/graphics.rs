@@ -41,9 +41,11 @@ impl Graphics {
         let mut config = config.ok_or_else(|| Error::device(format!("{} cannot draw to the window", gpu.info.name)))?;
         // egui blends in gamma space, so it wants a target that does no encoding of its own.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(&gpu.adapter);
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
-        config.present_mode = wgpu::PresentMode::AutoVsync;
+        // Stepping shares the queue, and would wait behind a frame that waits for the screen. A mailbox never waits.
+        let mailbox = present_modes.into_iter().find(|&mode| mode == wgpu::PresentMode::Mailbox);
+        config.present_mode = mailbox.unwrap_or(wgpu::PresentMode::AutoVsync);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let (board, panels) =
             (Renderer::new(gpu.clone(), config.format), egui_wgpu::Renderer::new(&gpu.device, config.format, options));

@@ -3,6 +3,7 @@
 mod bindings;
 #[cfg(target_family = "wasm")]
 mod browser;
+mod cadence;
 mod canvas;
 #[cfg_attr(target_family = "wasm", path = "chooser_browser.rs")]
 mod chooser;

@@ -10,7 +10,7 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{graphics::Graphics, icon, interface::Interface};
+use super::{cadence::Cadence, graphics::Graphics, icon, interface::Interface};
 use crate::{
     board::Machine,
     device::Gpu,
@@ -47,6 +47,7 @@ pub struct Shell {
     screen: Option<Screen>,
     window: Option<Arc<Window>>,
     title: String,
+    cadence: Cadence,
     /// Devices lost since a frame was last shown.
     losses: u32,
     outcome: Result<()>,
@@ -64,6 +65,7 @@ impl Shell {
             screen: None,
             window: None,
             title,
+            cadence: Cadence::new(),
             losses: 0,
             outcome: Ok(()),
         }
@@ -246,7 +248,10 @@ impl ApplicationHandler<Signal> for Shell {
             return;
         };
         match event {
-            WindowEvent::RedrawRequested => self.redraw(event_loop),
+            WindowEvent::RedrawRequested => match self.cadence.begin_frame(window) {
+                Ok(()) => self.redraw(event_loop),
+                Err(due) => event_loop.set_control_flow(ControlFlow::WaitUntil(due)),
+            },
             WindowEvent::CloseRequested => {
                 interface.workbench.perform(Action::Quit);
                 self.redraw(event_loop);

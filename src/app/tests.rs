@@ -137,7 +137,7 @@ fn the_compare_panel_measures_without_touching_the_board() {
     click(&mut harness, "Compare");
     click(&mut harness, "Measure");
     wait_until(&mut harness.state_mut().workbench, |workbench| {
-        workbench.comparison.as_ref().unwrap().findings().done > 0.15
+        workbench.comparison.as_ref().unwrap().standing().done > 0.2
     });
     rest(&mut harness);
     harness.get_by_label_contains("gpu: ");

@@ -268,7 +268,7 @@ async fn dense_around(
         ))
         .advise(advice));
     }
-    let made = dense(machine, choice, Grid { area, edges: Edges::Dead }, budget).await;
+    let made = dense(&machine.impatient(), choice, Grid { area, edges: Edges::Dead }, budget).await;
     made.map_err(|error| {
         if error.kind() == ErrorKind::Memory && choice != EngineKind::Auto { error.advise(advice) } else { error }
     })

@@ -9,7 +9,7 @@ use fearless_simd::Level;
 
 use super::{
     EngineKind,
-    tuning::{self, Tuning},
+    tuning::{self, Search, Tuning, trial},
 };
 use crate::{
     device::{self, Gpu},
@@ -21,7 +21,8 @@ use crate::{
     },
     error::{Error, Result},
     memory::Budget,
-    world::Rect,
+    progress::{Progress, UNWATCHED},
+    world::{Edges, Rect},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -43,8 +44,10 @@ pub struct MachineOptions {
 #[derive(Default)]
 struct GpuSlot {
     gpu: Option<Arc<Gpu>>,
-    is_tested: bool,
-    tuning: Option<Tuning>,
+    /// The shapes that have passed their self-test on this device.
+    tested: Vec<Shape>,
+    /// Once a board has asked for it. Later boards do not wait for it again.
+    search: Option<Search>,
     /// Set once `auto` has found no GPU worth using, or has been let down by one.
     is_shunned: bool,
 }
@@ -54,6 +57,8 @@ struct GpuSlot {
 pub struct Machine {
     pub options: MachineOptions,
     pub budget: Budget,
+    /// The longest that a new board may wait for tuning, however long its job is.
+    patience: Duration,
     workers: Workers,
     slot: Arc<Mutex<GpuSlot>>,
 }
@@ -61,10 +66,18 @@ pub struct Machine {
 impl Machine {
     /// Below this many cells a GPU spends its time starting dispatches, and compiling a large kernel does not pay.
     const LARGE_BOARD: u128 = 1 << 22;
+    const SHORT_WAIT: Duration = Duration::from_secs(1);
 
     pub fn new(options: MachineOptions) -> Self {
         let budget = options.memory.map_or_else(Budget::of_machine, |bytes| Budget(bytes.min(isize::MAX as u64)));
-        Self { workers: Workers::new(options.threads), options, budget, slot: Arc::default() }
+        let is_open_ended = options.is_interactive || options.generations.is_none();
+        let patience = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
+        Self { workers: Workers::new(options.threads), options, budget, patience, slot: Arc::default() }
+    }
+
+    /// For a board that may not last for the whole job.
+    pub fn impatient(&self) -> Self {
+        Self { patience: Self::SHORT_WAIT, ..self.clone() }
     }
 
     pub fn with_threads(&self, threads: usize) -> Self {
@@ -95,7 +108,7 @@ impl Machine {
     /// Uses a device that is already open, or with `None` opens a new one when it is next needed.
     pub fn set_gpu(&self, gpu: Option<Arc<Gpu>>) {
         let mut slot = self.slot();
-        (slot.gpu, slot.is_tested) = (gpu, false);
+        (slot.gpu, slot.tested) = (gpu, Vec::new());
     }
 
     /// Keeps `auto` on the CPU from now on.
@@ -117,6 +130,14 @@ impl Machine {
         )
         .await?;
         self.set_gpu(Some(gpu.clone()));
+        Ok(gpu)
+    }
+
+    pub async fn computing_gpu(&self) -> Result<Arc<Gpu>> {
+        let gpu = self.gpu().await?;
+        if !device::can_compute(&gpu.adapter) {
+            return Err(Error::device(format!("{} has no compute shaders", gpu.info.name)).advise("use --engine cpu"));
+        }
         Ok(gpu)
     }
 
@@ -185,12 +206,12 @@ impl Machine {
     pub async fn dense(&self, kind: EngineKind, grid: Grid, budget: Budget) -> Result<Box<dyn Engine>> {
         let sleeping = !self.options.no_sleep;
         if kind == EngineKind::Gpu {
-            let gpu = self.gpu().await?;
-            Self::check_fit(kind, grid.area, self.gpu_budget(&gpu.adapter, budget))?;
-            let Tuning { shape, rate } = self.tuning(&gpu, grid.area).await?;
-            // A frame waits for two slices at most. With no window, longer ones just cost less to submit.
-            let slice_updates = (rate * if self.options.is_interactive { 0.002 } else { 0.04 }) as u64;
-            let options = gpu::Options { shape, sleeping, band_bytes: gpu::BAND_BYTES, slice_updates };
+            let gpu = self.computing_gpu().await?;
+            let budget = self.gpu_budget(&gpu.adapter, budget);
+            Self::check_fit(kind, grid.area, budget)?;
+            let tuning = self.tuning(&gpu, grid, budget).await?;
+            let slice_updates = tuning.slice_updates(self.options.is_interactive);
+            let options = gpu::Options { sleeping, slice_updates, ..trial::options(tuning) };
             return Ok(Box::new(GpuEngine::new(gpu, grid, options).await?));
         }
         Self::check_fit(kind, grid.area, budget)?;
@@ -203,23 +224,65 @@ impl Machine {
         })
     }
 
-    /// The kernel for a board. The device's first use also tests it against the reference.
-    async fn tuning(&self, gpu: &Arc<Gpu>, area: Rect) -> Result<Tuning> {
-        if !device::can_compute(&gpu.adapter) {
-            return Err(Error::device(format!("{} has no compute shaders", gpu.info.name)).advise("use --engine cpu"));
+    /// The kernel for a board. No shape is used before it has been tested against the reference.
+    async fn tuning(&self, gpu: &Arc<Gpu>, grid: Grid, budget: Budget) -> Result<Tuning> {
+        let known = self.slot().search.clone();
+        let mut search = known.clone().unwrap_or_else(|| Search::recall(gpu));
+        let is_large = grid.area.cells() >= Self::LARGE_BOARD;
+        if known.is_none() && is_large && self.options.shape.is_none() {
+            let updates = grid.area.cells().saturating_mul(self.options.generations.unwrap_or(u128::MAX));
+            let allowance = search.allowance(gpu, updates).min(self.patience);
+            self.go_on_tuning(&mut search, gpu, budget, allowance, UNWATCHED).await?;
         }
-        if !self.slot().is_tested {
-            tuning::check(gpu, Shape::SMALL).await?;
-            self.slot().is_tested = true;
+        let tuning = search.pick(gpu, grid.area, self.options.shape.or((!is_large).then_some(Shape::SMALL)));
+        // A shape that was timed was tested then. The small one is quick to test, and tries the device as it is now.
+        let was_tested = search.rate_of(tuning.shape).is_some_and(|rate| rate > 0.0);
+        self.self_test(gpu, if was_tested { Shape::SMALL } else { tuning.shape }, grid.edges).await.map(|()| tuning)
+    }
+
+    async fn self_test(&self, gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<()> {
+        if self.slot().tested.contains(&shape) {
+            return Ok(());
         }
-        if self.options.shape.is_some() || area.cells() < Self::LARGE_BOARD {
-            return Ok(Tuning::untimed(gpu, self.options.shape.unwrap_or(Shape::SMALL)));
+        if let Some(fault) = trial::self_test(gpu, shape, edges).await? {
+            let device = device::describe(&gpu.info);
+            return Err(Error::device(format!("{device} failed its self-test with kernel {shape}: {fault}"))
+                .advise("update its driver, or use another --adapter or --engine cpu"));
         }
-        let known = self.slot().tuning;
-        let tuning = match known {
-            Some(tuning) => tuning,
-            None => tuning::cached_or_measured(gpu).await?,
-        };
-        Ok(*self.slot().tuning.insert(tuning))
+        self.slot().tested.push(shape);
+        Ok(())
+    }
+
+    /// Keeps what was found, even if the search ends in an error.
+    async fn go_on_tuning(
+        &self,
+        search: &mut Search,
+        gpu: &Arc<Gpu>,
+        budget: Budget,
+        allowance: Duration,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let before = search.clone();
+        let outcome = search.go_on(gpu, budget, allowance, progress).await;
+        if *search != before {
+            search.remember(gpu);
+        }
+        if !allowance.is_zero() {
+            self.slot().search = Some(search.clone());
+        }
+        outcome
+    }
+
+    /// The side of a board that fills the adapter. Tuning is finished first, unless the user has chosen a shape.
+    pub async fn filling_side(&self, progress: Progress<'_>) -> Result<u64> {
+        let gpu = self.computing_gpu().await?;
+        let budget = self.gpu_budget(&gpu.adapter, self.budget);
+        if let Some(shape) = self.options.shape {
+            return trial::find_filling_side(&gpu, shape, budget).await;
+        }
+        let known = self.slot().search.clone();
+        let mut search = known.unwrap_or_else(|| Search::recall(&gpu));
+        self.go_on_tuning(&mut search, &gpu, budget, Duration::MAX, progress).await?;
+        Ok(tuning::filling_side(search.best().map_or(0.0, |best| best.rate), budget))
     }
 }

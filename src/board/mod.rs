@@ -3,6 +3,8 @@
 //! This layer picks and makes engines, grows a dense one ahead of a pattern on the plane, and moves cells between
 //! engines and files. Everything above it deals only with [`Board`].
 
+#[cfg(not(target_family = "wasm"))]
+pub mod check;
 pub mod compare;
 mod holder;
 pub mod identify;

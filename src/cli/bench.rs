@@ -1,18 +1,19 @@
 //! `teralife bench`.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 
 use super::{
     Outcome, interrupt,
     options::{self, BoardArguments, MachineArguments},
+    sweep::{self, Chart},
     terminal::{self, Bar},
 };
 use crate::{
     board::{
         EngineKind, Machine, Start,
-        compare::{self, Contender, Measurement, Plan},
+        compare::{self, Contender, Findings, Plan},
     },
     count,
     error::{Error, Result},
@@ -24,7 +25,13 @@ pub struct Arguments {
     /// Time exactly this many generations [default: 64, repeated as long as needed for a steady figure]
     #[arg(short, long, value_name = "N", value_parser = count::generations)]
     generations: Option<u128>,
-    /// Report as one JSON object for each engine
+    /// Time every size from 256 up to --size, doubling
+    #[arg(long)]
+    sweep: bool,
+    /// Save the sweep as a .png chart or a .md table
+    #[arg(short, long, value_name = "CHART", requires = "sweep")]
+    output: Option<PathBuf>,
+    /// Report as one JSON object for each engine and size
     #[arg(long)]
     json: bool,
     /// May be given more than once [default: reference, cpu and gpu]
@@ -36,18 +43,10 @@ pub struct Arguments {
     machine: MachineArguments,
 }
 
-const DEFAULT_SIDE: u64 = 4096;
 const DEFAULT_GENERATIONS: u128 = 64;
 
-/// The engines that can run the board in good time.
-async fn usual_engines(machine: &Machine, start: &Start, generations: u128) -> Vec<EngineKind> {
-    /// About half a minute of the reference.
-    const MOST_FOR_REFERENCE: u128 = 1 << 34;
+async fn usual_engines(machine: &Machine) -> Vec<EngineKind> {
     let mut engines = vec![EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu];
-    if start.topology.area().is_some_and(|area| area.cells().saturating_mul(generations) > MOST_FOR_REFERENCE) {
-        terminal::note("the reference is left out, as it would take too long; name it with --engine to run it");
-        engines.remove(0);
-    }
     if let (Err(error), None) = (machine.gpu().await, &machine.options.adapter) {
         terminal::warn(format_args!("the GPU is left out: {}", error.cause()));
         engines.pop();
@@ -55,56 +54,98 @@ async fn usual_engines(machine: &Machine, start: &Start, generations: u128) -> V
     engines
 }
 
+/// The soup that the arguments ask for. If they give it no size, it gets one that fills the adapter.
+async fn soup(arguments: &Arguments, machine: &Machine, engines: &[EngineKind]) -> Result<Start> {
+    let options = arguments.board.options();
+    let (mut start, _) = options.resolve(None, compare::LEAST_SIDE)?;
+    if start.soup.is_none() {
+        return Err(Error::input("there is nothing to time on an empty board").advise("give --soup a density above 0"));
+    }
+    if options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none()) {
+        let bar = Bar::new("tuning");
+        let side = compare::filling_side(machine, engines, &|done| bar.show_or_stop(done)).await?;
+        start = options.resolve(None, side)?.0;
+        drop(bar);
+        if engines.contains(&EngineKind::Gpu) {
+            let device = machine.describe(EngineKind::Gpu);
+            terminal::note(format_args!("{side}×{side} is chosen to fill {device}; --size sets another"));
+        }
+    }
+    options::announce(&start, options);
+    Ok(start)
+}
+
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
+    /// About half a minute of the reference.
+    const MOST_FOR_REFERENCE: u128 = 1 << 34;
     interrupt::install();
     let generations = arguments.generations.unwrap_or(DEFAULT_GENERATIONS);
     if generations == 0 {
         return Err(Error::input("there is nothing to time in 0 generations"));
     }
+    // Only a chart leaves anything to clear up after Ctrl-C.
+    arguments.output.as_ref().inspect(|_| interrupt::be_patient());
+    let chart = arguments.output.as_deref().map(Chart::create).transpose()?;
     let machine = arguments.machine.machine(u128::MAX);
-    let (start, _) = arguments.board.options().resolve(None, DEFAULT_SIDE)?;
-    if start.soup.is_none() {
-        return Err(Error::input("there is nothing to time on an empty board").advise("give --soup a density above 0"));
-    }
-    options::announce(&start, arguments.board.options());
-    let engines =
-        if arguments.engine.is_empty() { usual_engines(&machine, &start, generations).await } else { arguments.engine };
+    let mut engines =
+        if arguments.engine.is_empty() { usual_engines(&machine).await } else { arguments.engine.clone() };
+    let start = soup(&arguments, &machine, &engines).await?;
     let plan = Plan { generations, allowance: Duration::from_secs(4), may_extend: arguments.generations.is_none() };
 
-    let (contenders, bar) = (Contender::list(&engines, machine.threads()), Bar::new("timing"));
-    let mut results = Vec::new();
-    for &contender in &contenders {
-        let done = results.len() as f64 / contenders.len() as f64;
-        let measurement = compare::measure(&machine, contender, &start, plan, &|_| bar.show(done)).await?;
-        if arguments.json {
-            bar.hidden(|| terminal::print(terminal::json(&measurement)?))?;
+    let findings = if arguments.sweep {
+        sweep::execute(&machine, &engines, start, plan, arguments.json, chart).await?
+    } else {
+        let updates = start.topology.area().map_or(0, |area| area.cells().saturating_mul(generations));
+        if arguments.engine.is_empty() && updates > MOST_FOR_REFERENCE {
+            terminal::note("the reference is left out, as it would take too long; name it with --engine to run it");
+            engines.remove(0);
         }
-        results.push((contender, measurement));
+        time_one_size(&machine, &engines, &start, plan, arguments.json).await?
+    };
+    if findings.has_software_gpu() {
+        terminal::note(format_args!("note: {}", compare::SOFTWARE_NOTE));
     }
-    drop(bar);
-
-    let agree = compare::digests_agree(results.iter().map(|(_, measurement)| measurement));
-    if !arguments.json {
-        terminal::print(format_args!(
-            "{} soup, {}, {} generations, sleeping off\n",
-            start.rule,
-            start.topology,
-            grouped(generations)
-        ))?;
-        print_table(&results, agree)?;
-    }
-    if results.iter().any(|(_, measurement)| measurement.software) {
-        terminal::note(
-            "note: this \"GPU\" is a software one that runs on the CPU. Its rate says nothing about a real GPU.",
-        );
-    }
-    if !agree {
+    if !findings.digests_agree() {
         terminal::note("error: the engines DISAGREE; `teralife verify` finds the first wrong cell");
+        return Ok(Outcome::EnginesDisagree);
     }
-    Ok(if agree { Outcome::Success } else { Outcome::EnginesDisagree })
+    if let Some(verdict) = findings.verdict().filter(|_| !arguments.json) {
+        terminal::print(format_args!("\n{verdict}"))?;
+    }
+    Ok(Outcome::Success)
 }
 
-fn print_table(results: &[(Contender, Measurement)], agree: bool) -> Result<()> {
+async fn time_one_size(
+    machine: &Machine,
+    engines: &[EngineKind],
+    start: &Start,
+    plan: Plan,
+    json: bool,
+) -> Result<Findings> {
+    let (contenders, bar) = (Contender::list(engines, machine.threads()), Bar::new("timing"));
+    let mut findings = Findings::default();
+    for &contender in &contenders {
+        let done = findings.measurements.len() as f64 / contenders.len() as f64;
+        let measurement = compare::measure(machine, contender, start, plan, &|_| bar.show(done)).await?;
+        if json {
+            bar.hidden(|| terminal::print(terminal::json(&measurement)?))?;
+        }
+        findings.measurements.push((contender, measurement));
+    }
+    drop(bar);
+    if !json {
+        let generations = grouped(plan.generations);
+        terminal::print(format_args!(
+            "{} soup, {}, {generations} generations, sleeping off\n",
+            start.rule, start.topology
+        ))?;
+        print_table(&findings)?;
+    }
+    Ok(findings)
+}
+
+fn print_table(findings: &Findings) -> Result<()> {
+    let (results, agree) = (&findings.measurements, findings.digests_agree());
     let rates = || results.iter().map(|(_, measurement)| measurement.cells_per_second);
     let (slowest, fastest) = (rates().fold(f64::MAX, f64::min), rates().fold(0.0, f64::max));
     terminal::print(format_args!("{:<10} {:>8} {:>8}  {:<24} device", "engine", "cells/s", "ratio", ""))?;

@@ -46,7 +46,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
             index,
             name: info.name.clone(),
             backend: info.backend.to_string(),
-            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            driver: device::driver(&info),
             software: device::is_software(&info),
             memory: budget.0,
             largest_square: if device::can_compute(adapter) {

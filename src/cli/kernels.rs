@@ -11,7 +11,10 @@ use super::{
     terminal,
 };
 use crate::{
-    board::{EngineKind, Machine, tuning},
+    board::{
+        EngineKind, Machine,
+        tuning::{self, Search, Tuning, trial},
+    },
     engine::gpu::{self, Shape},
     error::Result,
     rule::Rule,
@@ -21,7 +24,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct TuneArguments {
-    /// The side of the board to time on [default: suits the adapter]
+    /// The side of the board to time on [default: one that fills the adapter]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 23))]
     size: Option<u64>,
     /// Report as one JSON object for each shape
@@ -34,21 +37,27 @@ pub struct TuneArguments {
 pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
     interrupt::install();
     let machine = arguments.machine.machine(u128::MAX);
-    let gpu = machine.gpu().await?;
-    let (side, device) = (arguments.size.unwrap_or(tuning::trial_side(&gpu)), machine.describe(EngineKind::Gpu));
-    Machine::check_fit(EngineKind::Gpu, Rect::centred(side, side), machine.gpu_budget(&gpu.adapter, machine.budget))?;
+    let gpu = machine.computing_gpu().await?;
+    let (budget, device) = (machine.gpu_budget(&gpu.adapter, machine.budget), machine.describe(EngineKind::Gpu));
+    let side = match arguments.size {
+        Some(side) => side,
+        None => {
+            trial::find_filling_side(&gpu, machine.options.shape.unwrap_or(tuning::offered(&gpu)[0]), budget).await?
+        }
+    };
+    Machine::check_fit(EngineKind::Gpu, Rect::centred(side, side), budget)?;
     if !arguments.json {
         terminal::print(format_args!("{side}×{side} soup on {device}\n\nshape     cells/s"))?;
     }
     let (mut timed, mut outcome) = (Vec::new(), Outcome::Success);
     for shape in Shape::all().filter(|&shape| machine.options.shape.is_none_or(|only| only == shape)) {
-        if let Err(error) = tuning::check(&gpu, shape).await {
-            gpu.check()?;
-            terminal::warn(error.cause());
+        if let Some(fault) = trial::self_test(&gpu, shape, Edges::Wrap).await? {
+            terminal::warn(format_args!("kernel {shape} failed its self-test: {fault}"));
+            timed.push(Tuning { shape, rate: 0.0 });
             outcome = Outcome::EnginesDisagree;
             continue;
         }
-        let tuning = tuning::measure(&gpu, shape, side, Duration::from_millis(500)).await?;
+        let tuning = Tuning { shape, rate: trial::measure(&gpu, shape, side, Duration::from_millis(500)).await? };
         let object = json!({"shape": shape.to_string(), "device": device, "width": side, "height": side, "cells_per_second": tuning.rate});
         terminal::print(if arguments.json {
             object.to_string()
@@ -57,8 +66,9 @@ pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
         })?;
         timed.push(tuning);
     }
-    if let Some(&best) = timed.iter().max_by(|a, b| a.rate.total_cmp(&b.rate)).filter(|_| timed.len() > 1) {
-        tuning::remember(&gpu, best);
+    let search = Search::settled(side, &timed);
+    if let Some(best) = search.best().filter(|_| timed.len() > 1) {
+        search.remember(&gpu);
         terminal::note(format_args!("{} is the fastest, and will be used from now on", best.shape));
     }
     Ok(outcome)
@@ -70,11 +80,32 @@ pub struct ShaderArguments {
     rule: Rule,
     #[arg(long, default_value = "wrap", value_parser = edges_parser())]
     edges: Edges,
-    /// Rows a thread, threads, and inputs a gate
-    #[arg(long, default_value_t = Shape::candidates(false)[0])]
+    /// Rows a thread, threads, and the kind of logic
+    #[arg(long, default_value = "6x128-2")]
     shape: Shape,
+    /// List the shapes instead, and the vendors that each is offered to
+    #[arg(long, conflicts_with_all = ["rule", "edges", "shape"])]
+    list: bool,
+    /// List as one JSON object for each shape
+    #[arg(long, requires = "list")]
+    json: bool,
 }
 
 pub fn shader(arguments: &ShaderArguments) -> Result<()> {
-    terminal::print(gpu::step_shader(arguments.rule, arguments.edges, arguments.shape).trim_end())
+    if !arguments.list {
+        return terminal::print(gpu::step_shader(arguments.rule, arguments.edges, arguments.shape).trim_end());
+    }
+    if !arguments.json {
+        terminal::print("shape     tile rows  kept words  offered to")?;
+    }
+    for shape in Shape::all() {
+        let (rows, words) = (shape.kept_rows(), shape.kept_words());
+        let vendors: Vec<&str> = shape.vendors().iter().map(|vendor| vendor.name()).collect();
+        terminal::print(if arguments.json {
+            json!({"shape": shape.to_string(), "vendors": vendors, "kept_words": words, "tile_rows": rows}).to_string()
+        } else {
+            format!("{shape:<9} {rows:>9} {words:>11.2}  {}", vendors.join(", "))
+        })?;
+    }
+    Ok(())
 }

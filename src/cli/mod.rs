@@ -1,6 +1,8 @@
 //! The command line: one file for each subcommand. docs/command-line.md is the manual.
 
 mod bench;
+mod chart;
+mod check;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod devices;
@@ -13,6 +15,7 @@ mod render;
 mod report;
 mod run;
 mod schedule;
+mod sweep;
 mod terminal;
 mod verify;
 mod window;
@@ -40,6 +43,8 @@ enum Command {
     Run(run::Arguments),
     /// Compare an engine with the reference, at each generation and across jumps
     Verify(verify::Arguments),
+    /// Test the GPU against the reference, time it, and print a report to share
+    Check(check::Arguments),
     /// Time every engine on the same soup
     Bench(bench::Arguments),
     /// Draw a board as a .png, or its run as a .gif
@@ -50,7 +55,7 @@ enum Command {
     Devices(devices::Arguments),
     /// Time every shape of the GPU kernel, and remember the fastest
     Tune(kernels::TuneArguments),
-    /// Print the generated step shader
+    /// Print the generated step shader, or list its shapes
     Shader(kernels::ShaderArguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -67,6 +72,7 @@ async fn execute(command: Command) -> Result<Outcome> {
     match command {
         Command::Run(arguments) => run::execute(arguments).await?,
         Command::Verify(arguments) => return verify::execute(arguments).await,
+        Command::Check(arguments) => return check::execute(arguments).await,
         Command::Bench(arguments) => return bench::execute(arguments).await,
         Command::Render(arguments) => render::execute(arguments).await?,
         Command::Info(arguments) => info::execute(arguments).await?,

@@ -99,3 +99,13 @@ impl Output {
         Ok(())
     }
 }
+
+/// Which of two endings a file's name has, in any case.
+pub fn ending(path: &Path, endings: [&'static str; 2]) -> Result<&'static str> {
+    let name = path.to_string_lossy();
+    let found = endings.into_iter().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));
+    found.ok_or_else(|| {
+        Error::input(format!("the name {name} does not say which format to write"))
+            .advise(format!("end it in .{} or .{}", endings[0], endings[1]))
+    })
+}

@@ -7,12 +7,13 @@ use clap::Args;
 use super::{
     interrupt,
     options::Subject,
+    output,
     terminal::{self, Bar},
 };
 use crate::{
     board::{Board, Machine, Start},
     count,
-    error::{Error, Result},
+    error::Result,
     files::AtomicFile,
     render::{self, Animation, Camera, Picture, Scene, Theme},
     text::printable,
@@ -45,14 +46,7 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let path = printable(&arguments.output.to_string_lossy());
-    let is_gif = match path.to_lowercase().rsplit_once('.') {
-        Some((_, "png")) => false,
-        Some((_, "gif")) => true,
-        _ => {
-            return Err(Error::input(format!("the name {path} does not say which format to write"))
-                .advise("end it in .png or .gif"));
-        }
-    };
+    let is_gif = output::ending(&arguments.output, ["png", "gif"])? == "gif";
     let machine = arguments.subject.machine.machine(arguments.generations);
     let start = arguments.subject.start(&machine)?;
     interrupt::be_patient();

@@ -17,6 +17,43 @@ pub fn is_software(info: &AdapterInfo) -> bool {
         || ["llvmpipe", "swiftshader"].iter().any(|name| info.name.to_lowercase().contains(name))
 }
 
+/// Who made an adapter, which decides the kernel shapes that are worth trying on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+    Intel,
+    Apple,
+    /// Phones, and browsers that do not say.
+    Other,
+    Software,
+}
+
+impl Vendor {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nvidia => "nvidia",
+            Self::Amd => "amd",
+            Self::Intel => "intel",
+            Self::Apple => "apple",
+            Self::Other => "other",
+            Self::Software => "software",
+        }
+    }
+}
+
+/// Metal and browsers give no PCI id, so the name counts too.
+pub fn vendor(info: &AdapterInfo) -> Vendor {
+    let ids = [(Vendor::Nvidia, 0x10de), (Vendor::Amd, 0x1002), (Vendor::Intel, 0x8086), (Vendor::Apple, 0x106b)];
+    let found =
+        ids.into_iter().find(|&(vendor, id)| info.vendor == id || info.name.to_lowercase().contains(vendor.name()));
+    if is_software(info) { Vendor::Software } else { found.map_or(Vendor::Other, |(vendor, _)| vendor) }
+}
+
+pub fn driver(info: &AdapterInfo) -> String {
+    format!("{} {}", info.driver, info.driver_info).trim().to_owned()
+}
+
 pub fn can_compute(adapter: &Adapter) -> bool {
     adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
 }

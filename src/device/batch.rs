@@ -1,19 +1,24 @@
-//! Recording dispatches, submitting them in slices, and waiting for them.
+//! Recording dispatches, submitting them in slices, and making sure that they ran.
 //!
 //! There is one queue, and drawing waits behind whatever is in it; Windows resets a GPU that is busy for two seconds.
 //! So work goes in as short slices, with two in flight: one running, and one to keep the device from idling.
+//!
+//! Some drivers report a slice as done when it failed (wgpu issue 9545), which would leave stale cells. So each is
+//! signed on the device, by `shaders/sign.wgsl`, and is done only once its signature has come back.
 
 use std::{collections::VecDeque, num::NonZero, sync::Arc};
 
 use bytemuck::Pod;
-use futures_channel::oneshot;
 use wgpu::{Buffer, BufferUsages};
 
-use super::{Gpu, Kernel};
+use super::{Access, Gpu, Kernel, Program, mapping::Mapping};
 use crate::error::Result;
 
 /// The offset alignment that WebGPU guarantees, and more than any job needs.
 const JOB_BYTES: usize = 256;
+
+const SIGN: Program =
+    Program { entry: "sign_pass", source: include_str!("../../shaders/sign.wgsl"), buffers: &[(1, Access::Write)] };
 
 /// How many workgroups a dispatch has.
 #[derive(Clone, Copy)]
@@ -23,9 +28,32 @@ pub enum Groups<'a> {
     Indirect(&'a Buffer, u64),
 }
 
+/// A kernel with its buffers, for any number of dispatches in the batch that made it.
+#[derive(Clone)]
+pub struct Binding {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Binding {
+    fn new(gpu: &Gpu, kernel: &Kernel, jobs: &Buffer, buffers: &[&Buffer]) -> Self {
+        let job = wgpu::BufferBinding { buffer: jobs, offset: 0, size: NonZero::new(JOB_BYTES as u64) };
+        let entries: Vec<wgpu::BindGroupEntry<'_>> = (kernel.program.buffers.iter().zip(buffers))
+            .map(|(&(binding, _), buffer)| (binding, buffer.as_entire_binding()))
+            .chain([(0, wgpu::BindingResource::Buffer(job))])
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: Some(kernel.program.entry), layout: &kernel.layout, entries: &entries };
+        Self { pipeline: kernel.pipeline.clone(), group: gpu.device.create_bind_group(&descriptor) }
+    }
+}
+
 struct InFlight {
     index: wgpu::SubmissionIndex,
-    done: oneshot::Receiver<()>,
+    /// The device's count of signatures after the slice, and what it should be.
+    receipt: Mapping,
+    serial: u32,
 }
 
 pub struct Batch {
@@ -35,77 +63,114 @@ pub struct Batch {
     /// The jobs of the slice being recorded. They are uploaded together, just ahead of it.
     jobs: Vec<u8>,
     job_buffer: Buffer,
+    /// The share of a slice's time that they will take.
+    load: f64,
+    dispatches: u64,
+    sign: Binding,
+    signatures: Buffer,
+    serial: u32,
+    spare_receipts: Vec<Buffer>,
     in_flight: VecDeque<InFlight>,
 }
 
 impl Batch {
     /// The most dispatches in a slice.
-    pub const CAPACITY: usize = 512;
+    const CAPACITY: usize = 256;
+    /// Those that may follow one call of `make_room`, signatures included.
+    const RESERVE: usize = 8;
 
-    pub fn new(gpu: Arc<Gpu>) -> Self {
+    pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
         let job_buffer =
             gpu.buffer("jobs", (Self::CAPACITY * JOB_BYTES) as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        Self { gpu, encoder: None, pass: None, jobs: Vec::new(), job_buffer, in_flight: VecDeque::new() }
+        let signatures = gpu.buffer("signatures", 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        Ok(Self {
+            sign: Binding::new(&gpu, &*gpu.kernel(&SIGN)?, &job_buffer, &[&signatures]),
+            gpu,
+            encoder: None,
+            pass: None,
+            jobs: Vec::new(),
+            job_buffer,
+            load: 0.0,
+            dispatches: 0,
+            signatures,
+            serial: 0,
+            spare_receipts: Vec::new(),
+            in_flight: VecDeque::new(),
+        })
     }
 
-    /// The number of dispatches recorded since the last submission.
-    pub fn dispatches(&self) -> usize {
-        self.jobs.len() / JOB_BYTES
+    /// `buffers` are in the order of the program's.
+    pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Binding {
+        Binding::new(&self.gpu, kernel, &self.job_buffer, buffers)
     }
 
-    /// For commands other than dispatches.
-    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.pass = None;
-        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("slice") };
-        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&descriptor))
+    /// How many have been asked for, ever.
+    pub fn dispatches(&self) -> u64 {
+        self.dispatches
     }
 
-    /// Records a dispatch, with `job` at binding 0 and each buffer at its own.
-    pub fn dispatch(&mut self, kernel: &Kernel, job: impl Pod, buffers: &[(u32, &Buffer)], groups: Groups<'_>) {
+    /// Whether the slice can take a dispatch or two that will last for `load` of a slice's time.
+    pub fn has_room(&self, load: f64) -> bool {
+        self.jobs.is_empty() || self.load + load <= 1.0 && self.jobs.len() / JOB_BYTES + Self::RESERVE <= Self::CAPACITY
+    }
+
+    /// Comes before every dispatch or two, and begins a new slice if it must.
+    pub async fn make_room(&mut self, load: f64) -> Result<()> {
+        if !self.has_room(load) {
+            self.submit().await?;
+        }
+        self.load += load;
+        Ok(())
+    }
+
+    pub fn dispatch(&mut self, binding: &Binding, job: impl Pod, groups: Groups<'_>) {
+        self.dispatches += 1;
+        self.record(binding, bytemuck::bytes_of(&job), groups);
+    }
+
+    fn record(&mut self, binding: &Binding, job: &[u8], groups: Groups<'_>) {
         let offset = self.jobs.len();
-        self.jobs.extend_from_slice(bytemuck::bytes_of(&job));
+        self.jobs.extend_from_slice(job);
         self.jobs.resize(offset + JOB_BYTES, 0);
-        let job = wgpu::BufferBinding {
-            buffer: &self.job_buffer,
-            offset: offset as u64,
-            size: NonZero::new(JOB_BYTES as u64),
-        };
-        let resources = buffers.iter().map(|&(binding, buffer)| (binding, buffer.as_entire_binding()));
-        let entries: Vec<wgpu::BindGroupEntry<'_>> = resources
-            .chain([(0, wgpu::BindingResource::Buffer(job))])
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: Some(kernel.name), layout: &kernel.layout, entries: &entries };
-        let bind_group = self.gpu.device.create_bind_group(&descriptor);
-
-        let mut pass = self.pass.take().unwrap_or_else(|| {
+        let pass = self.pass.get_or_insert_with(|| {
             let descriptor = wgpu::ComputePassDescriptor { label: Some("slice"), timestamp_writes: None };
-            self.encoder().begin_compute_pass(&descriptor).forget_lifetime()
+            self.encoder.get_or_insert_with(|| new_encoder(&self.gpu)).begin_compute_pass(&descriptor).forget_lifetime()
         });
-        pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, &bind_group, &[]);
+        pass.set_pipeline(&binding.pipeline);
+        pass.set_bind_group(0, &binding.group, &[offset as u32]);
         match groups {
             Groups::Count(count) => pass.dispatch_workgroups(count, 1, 1),
             Groups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
         }
-        self.pass = Some(pass);
+    }
+
+    /// For commands other than dispatches. Metal runs each compute pass apart from the copies round it, so the
+    /// signature goes inside the pass.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        if self.pass.is_some() || self.jobs.is_empty() {
+            self.serial = self.serial.wrapping_add(1);
+            self.record(&self.sign.clone(), bytemuck::bytes_of(&{ self.serial }), Groups::Count(1));
+            self.pass = None;
+        }
+        self.encoder.get_or_insert_with(|| new_encoder(&self.gpu))
     }
 
     /// Ends the slice, and waits until it is the only one in flight.
     pub async fn submit(&mut self) -> Result<()> {
-        self.pass = None;
-        if let Some(encoder) = self.encoder.take() {
-            let (sender, done) = oneshot::channel();
-            let commands = encoder.finish();
+        if self.encoder.is_some() {
+            self.encoder();
+            let encoder = self.encoder.take().filter(|_| !self.gpu.takes_dropped_slice());
+            let mut encoder = encoder.unwrap_or_else(|| new_encoder(&self.gpu));
+            let staging = self.spare_receipts.pop().unwrap_or_else(|| Mapping::staging_buffer(&self.gpu, 4));
+            let receipt = Mapping::begin(&mut encoder, &self.signatures, staging);
+            let (commands, jobs) = (encoder.finish(), std::mem::take(&mut self.jobs));
+            self.load = 0.0;
             let _gate = self.gpu.lock_queue();
-            let jobs = std::mem::take(&mut self.jobs);
             let index = self.gpu.guard(|| {
                 self.gpu.queue.write_buffer(&self.job_buffer, 0, &jobs);
                 self.gpu.queue.submit([commands])
             })?;
-            self.in_flight.push_back(InFlight { index, done });
-            self.gpu.queue.on_submitted_work_done(move || sender.send(()).unwrap_or_default());
+            self.in_flight.push_back(InFlight { index, receipt, serial: self.serial });
         }
         self.wait_until(1).await
     }
@@ -120,30 +185,27 @@ impl Batch {
         while self.in_flight.len() > in_flight
             && let Some(slice) = self.in_flight.pop_front()
         {
-            self.poll(Some(slice.index))?;
-            if cfg!(target_family = "wasm") {
-                slice.done.await.map_err(|_| self.gpu.fail("the device dropped its work"))?;
+            // Natively this blocks the thread and runs callbacks. In a browser it does nothing.
+            let wait = wgpu::PollType::Wait { submission_index: Some(slice.index), timeout: None };
+            self.gpu.guard(|| self.gpu.device.poll(wait))?.map_err(|error| self.gpu.fail(error))?;
+            let (signed, staging) = slice.receipt.finish(&self.gpu, bytemuck::pod_read_unaligned::<u32>).await?;
+            if signed != slice.serial {
+                return Err(self.gpu.fail("the driver dropped some work and reported it done"));
             }
+            self.spare_receipts.push(staging);
         }
-        self.gpu.check()
-    }
-
-    /// Natively this blocks the calling thread and runs callbacks. In a browser it does nothing, and only they tell.
-    fn poll(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let wait = wgpu::PollType::Wait { submission_index, timeout: None };
-        self.gpu.guard(|| self.gpu.device.poll(wait))?.map_err(|error| self.gpu.fail(error))?;
         self.gpu.check()
     }
 
     /// Finishes the work, and hands a copy of `buffer` to `take`.
     pub async fn read<T>(&mut self, buffer: &Buffer, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let staging = self.gpu.buffer("read-back", buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let (sender, mapped) = oneshot::channel();
-        self.encoder().copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
-        self.encoder().map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        let staging = Mapping::staging_buffer(&self.gpu, buffer.size());
+        let mapping = Mapping::begin(self.encoder(), buffer, staging);
         self.finish().await?;
-        mapped.await.map_err(|error| self.gpu.fail(error))?.map_err(|error| self.gpu.fail(error))?;
-        let bytes = staging.get_mapped_range(..).map_err(|error| self.gpu.fail(error))?;
-        self.gpu.check().map(|()| take(&bytes))
+        Ok(mapping.finish(&self.gpu, take).await?.0)
     }
+}
+
+fn new_encoder(gpu: &Gpu) -> wgpu::CommandEncoder {
+    gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("slice") })
 }

@@ -3,26 +3,20 @@
 mod adapters;
 mod batch;
 mod capacity;
+mod faults;
+mod kernel;
+mod mapping;
 mod panics;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError},
-};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, atomic::AtomicBool};
 
-pub use adapters::{adapters, can_compute, choose, describe, instance, is_software};
-pub use batch::{Batch, Groups};
+pub use adapters::{Vendor, adapters, can_compute, choose, describe, driver, instance, is_software, vendor};
+pub use batch::{Batch, Binding, Groups};
 pub use capacity::own_memory;
+pub use kernel::{Access, Kernel, Program};
 pub use panics::{quietly, silence_caught_panics};
 
 use crate::error::{Error, Result};
-
-/// A compiled entry point. Binding 0 of its one bind group is a uniform that describes the job.
-pub struct Kernel {
-    name: &'static str,
-    pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
-}
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -30,25 +24,31 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
     failure: Arc<OnceLock<String>>,
-    kernels: Mutex<HashMap<(&'static str, String), Arc<Kernel>>>,
+    kernels: Mutex<kernel::Kernels>,
     queue_gate: Mutex<()>,
+    drops_next_slice: AtomicBool,
 }
 
 impl Gpu {
-    /// Trying many rules must not hoard shaders.
-    const MAX_KERNELS: usize = 64;
-
-    /// Asks for no more than WebGPU's default limits, so that what works here works everywhere.
+    /// Asks for the adapter's own limits on buffers, and WebGPU's defaults for the rest.
     pub async fn open(adapter: wgpu::Adapter) -> Result<Arc<Self>> {
+        let own = adapter.limits();
+        let limits = wgpu::Limits {
+            max_buffer_size: own.max_buffer_size,
+            max_storage_buffer_binding_size: own.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default()
+        };
+        Self::open_within(adapter, limits).await
+    }
+
+    pub async fn open_within(adapter: wgpu::Adapter, limits: wgpu::Limits) -> Result<Arc<Self>> {
         let mut info = adapter.get_info();
         if info.name.is_empty() {
             info.name = "the browser's GPU".to_owned();
         }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("teralife"),
-            required_limits: wgpu::Limits::default()
-                .or_worse_values_from(&adapter.limits())
-                .using_resolution(adapter.limits()),
+            required_limits: limits.or_worse_values_from(&adapter.limits()).using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -68,6 +68,7 @@ impl Gpu {
             failure,
             kernels: Mutex::default(),
             queue_gate: Mutex::default(),
+            drops_next_slice: AtomicBool::new(false),
         }))
     }
 
@@ -75,20 +76,16 @@ impl Gpu {
         is_software(&self.info)
     }
 
+    /// The most bytes that a shader can be given in one buffer.
+    pub fn largest_binding(&self) -> u64 {
+        let limits = self.device.limits();
+        // Some drivers count a buffer's bytes in signed 32-bit numbers.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64)
+    }
+
     /// Fails once anything has gone wrong on the device. Nothing that it holds can be trusted after that.
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |cause| Err(self.error(cause)))
-    }
-
-    /// Destroys the device at each generation listed in `TERALIFE_LOSE_GPU_AT`, once, so that recovery can be tested.
-    pub fn inject_fault(&self, generation: u128) {
-        static DUE: LazyLock<Mutex<Vec<u128>>> = LazyLock::new(|| {
-            let list = std::env::var("TERALIFE_LOSE_GPU_AT").unwrap_or_default();
-            Mutex::new(list.split(',').rev().filter_map(|generation| generation.parse().ok()).collect())
-        });
-        if DUE.lock().is_ok_and(|mut due| due.pop_if(|at| *at <= generation).is_some()) {
-            self.device.destroy();
-        }
     }
 
     /// Marks the device as failed.
@@ -134,37 +131,5 @@ impl Gpu {
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         })
-    }
-
-    /// Compiles the entry point `name` of `source`, unless that has been done.
-    pub fn kernel(&self, name: &'static str, source: &str) -> Result<Arc<Kernel>> {
-        let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        if kernels.len() >= Self::MAX_KERNELS {
-            kernels.clear();
-        }
-        let kernel =
-            kernels.entry((name, source.to_owned())).or_insert_with(|| Arc::new(self.compile(name, source))).clone();
-        self.check().map(|()| kernel)
-    }
-
-    fn compile(&self, name: &'static str, source: &str) -> Kernel {
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label: Some(name), source: wgpu::ShaderSource::Wgsl(source.into()) };
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: the one check turned off guards against endless loops. The sources are ours, and each of their loops
-        // counts to a fixed bound or shifts a word until it is zero. The guard would stop drivers from unrolling them.
-        let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(name),
-            layout: None,
-            module: &module,
-            entry_point: Some(name),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[],
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        });
-        Kernel { name, layout: pipeline.get_bind_group_layout(0), pipeline }
     }
 }

@@ -9,102 +9,31 @@ use web_time::Instant;
 use super::{
     cpu::{self, Cpu, Workers},
     gpu::{self, GpuEngine, Shape},
-    reference::Reference,
+    pair::{self, Step},
     *,
 };
 use crate::{
-    Pattern,
     rule::tests::{any_rule, life_like},
     testing::{self, seeded},
-    world::{Coverage, Density, Paint, Point, Soup},
+    world::{Density, Paint, Point, Soup},
 };
 
-#[derive(Clone, Debug)]
-enum Step {
-    /// With a check after each generation.
-    Walk(u32),
-    /// In one request, which is the only way to run the fused kernels.
-    Jump(u32),
-    /// Whatever one call does with no time to spare, which may leave a pass half done.
-    Nudge(u32),
-    Edit(Edit),
-    Rule(Rule),
-    Look(View),
-}
-
-struct Pair {
-    engine: Box<dyn Engine>,
-    reference: Reference,
-    area: Rect,
-    rule: Rule,
-    generation: u128,
-    label: String,
-}
+struct Pair(pair::Pair, String);
 
 impl Pair {
     fn new(engine: Box<dyn Engine>, grid: Grid, rule: Rule, label: String) -> Self {
-        let label = format!("{label}, {} {:?}", grid.area, grid.edges);
-        Self { engine, reference: Reference::new(grid).unwrap(), area: grid.area, rule, generation: 0, label }
-    }
-
-    fn advance(&mut self, generations: u128, time: Duration) -> u128 {
-        let stint =
-            Stint { rule: self.rule, odd: self.generation % 2 == 1, generations, deadline: Instant::now() + time };
-        let done = block_on(self.engine.advance(stint)).unwrap();
-        let stint = Stint { generations: done, deadline: Instant::now() + Duration::from_secs(3600), ..stint };
-        assert_eq!(block_on(self.reference.advance(stint)).unwrap(), done);
-        self.generation += done;
-        done
-    }
-
-    fn jump(&mut self, generations: u32) {
-        let end = self.generation + u128::from(generations);
-        while self.generation < end {
-            self.advance(end - self.generation, Duration::from_millis(5));
-        }
-        self.compare_cells();
-    }
-
-    fn compare_cells(&mut self) {
-        let area = self.area.grown(3);
-        let (ours, right) = (block_on(self.engine.read(area)).unwrap(), block_on(self.reference.read(area)).unwrap());
-        if let Some(cell) = ours.first_difference(&right) {
-            panic!("{}, {}: first wrong cell is {cell} at generation {}", self.label, self.rule, self.generation);
-        }
+        Self(pair::Pair::new(engine, grid, rule).unwrap(), format!("{label}, {} {:?}", grid.area, grid.edges))
     }
 
     fn run(mut self, script: &[Step]) {
-        for step in script {
-            match step {
-                Step::Walk(generations) => (0..*generations).for_each(|_| self.jump(1)),
-                Step::Jump(generations) => self.jump(*generations),
-                Step::Nudge(generations) => drop(self.advance((*generations).into(), Duration::ZERO)),
-                Step::Edit(edit) => {
-                    block_on(self.engine.edit(edit)).unwrap();
-                    block_on(self.reference.edit(edit)).unwrap();
-                    self.compare_cells();
-                }
-                Step::Rule(rule) => self.rule = *rule,
-                Step::Look(view) => {
-                    let [ours, right] = [&mut *self.engine, &mut self.reference].map(|engine| {
-                        block_on(engine.raster(*view)).unwrap().map(|raster| match raster.coverage {
-                            Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
-                            Coverage::Texture(..) => panic!("a raster for the host stayed on the device"),
-                        })
-                    });
-                    assert!(ours == right, "{}: wrong raster for {view:?}", self.label);
-                }
-            }
+        if let Some(fault) = block_on(self.0.run(script)).unwrap() {
+            panic!("{}, {}: {fault}", self.1, self.0.rule);
         }
-        self.compare_cells();
-        let [ours, right] =
-            [&mut *self.engine, &mut self.reference].map(|engine| block_on(engine.census(Detail::Full)).unwrap());
-        assert_eq!(ours, right, "{}", self.label);
     }
 }
 
-fn on_gpu(grid: Grid, rule: Rule, shape: Shape, tiles_a_band: u64, sleeping: bool) -> Pair {
-    let band_bytes = grid.area.width.div_ceil(224) * 32 * (48 + tiles_a_band * u64::from(shape.kept_rows()));
+fn on_gpu(grid: Grid, rule: Rule, shape: Shape, tiles_a_band: u32, sleeping: bool) -> Pair {
+    let band_bytes = gpu::band_bytes(grid.area.width, shape, tiles_a_band);
     let options = gpu::Options { shape, sleeping, band_bytes, slice_updates: 1 << 20 };
     Pair::new(
         Box::new(block_on(GpuEngine::new(testing::gpu(), grid, options)).unwrap()),
@@ -125,8 +54,7 @@ fn soup(area: Rect, seed: u64) -> Step {
 }
 
 fn stamp(rle: &str, at: Point) -> Step {
-    let cells = rle.parse::<Pattern>().unwrap().cells.moved(at).unwrap();
-    Step::Edit(Edit::stamp(cells.bitmap(cells.bounds().unwrap())))
+    Step::stamp(rle, at).unwrap()
 }
 
 /// Sides that are small, or close to a multiple of some word, strip, tile or band.
@@ -221,13 +149,37 @@ fn every_kernel_shape_matches_the_reference() {
     for shape in Shape::all() {
         for edges in [Edges::Wrap, Edges::Dead] {
             let area = Rect::centred(451, u64::from(shape.kept_rows()) * 2 + 21);
-            on_gpu(Grid { area, edges }, Rule::LIFE, shape, 1, true).run(&[
-                soup(area, 1),
-                Step::Walk(2),
-                Step::Jump(37),
-            ]);
+            for tiles_a_band in [1, 3] {
+                let script = [soup(area, 1), Step::Walk(2), Step::Jump(37)];
+                on_gpu(Grid { area, edges }, Rule::LIFE, shape, tiles_a_band, true).run(&script);
+            }
         }
     }
+}
+
+#[test]
+fn every_kind_of_logic_runs_other_rules_too() {
+    let grid = Grid { area: Rect::centred(230, 250), edges: Edges::Wrap };
+    for (shape, rule) in [("2x128-3", "HighLife"), ("4x128-m", "B017/S1"), ("2x128-s", "tlife")] {
+        let script = [soup(grid.area, 1), Step::Jump(21), Step::Rule(Rule::LIFE), Step::Jump(19)];
+        on_gpu(grid, rule.parse().unwrap(), shape.parse().unwrap(), 1, true).run(&script);
+    }
+}
+
+#[test]
+fn a_torus_narrower_or_shorter_than_its_ghosts_repeats_in_them() {
+    for (width, height) in (1..=17).flat_map(|side| [(side, 70), (500, side), (side, 18 - side)]) {
+        let grid = Grid { area: Rect::centred(width, height), edges: Edges::Wrap };
+        let script = [soup(grid.area, width), Step::Jump(16), soup(grid.area, 99), Step::Jump(17)];
+        on_gpu(grid, "Day & Night".parse().unwrap(), Shape::SMALL, 1, true).run(&script);
+    }
+}
+
+#[test]
+fn a_picture_of_several_parts_has_no_seams() {
+    let grid = Grid { area: Rect::centred(2300, 2100), edges: Edges::Dead };
+    let look = Step::Look(View { area: Rect::new(-1100, -1003, 2400, 2100), level: 0, on_device: false });
+    on_gpu(grid, Rule::LIFE, Shape::SMALL, 25, true).run(&[soup(grid.area, 1), look]);
 }
 
 #[test]
@@ -268,7 +220,7 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
 }
 
 /// Old soups change in scattered spots, near every edge and corner of a tile.
-fn census_of_an_old_soup(pair: Pair, seed: u64, generations: u128) -> Census {
+fn census_of_an_old_soup(Pair(pair, _): Pair, seed: u64, generations: u128) -> Census {
     let (mut engine, deadline) = (pair.engine, Instant::now() + Duration::from_secs(3600));
     for (area, density) in [(pair.area, 0.012), (Rect::centred(300, 300), 0.5)] {
         block_on(engine.edit(&Edit::soup(area, Soup { seed, density: Density::new(density).unwrap() }))).unwrap();
@@ -291,7 +243,7 @@ fn sleeping_never_changes_the_course_of_a_long_run_on_the_cpu() {
 
 #[test]
 fn sleeping_never_changes_the_course_of_a_long_run_on_the_gpu() {
-    let runs = [(Edges::Wrap, Shape::SMALL), (Edges::Dead, Shape::SMALL), (Edges::Wrap, Shape::candidates(true)[0])];
+    let runs = [(Edges::Wrap, Shape::SMALL), (Edges::Dead, Shape::SMALL), (Edges::Wrap, "16x32-2".parse().unwrap())];
     for ((edges, shape), seed) in runs.into_iter().zip(1..) {
         let grid = Grid { area: Rect::centred(4 * 224 + 5 * seed, 2 * 480 + 3 * seed), edges };
         let [asleep, awake] = [on_gpu(grid, Rule::LIFE, shape, 8, true), on_cpu(grid, Rule::LIFE, 0, 2, false)]

@@ -9,6 +9,7 @@ mod conformance;
 pub mod cpu;
 pub mod gpu;
 pub mod hashlife;
+pub mod pair;
 pub mod reference;
 mod sleep;
 

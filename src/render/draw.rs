@@ -167,8 +167,11 @@ mod tests {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         });
-        let (mut batch, mut renderer, view) =
-            (Batch::new(gpu.clone()), Renderer::new(gpu.clone(), format), target.create_view(&Default::default()));
+        let (mut batch, mut renderer, view) = (
+            Batch::new(gpu.clone()).unwrap(),
+            Renderer::new(gpu.clone(), format),
+            target.create_view(&Default::default()),
+        );
         renderer.load(raster);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &view,

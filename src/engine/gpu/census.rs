@@ -9,12 +9,18 @@ use super::{
     shader,
 };
 use crate::{
+    device::{
+        Access::{Read, Write},
+        Program,
+    },
     error::Result,
     world::{
         Census, Detail, Rect,
         digest::{Digest, PRIMES, ROW_BASE},
     },
 };
+
+const CENSUS: Program = Program { entry: "census", source: shader!("census"), buffers: &[(1, Read), (2, Write)] };
 
 /// That one thread counts.
 const ROWS: u32 = 32;
@@ -82,17 +88,22 @@ impl Totals {
 
 impl GpuEngine {
     pub(super) async fn take_census(&mut self, detail: Detail) -> Result<Census> {
-        let (kernel, job) = (self.gpu.kernel("census", shader!("census"))?, CensusJob::new(detail));
-        let most = self.items_a_slice(if detail == Detail::Full { 2 * ROWS } else { ROWS / 2 }).min(1 << 16);
-        let slots: u32 =
-            self.layout.bands.iter().map(|band| (band.strips * band.rows.div_ceil(ROWS)).div_ceil(most)).sum();
+        let (job, mut pace) =
+            (CensusJob::new(detail), self.pace(if detail == Detail::Full { 2 * ROWS } else { ROWS / 2 }));
+        pace.a_dispatch = pace.a_dispatch.min(1 << 16);
+        let slots: u32 = self
+            .layout
+            .bands
+            .iter()
+            .map(|band| (band.strips * band.rows.div_ceil(ROWS)).div_ceil(pace.a_dispatch))
+            .sum();
         let size = u64::from(slots) * size_of::<Totals>() as u64;
         let totals = self.gpu.buffer("census", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let mut slots = 0..;
         for (index, band) in self.layout.bands.clone().into_iter().enumerate() {
             let job = |items: Items| CensusJob { band, items, slot: slots.next().unwrap_or(0), ..job };
             let all = (0..band.strips, 0..band.rows.div_ceil(ROWS));
-            self.run(&kernel, &[(1, &self.source(index)), (2, &totals)], all, most, job).await?;
+            self.run(&CENSUS, &[&self.source(index), &totals], all, pace, job).await?;
         }
         let add = |bytes: &[u8]| {
             bytemuck::cast_slice(bytes).iter().map(Totals::census).fold(Census::default(), |sum, part| sum + part)

@@ -9,9 +9,16 @@ use super::{
     shader,
 };
 use crate::{
+    device::{
+        Access::{Read, Write},
+        Program,
+    },
     error::Result,
     world::{Edit, Paint, Point, Rect},
 };
+
+const EDIT: Program =
+    Program { entry: "edit", source: shader!("soup", "edit"), buffers: &[(1, Write), (2, Write), (3, Read)] };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -45,6 +52,8 @@ impl GpuEngine {
                 for strip in bitmap.area().strips() {
                     let Some(part) = strip.intersection(area) else { continue };
                     self.paint_area(part, strip.origin(), job, bitmap.rows(strip.y..strip.bottom())).await?;
+                    // Each strip's upload is held until its slice has run.
+                    self.batch.submit().await?;
                 }
             }
         }
@@ -53,7 +62,6 @@ impl GpuEngine {
 
     /// `origin` is the corner of the soup, or of the bitmap in `words`.
     async fn paint_area(&mut self, area: Rect, origin: Point, job: EditJob, words: &[u64]) -> Result<()> {
-        let kernel = self.gpu.kernel("edit", shader!("soup", "edit"))?;
         let bitmap =
             self.gpu.buffer("stamp", size_of_val(words) as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         self.gpu.queue.write_buffer(&bitmap, 0, bytemuck::cast_slice(words));
@@ -66,9 +74,9 @@ impl GpuEngine {
             ..job
         };
         for part in self.layout.parts(area) {
-            let buffers = [(1, &self.source(part.index)), (2, &stamps), (3, &bitmap)];
+            let buffers = [&self.source(part.index), &stamps, &bitmap];
             let job = |items: Items| EditJob { band: part.band, items, ..job };
-            self.run(&kernel, &buffers, (part.strips.clone(), part.rows.clone()), self.items_a_slice(2), job).await?;
+            self.run(&EDIT, &buffers, (part.strips.clone(), part.rows.clone()), self.pace(2), job).await?;
         }
         Ok(())
     }

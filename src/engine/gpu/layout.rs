@@ -12,7 +12,9 @@ use crate::{
 };
 
 /// WebGPU's default limit on a storage binding.
-pub const BAND_BYTES: u64 = 128 << 20;
+pub const DEFAULT_BAND_BYTES: u64 = 128 << 20;
+/// Its limit on the workgroups along one side of a dispatch, which hardly any adapter raises.
+pub const MOST_WORKGROUPS: u32 = 65_535;
 
 pub const STRIP_CELLS: u32 = 224;
 /// Plain 32-bit words in a strip's row.
@@ -23,6 +25,14 @@ const ROW_BYTES: u64 = 32;
 ///
 /// A wrong cell spreads one cell a generation, so this is also the generations in a full pass.
 pub const GHOST_ROWS: u32 = 16;
+
+/// The most that a board may be wide, so that a thread for each strip of each ghost row fits in one dispatch.
+const MOST_STRIPS: u32 = 65_536;
+
+/// The size of a band that holds so many rows of tiles, its ghost rows, and a remainder too short to be a band.
+pub fn band_bytes(width: u64, shape: Shape, tile_rows: u32) -> u64 {
+    width.div_ceil(STRIP_CELLS.into()) * ROW_BYTES * u64::from(tile_rows * shape.kept_rows() + 3 * GHOST_ROWS)
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -79,23 +89,26 @@ impl Layout {
     pub fn bytes_for(area: Rect) -> u128 {
         let strips = u128::from(area.width.div_ceil(STRIP_CELLS.into()));
         let board = strips * u128::from(area.height) * u128::from(ROW_BYTES);
-        let ghosts = (board / u128::from(BAND_BYTES) + 1) * strips * u128::from(2 * GHOST_ROWS) * u128::from(ROW_BYTES);
+        let ghosts =
+            (board / u128::from(DEFAULT_BAND_BYTES) + 1) * strips * u128::from(2 * GHOST_ROWS) * u128::from(ROW_BYTES);
         2 * (board + ghosts) + board / 32
     }
 
-    pub fn new(area: Rect, shape: Shape, band_bytes: u64) -> Result<Self> {
+    /// Bands are as tall as `most_bytes` and one dispatch allow.
+    pub fn new(area: Rect, shape: Shape, most_bytes: u64) -> Result<Self> {
         let (width, height) = (area.width as u32, area.height as u32);
         let strips = width.div_ceil(STRIP_CELLS);
-        // Room is left for the ghost rows, and for a remainder that is too short to be a band.
-        let spare = 3 * u64::from(GHOST_ROWS);
-        let room = (band_bytes / ROW_BYTES / u64::from(strips)).saturating_sub(spare) as u32;
-        let Some(shape) = [shape, Shape::SMALL].into_iter().find(|shape| shape.kept_rows() <= room) else {
-            let widest =
-                band_bytes / ROW_BYTES / (spare + u64::from(Shape::SMALL.kept_rows())) * u64::from(STRIP_CELLS);
+        let most_strips = (most_bytes / band_bytes(1, shape, 1)).min(MOST_STRIPS.into());
+        if u64::from(strips) > most_strips {
+            let widest = most_strips * u64::from(STRIP_CELLS);
             return Err(Error::input(format!("a board {width} cells wide is past the GPU engine's limit of {widest}"))
                 .advise("use --engine cpu, which has no such limit"));
-        };
-        let bands = bands::plan(height, room - room % shape.kept_rows(), GHOST_ROWS);
+        }
+        let spare = band_bytes(area.width, shape, 0);
+        let tile_rows = (most_bytes - spare) / (band_bytes(area.width, shape, 1) - spare);
+        // The last band may have one more row of tiles, for its remainder.
+        let tile_rows = tile_rows.min((MOST_WORKGROUPS / strips).saturating_sub(1).max(1).into()) as u32;
+        let bands = bands::plan(height, tile_rows * shape.kept_rows(), GHOST_ROWS);
         let bands = bands.into_iter().map(|rows| Band { width, strips, top: rows.start, rows: rows.end - rows.start });
         Ok(Self { shape, strips, height, bands: bands.collect() })
     }

@@ -1,14 +1,15 @@
 //! The GPU engine: a bit a cell in ping-pong storage buffers, advanced 16 generations a dispatch.
 //!
-//! Each file here drives the shader of the same name. `shaders/layout.wgsl` describes the bit layout.
+//! Most files here drive the shader of the same name. `shaders/layout.wgsl` describes the bit layout.
 
 mod census;
 mod edit;
-mod ghosts;
 mod layout;
+mod prepare;
 mod read;
 mod sample;
 mod shape;
+mod source;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -19,15 +20,19 @@ use async_trait::async_trait;
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
-pub use self::{layout::BAND_BYTES, shape::Shape, step::source as step_shader};
+pub use self::{
+    layout::band_bytes,
+    shape::Shape,
+    source::{kernel_version, step_shader},
+};
 use self::{
-    layout::{Band, Items, Layout},
+    layout::{Band, DEFAULT_BAND_BYTES, Items, Layout},
     step::Stepper,
 };
 use super::{Engine, Grid, Stint, sleep::Clock};
 use crate::{
-    device::{Batch, Gpu, Groups, Kernel},
-    error::Result,
+    device::{Batch, Gpu, Groups, Program},
+    error::{Error, ErrorKind, Result},
     world::{Bitmap, Census, Detail, Edit, Raster, Rect, View},
 };
 
@@ -43,7 +48,7 @@ use shader;
 pub struct Options {
     pub shape: Shape,
     pub sleeping: bool,
-    /// The most that one buffer of a band may hold.
+    /// The most that one buffer of a band may hold, where the adapter allows as much.
     pub band_bytes: u64,
     /// The work in one submission, in cell updates of Life.
     pub slice_updates: u64,
@@ -51,6 +56,7 @@ pub struct Options {
 
 pub struct GpuEngine {
     gpu: Arc<Gpu>,
+    is_software: bool,
     grid: Grid,
     layout: Layout,
     slice_updates: u64,
@@ -71,9 +77,21 @@ impl GpuEngine {
         Layout::bytes_for(area)
     }
 
+    /// Bands are as large as the options and the adapter allow, unless the card has no free runs of memory that long.
     pub async fn new(gpu: Arc<Gpu>, grid: Grid, options: Options) -> Result<Self> {
-        let band_bytes = options.band_bytes.min(gpu.device.limits().max_storage_buffer_binding_size);
+        let band_bytes = options.band_bytes.min(gpu.largest_binding());
         let layout = Layout::new(grid.area, options.shape, band_bytes)?;
+        let has_large_bands = layout.bands[0].bytes() > DEFAULT_BAND_BYTES;
+        match Self::with_layout(gpu.clone(), grid, options, layout).await {
+            Err(error) if error.kind() == ErrorKind::Memory && has_large_bands => {
+                let layout = Layout::new(grid.area, options.shape, DEFAULT_BAND_BYTES).map_err(|_| error)?;
+                Self::with_layout(gpu, grid, options, layout).await
+            }
+            result => result,
+        }
+    }
+
+    async fn with_layout(gpu: Arc<Gpu>, grid: Grid, options: Options, layout: Layout) -> Result<Self> {
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let pair = |band: &Band| ["ping", "pong"].map(|label| gpu.buffer(label, band.bytes(), BufferUsages::STORAGE));
         let cells = layout.bands.iter().map(pair).collect();
@@ -82,12 +100,13 @@ impl GpuEngine {
                 "{} has too little free memory for a {}×{} board",
                 gpu.info.name, grid.area.width, grid.area.height
             );
-            return Err(crate::Error::memory(error).advise("use a smaller board, or --engine cpu"));
+            return Err(Error::memory(error).advise("use a smaller board, or --engine cpu"));
         }
         let engine = Self {
+            is_software: gpu.is_software(),
             grid,
             slice_updates: options.slice_updates,
-            batch: Batch::new(gpu.clone()),
+            batch: Batch::new(gpu.clone())?,
             cells,
             side: 0,
             stamps: gpu.buffer("stamps", 4 * u64::from(layout.tiles()), BufferUsages::STORAGE),
@@ -100,33 +119,55 @@ impl GpuEngine {
         engine.gpu.check().map(|()| engine)
     }
 
+    pub fn set_slice_updates(&mut self, slice_updates: u64) {
+        self.slice_updates = slice_updates;
+    }
+
+    pub fn bands(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// How many there have been, not counting the one that signs each slice.
+    pub fn dispatches(&self) -> u64 {
+        self.batch.dispatches()
+    }
+
     /// The buffer that holds a band as it is now.
     fn source(&self, band: usize) -> Buffer {
         self.cells[band][self.side].clone()
     }
 
-    /// The most items in a dispatch, when each reads `rows` rows of a strip.
-    fn items_a_slice(&self, rows: u32) -> u32 {
+    /// For items that each read `rows` rows of a strip.
+    fn pace(&self, rows: u32) -> Pace {
         /// About what a row costs to read or edit, in cell updates.
         const ROW_UPDATES: u64 = 2048;
-        (self.slice_updates / ROW_UPDATES / u64::from(rows)).clamp(64, 1 << 21) as u32
+        let a_slice = (self.slice_updates / ROW_UPDATES / u64::from(rows)).clamp(64, 1 << 30) as u32;
+        Pace { a_slice, a_dispatch: a_slice.min(1 << 21) }
     }
 
-    /// Runs a kernel with a thread for each of `items`, in slices of `most`.
+    /// Runs a program with a thread for each of `items`.
     async fn run<J: Pod>(
         &mut self,
-        kernel: &Kernel,
-        buffers: &[(u32, &Buffer)],
+        program: &'static Program,
+        buffers: &[&Buffer],
         (strips, rows): (Range<u32>, Range<u32>),
-        most: u32,
+        pace: Pace,
         mut job: impl FnMut(Items) -> J,
     ) -> Result<()> {
-        for items in self.layout.items(strips, rows, most) {
-            self.batch.dispatch(kernel, job(items), buffers, Groups::Count(items.groups()));
-            self.batch.submit().await?;
+        let binding = self.batch.bind(&*self.gpu.kernel(program)?, buffers);
+        for items in self.layout.items(strips, rows, pace.a_dispatch) {
+            self.batch.make_room(f64::from(items.end - items.start) / f64::from(pace.a_slice)).await?;
+            self.batch.dispatch(&binding, job(items), Groups::Count(items.groups()));
         }
         Ok(())
     }
+}
+
+/// How many items go into a slice, and the most in one dispatch.
+#[derive(Clone, Copy)]
+struct Pace {
+    a_slice: u32,
+    a_dispatch: u32,
 }
 
 #[async_trait(?Send)]

@@ -9,9 +9,15 @@ use super::{
     shader,
 };
 use crate::{
+    device::{
+        Access::{Read, Write},
+        Program,
+    },
     error::Result,
     world::{Bitmap, Point, Rect, Span},
 };
+
+const READ: Program = Program { entry: "read_cells", source: shader!("read"), buffers: &[(1, Read), (2, Write)] };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -24,7 +30,7 @@ pub struct ReadJob {
 
 impl GpuEngine {
     pub(super) async fn read_cells(&mut self, area: Rect) -> Result<Bitmap> {
-        let (kernel, corner) = (self.gpu.kernel("read_cells", shader!("read"))?, self.grid.area.origin());
+        let corner = self.grid.area.origin();
         let mut bitmap = Bitmap::new(area);
         for strip in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
             let local = strip.moved(Point::default() - corner);
@@ -37,9 +43,9 @@ impl GpuEngine {
                 BufferUsages::STORAGE | BufferUsages::COPY_SRC,
             );
             for part in parts {
-                let buffers = [(1, &self.source(part.index)), (2, &words)];
+                let buffers = [&self.source(part.index), &words];
                 let job = |items: Items| ReadJob { band: part.band, items, top: local.y as u32, stride };
-                self.run(&kernel, &buffers, (strips.clone(), part.rows.clone()), self.items_a_slice(1), job).await?;
+                self.run(&READ, &buffers, (strips.clone(), part.rows.clone()), self.pace(1), job).await?;
             }
             let left = corner.x + i64::from(strips.start * STRIP_CELLS);
             let copy = |bytes: &[u8]| {

@@ -11,11 +11,23 @@ use super::{
     shader,
 };
 use crate::{
+    device::{
+        Access::{Read, Write},
+        Program,
+    },
     error::Result,
     world::{Coverage, Raster, Rect, View},
 };
 
+const TALLY: Program =
+    Program { entry: "tally", source: shader!("sample"), buffers: &[(1, Read), (2, Read), (3, Write)] };
+const GATHER: Program = Program { entry: "gather", source: shader!("sample"), buffers: &[(4, Read), (5, Write)] };
+const SHADE: Program = Program { entry: "shade", source: shader!("sample"), buffers: &[(3, Write), (6, Write)] };
+
 const MAP_LEVEL: u32 = 5;
+
+/// A larger raster is made in parts, so that its sums fit in any adapter's binding and take little memory.
+const PART_BLOCKS: u64 = 1 << 22;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -45,7 +57,35 @@ fn covering(range: Range<u32>, level: u32) -> Range<u32> {
 impl GpuEngine {
     pub(super) async fn sample(&mut self, view: View) -> Result<Option<Raster>> {
         let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
-        let level = view.level;
+        let (width, height) = (blocks.width as u32, blocks.height as u32);
+        let texture = view.on_device.then(|| self.gpu.coverage_texture(width, height));
+        let pitch = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let (part_rows, mut bytes) = ((PART_BLOCKS as u32 / pitch).max(1), Vec::new());
+        for top in (0..height).step_by(part_rows as usize) {
+            let rows = part_rows.min(height - top);
+            let part = Rect { y: blocks.y + i64::from(top), height: rows.into(), ..blocks };
+            let shades = self.shades(part, view.level, pitch).await?;
+            let Some(texture) = &texture else {
+                let crop =
+                    |shades: &[u8]| shades.chunks(pitch as usize).for_each(|row| bytes.extend(&row[..width as usize]));
+                self.batch.read(&shades, crop).await?;
+                continue;
+            };
+            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
+            self.batch.encoder().copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: &shades, layout },
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
+                wgpu::Extent3d { height: rows, ..texture.size() },
+            );
+            self.batch.finish().await?;
+        }
+        let coverage =
+            texture.map_or(Coverage::Bytes(bytes), |texture| Coverage::Texture(texture, self.gpu.device.clone()));
+        Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))
+    }
+
+    /// A byte for each of `blocks`, in rows of `pitch`.
+    async fn shades(&mut self, blocks: Rect, level: u32, pitch: u32) -> Result<Buffer> {
         let job = SampleJob {
             corner: [blocks.x as u32, blocks.y as u32],
             size: [blocks.width as u32, blocks.height as u32],
@@ -65,8 +105,11 @@ impl GpuEngine {
             self.refresh_count_map().await?;
             self.gather(cells, job, &sums).await?;
         }
-        let coverage = self.shade(job, &sums, view.on_device).await?;
-        Ok(Some(Raster::new(self.grid.area.origin(), blocks, level, coverage)))
+        let size = u64::from(pitch) * blocks.height;
+        let shades = self.gpu.buffer("shades", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let all = (0..job.size[1], 0..pitch / 4);
+        self.run(&SHADE, &[&sums, &shades], all, self.pace(1), |items| SampleJob { items, ..job }).await?;
+        Ok(shades)
     }
 
     async fn tally(
@@ -76,10 +119,9 @@ impl GpuEngine {
         job: SampleJob,
         sums: &Buffer,
     ) -> Result<()> {
-        let kernel = self.gpu.kernel("tally", shader!("sample"))?;
-        let buffers = [(1, &self.source(band)), (2, &self.stamps.clone()), (3, sums)];
-        let most = self.items_a_slice((1 << job.level) / 2 + (8 >> job.level));
-        self.run(&kernel, &buffers, items, most, |items| SampleJob { items, ..job }).await
+        let (buffers, pace) =
+            ([&self.source(band), &self.stamps.clone(), sums], self.pace((1 << job.level) / 2 + (8 >> job.level)));
+        self.run(&TALLY, &buffers, items, pace, |items| SampleJob { items, ..job }).await
     }
 
     async fn refresh_count_map(&mut self) -> Result<()> {
@@ -108,36 +150,15 @@ impl GpuEngine {
     }
 
     async fn gather(&mut self, cells: Rect, job: SampleJob, sums: &Buffer) -> Result<()> {
-        let kernel = self.gpu.kernel("gather", shader!("sample"))?;
         let square = job.level.min(MAP_LEVEL + 3);
         for part in self.layout.parts(cells) {
             let columns = covering(cells.x as u32..cells.right().min(part.band.width.into()) as u32, square);
             let rows = covering(part.band.top + part.rows.start..part.band.top + part.rows.end, square);
-            let buffers = [(4, &self.count_map.bands[part.index].clone()), (5, sums)];
-            let most = 4 * self.items_a_slice(1 << (square - MAP_LEVEL)).min(1 << 19);
-            self.run(&kernel, &buffers, (columns, rows), most, |items| SampleJob { band: part.band, items, ..job })
+            let buffers = [&self.count_map.bands[part.index].clone(), sums];
+            let pace = self.pace((1u32 << (square - MAP_LEVEL)).div_ceil(4));
+            self.run(&GATHER, &buffers, (columns, rows), pace, |items| SampleJob { band: part.band, items, ..job })
                 .await?;
         }
         Ok(())
-    }
-
-    async fn shade(&mut self, job: SampleJob, sums: &Buffer, on_device: bool) -> Result<Coverage> {
-        let kernel = self.gpu.kernel("shade", shader!("sample"))?;
-        let [width, height] = job.size;
-        let pitch = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let shades =
-            self.gpu.buffer("shades", u64::from(pitch * height), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let job = |items: Items| SampleJob { items, ..job };
-        self.run(&kernel, &[(3, sums), (6, &shades)], (0..height, 0..pitch / 4), 1 << 21, job).await?;
-        if !on_device {
-            let crop =
-                |bytes: &[u8]| bytes.chunks(pitch as usize).flat_map(|row| &row[..width as usize]).copied().collect();
-            return self.batch.read(&shades, crop).await.map(Coverage::Bytes);
-        }
-        let texture = self.gpu.coverage_texture(width, height);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-        let source = wgpu::TexelCopyBufferInfo { buffer: &shades, layout };
-        self.batch.encoder().copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
-        self.batch.finish().await.map(|()| Coverage::Texture(texture, self.gpu.device.clone()))
     }
 }

@@ -2,62 +2,100 @@
 
 use std::{fmt, str::FromStr};
 
-use super::layout::GHOST_ROWS;
+use super::layout::{GHOST_ROWS, STRIP_WORDS};
 use crate::{
+    device::Vendor::{self, Amd, Apple, Intel, Nvidia, Other, Software},
     error::{Error, Result},
-    rule::circuit::Style,
 };
 
-/// Written `ROWSxTHREADS-GATES`, as in `6x128-2`.
+/// The instructions that a shape's gates are laid out for. All but the first have a circuit of their own for Life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    TwoInput,
+    ThreeInput,
+    /// Three-input gates, with some of the work given to the multipliers.
+    MultiplyAdd,
+    /// Two-input gates and a bitwise select.
+    Select,
+}
+
+/// Written `ROWSxTHREADS-LOGIC`, as in `6x128-2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Rows of eight words that each thread keeps in registers. More waste less on exchange, but fit fewer threads.
+    /// Rows of eight words that each thread keeps in registers: an even number. More waste less on exchange, but fit
+    /// fewer threads on the card.
     pub rows: u32,
     /// Threads in a workgroup. More waste less on the rim, but make sleeping coarser.
     pub threads: u32,
-    pub style: Style,
+    pub logic: Logic,
 }
 
-const fn shape(rows: u32, threads: u32, style: Style) -> Shape {
-    Shape { rows, threads, style }
+const fn shape(rows: u32, threads: u32, logic: Logic) -> Shape {
+    Shape { rows, threads, logic }
 }
+
+/// Every shape and the vendors that it is offered to. Each vendor's are in the order of their promise, and end with
+/// ever shorter tiles, for boards so wide that a tall one does not fit in a band.
+const OFFERS: &[(Shape, &[Vendor])] = &[
+    (shape(6, 128, Logic::ThreeInput), &[Nvidia]),
+    (shape(6, 128, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(4, 128, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(8, 64, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(8, 128, Logic::ThreeInput), &[Nvidia]),
+    (shape(12, 64, Logic::ThreeInput), &[Nvidia]),
+    (shape(4, 128, Logic::Select), &[Amd, Apple, Other]),
+    (shape(6, 128, Logic::Select), &[Amd]),
+    (shape(4, 128, Logic::ThreeInput), &[Nvidia, Intel, Apple, Other]),
+    (shape(4, 128, Logic::TwoInput), &[Intel, Apple, Other]),
+    (shape(6, 128, Logic::TwoInput), &[Amd, Apple, Other]),
+    (shape(8, 64, Logic::TwoInput), &[Amd, Apple]),
+    (shape(2, 128, Logic::Select), &[Amd, Intel, Apple, Other]),
+    (shape(2, 128, Logic::ThreeInput), &[Nvidia, Intel, Other]),
+    (shape(2, 64, Logic::ThreeInput), &[Nvidia, Amd, Intel, Apple, Other]),
+    // A CPU has no registers to save, and pays dearly for each exchange.
+    (shape(16, 32, Logic::TwoInput), &[Software]),
+    (shape(32, 16, Logic::TwoInput), &[Software]),
+    (shape(16, 16, Logic::TwoInput), &[Software]),
+    (shape(16, 8, Logic::TwoInput), &[Software]),
+    (Shape::SMALL, &[Nvidia, Amd, Intel, Apple, Other, Software]),
+];
 
 impl Shape {
-    /// Quick to compile, for boards on which that matters more than the rate, and for rules with large circuits.
-    pub const SMALL: Self = shape(2, 32, Style::TwoInput);
-
-    /// For real GPUs, in the order that tuning tries them.
-    const HARDWARE: [Self; 7] = [
-        shape(6, 128, Style::TwoInput),
-        shape(6, 128, Style::ThreeInput),
-        shape(8, 128, Style::ThreeInput),
-        shape(4, 128, Style::ThreeInput),
-        shape(8, 64, Style::TwoInput),
-        shape(4, 128, Style::TwoInput),
-        shape(12, 64, Style::ThreeInput),
-    ];
-
-    /// A CPU has no registers to save, and pays dearly for each exchange.
-    const SOFTWARE: [Self; 2] = [shape(16, 32, Style::TwoInput), shape(32, 16, Style::TwoInput)];
-
-    /// The shapes worth timing, with the default first.
-    pub fn candidates(is_software: bool) -> &'static [Self] {
-        if is_software { &Self::SOFTWARE } else { &Self::HARDWARE }
-    }
+    /// Quick to compile, for boards on which that matters more than the rate. It also has the shortest tile.
+    pub const SMALL: Self = shape(2, 32, Logic::TwoInput);
 
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::HARDWARE.into_iter().chain(Self::SOFTWARE).chain([Self::SMALL])
+        OFFERS.iter().map(|&(shape, _)| shape)
+    }
+
+    pub fn offered_to(vendor: Vendor) -> impl Iterator<Item = Self> {
+        Self::all().filter(move |shape| shape.vendors().contains(&vendor))
+    }
+
+    pub fn vendors(self) -> &'static [Vendor] {
+        OFFERS.iter().find(|(shape, _)| *shape == self).map_or(&[], |&(_, vendors)| vendors)
     }
 
     /// The height of a tile without its rim. It is a multiple of 32, so no block of the count map spans two tiles.
     pub fn kept_rows(self) -> u32 {
         self.rows * self.threads - 2 * GHOST_ROWS
     }
+
+    /// The words of 32 cells that a thread steps and that are not rim, on average.
+    pub fn kept_words(self) -> f64 {
+        f64::from(STRIP_WORDS * self.kept_rows()) / f64::from(self.threads)
+    }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}x{}-{}", self.rows, self.threads, if self.style == Style::TwoInput { 2 } else { 3 }))
+        let logic = match self.logic {
+            Logic::TwoInput => '2',
+            Logic::ThreeInput => '3',
+            Logic::MultiplyAdd => 'm',
+            Logic::Select => 's',
+        };
+        f.pad(&format!("{}x{}-{logic}", self.rows, self.threads))
     }
 }
 

@@ -16,8 +16,7 @@ fn job_extent(source: &str) -> (usize, usize) {
 fn every_job_has_the_same_size_in_rust_and_wgsl_and_no_padding() {
     for (source, size) in [
         (step_shader(Rule::LIFE, Edges::Wrap, Shape::SMALL).as_str(), size_of::<step::StepJob>()),
-        (shader!("wake"), size_of::<step::WakeJob>()),
-        (shader!("ghosts"), size_of::<ghosts::GhostsJob>()),
+        (prepare::PREPARE.source, size_of::<prepare::PrepareJob>()),
         (shader!("soup", "edit"), size_of::<edit::EditJob>()),
         (shader!("read"), size_of::<read::ReadJob>()),
         (shader!("census"), size_of::<census::CensusJob>()),
@@ -32,8 +31,8 @@ fn every_shape_fits_webgpus_default_limits() {
     for shape in Shape::all() {
         assert!(shape.kept_rows().is_multiple_of(32) && shape.threads * 4 * 32 <= 16384, "{shape}");
         for side in [1, 32768, 131_072, 1 << 20] {
-            let layout = Layout::new(Rect::centred(side, side), shape, BAND_BYTES).unwrap();
-            assert!(layout.bands.iter().all(|band| band.bytes() <= BAND_BYTES));
+            let layout = Layout::new(Rect::centred(side, side), shape, DEFAULT_BAND_BYTES).unwrap();
+            assert!(layout.bands.iter().all(|band| band.bytes() <= DEFAULT_BAND_BYTES));
         }
     }
 }

@@ -1,12 +1,25 @@
 //! Times engines on the same soup, for `teralife bench` and the Compare panel.
 
+mod sweep;
+
 use std::time::Duration;
 
 use serde::Serialize;
 use web_time::Instant;
 
+pub use self::sweep::{Findings, Sweep};
 use super::{EngineKind, Machine, Start};
-use crate::{error::Result, progress::Progress, world::Detail};
+use crate::{
+    error::{ErrorKind, Result},
+    progress::Progress,
+    world::Detail,
+};
+
+pub const SOFTWARE_NOTE: &str =
+    "This \"GPU\" is a software one that runs on the CPU. Its rate says nothing about a real GPU.";
+
+/// Of a board that keeps the CPU's threads busy.
+pub const LEAST_SIDE: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Contender {
@@ -30,9 +43,30 @@ impl Contender {
             engine => engine.to_string(),
         }
     }
+
+    fn in_words(self, measurement: &Measurement) -> String {
+        match (self.engine, self.threads) {
+            (EngineKind::Gpu, _) if measurement.software => "the software GPU".to_owned(),
+            (EngineKind::Gpu, _) => "the GPU".to_owned(),
+            (EngineKind::Cpu, 1) => "the CPU on one thread".to_owned(),
+            (EngineKind::Cpu, threads) => format!("the CPU on {threads} threads"),
+            (engine, _) => format!("the {engine} engine"),
+        }
+    }
+
+    /// For bars and curves. These stay apart in the common kinds of colour blindness.
+    pub fn colour(self) -> [u8; 3] {
+        match (self.engine, self.threads) {
+            (EngineKind::Reference, _) => [130, 130, 130],
+            (EngineKind::Cpu, 1) => [86, 180, 233],
+            (EngineKind::Cpu, _) => [0, 114, 178],
+            (EngineKind::Gpu, _) => [230, 159, 0],
+            _ => [0, 158, 115],
+        }
+    }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Measurement {
     pub engine: &'static str,
     pub device: String,
@@ -45,6 +79,32 @@ pub struct Measurement {
     pub digest: String,
     /// Whether the "GPU" is the CPU in disguise.
     pub software: bool,
+}
+
+impl Measurement {
+    /// Where it goes on a plot: the powers of two in its side, and of ten in its rate.
+    pub fn place(&self) -> [f64; 2] {
+        [(self.width as f64).log2(), self.cells_per_second.log10()]
+    }
+}
+
+/// A ratio, as in `1.5×` or `38×`.
+fn times(ratio: f64) -> String {
+    format!("{ratio:.0$}×", usize::from(ratio < 9.95))
+}
+
+/// The side of a board that fills the adapter, if that is among `engines`, and that fits each of them but the reference.
+pub async fn filling_side(machine: &Machine, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
+    if !engines.contains(&EngineKind::Gpu) {
+        return Ok(LEAST_SIDE);
+    }
+    let side = match machine.filling_side(progress).await {
+        Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+        // A GPU that does not work says so when its turn comes.
+        side => side.unwrap_or(LEAST_SIDE),
+    };
+    let on_cpu = 1 << Machine::largest_square(EngineKind::Cpu, machine.budget).max(1).ilog2();
+    Ok(if engines.contains(&EngineKind::Cpu) { side.min(on_cpu) } else { side }.max(LEAST_SIDE))
 }
 
 #[derive(Clone, Copy)]
@@ -107,9 +167,4 @@ pub async fn measure(
         digest,
         software: board.engine() == EngineKind::Gpu && machine.open_gpu().is_some_and(|gpu| gpu.is_software()),
     })
-}
-
-pub fn digests_agree<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> bool {
-    let mut digests = measurements.into_iter().map(|measurement| &measurement.digest);
-    digests.next().is_none_or(|first| digests.all(|digest| digest == first))
 }

@@ -4,20 +4,22 @@
 // first and last to its neighbours. The tile's rim, 16 cells on every side, goes stale by a cell a generation and is not
 // written back.
 //
-// engine/gpu/step.rs adds the constants THREADS, ROWS, DEAD_EDGES and ALTERNATES and the functions `even_rule` and
-// `odd_rule`. A line that ends in "for each row" is repeated there, with $ replaced by each row's number and
-// row_before$ and row_after$ by the rows beside it, because only separate variables are sure to stay in registers.
+// engine/gpu/source.rs adds constants and two more files: a rule, which has `Line`, `line`, `next_low` and `next_high`,
+// and an exchange, which has `exchange`. It also repeats a line that ends in "for each row" or "for each pair", with $
+// replaced by the number of the row, or of the pair's upper row, because only separate variables are sure to stay in
+// registers. `line$-1` is then the line above that row, `line$+1` the one below, and so on.
 
 struct Job {
     band: Band,
     // The board's height, and the index of the band's first tile among the board's.
     height: u32,
     first_tile: u32,
-    // Where this dispatch's part of `awake` starts.
-    first_awake: u32,
     generations: u32,
     odd: u32,
     stamp: u32,
+    // Always 1 and -2, but the compiler must not know. See multiply_add.wgsl.
+    one: u32,
+    minus_two: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -33,9 +35,17 @@ const KEPT_ROWS = TILE_ROWS - 2u * GHOST_ROWS;
 const LEFT_SIDE_BITS = 0x0000000cu;
 const RIGHT_SIDE_BITS = 0x30000000u;
 
-// Generations use the two halves in turn, which saves a second barrier.
-var<workgroup> first_rows: array<Row, 2u * THREADS>;
-var<workgroup> last_rows: array<Row, 2u * THREADS>;
+// Four words of each of two rows.
+struct Pair {
+    upper: vec4<u32>,
+    lower: vec4<u32>,
+}
+
+// The lines just outside a thread's own.
+struct Beside {
+    above: Line,
+    below: Line,
+}
 
 // A stored row, with its rim taken from the strips beside it. Past the band's end any row will do.
 fn load_row(strip: u32, stored_row: u32) -> Row {
@@ -62,22 +72,6 @@ fn east(row: Row) -> Row {
     return Row(vec4(row.low.yzw, row.high.x), vec4(row.high.yzw, row.low.x >> 1u));
 }
 
-fn rule(odd: bool, cells: array<vec4<u32>, 9>) -> vec4<u32> {
-    if odd {
-        return odd_rule(cells);
-    }
-    return even_rule(cells);
-}
-
-// A row is advanced a half at a time, so that only half of its sums need registers at once.
-fn next_low(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
-    return rule(odd, array(west(a).low, a.low, east(a).low, west(b).low, b.low, east(b).low, west(c).low, c.low, east(c).low));
-}
-
-fn next_high(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
-    return rule(odd, array(west(a).high, a.high, east(a).high, west(b).high, b.high, east(b).high, west(c).high, c.high, east(c).high));
-}
-
 // Kills what is off a board with dead edges. Above the board the subtraction wraps, and so is past the height too.
 fn clipped(row: Row, columns: Row, stored_row: u32) -> Row {
     return both(both(row, columns), every_word(select(0u, ~0u, job.band.top + stored_row - GHOST_ROWS < job.height)));
@@ -91,7 +85,7 @@ fn stamp_side(tile: u32, side: u32, is_reached: bool) {
 
 @compute @workgroup_size(THREADS)
 fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let tile = awake[job.first_awake + group.x];
+    let tile = awake[group.x];
     let strip = (tile - job.first_tile) % job.band.strips;
     let top = (tile - job.first_tile) / job.band.strips * KEPT_ROWS;
     let first = top + thread * ROWS;
@@ -103,18 +97,15 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         || job.band.top + top == 0u || job.band.top + top + TILE_ROWS > job.height;
 
     for (var generation = 0u; generation < job.generations; generation++) {
-        let half = (generation & 1u) * THREADS;
-        first_rows[half + thread] = row0;
-        last_rows[half + thread] = row_last;
-        workgroupBarrier();
-        // The end threads get rows from the wrong end, which only reach the rim.
-        let above = last_rows[half + (thread + THREADS - 1u) % THREADS];
-        let below = first_rows[half + (thread + 1u) % THREADS];
         let odd = ALTERNATES && ((generation ^ job.odd) & 1u) == 1u;
-
-        let low$ = next_low(odd, row_before$, row$, row_after$); // for each row
-        let high$ = next_high(odd, row_before$, row$, row_after$); // for each row
-        row$ = Row(low$, high$); // for each row
+        let line$ = line(row$); // for each row
+        // The end threads get lines from the wrong end, which only reach the rim.
+        let beside = exchange(thread, generation, line0, line_last);
+        // Half of every row comes first, so that only half of the sums need registers at once.
+        let low$ = next_low(odd, line$-1, line$, line$+1, line$+2); // for each pair
+        let high$ = next_high(odd, line$-1, line$, line$+1, line$+2); // for each pair
+        row$ = Row(low$.upper, high$.upper); // for each pair
+        row$+1 = Row(low$.lower, high$.lower); // for each pair
         if DEAD_EDGES && meets_edge {
             row$ = clipped(row$, columns, first + $u); // for each row
         }

@@ -1,0 +1,54 @@
+use std::cell::Cell;
+
+use pollster::block_on;
+
+use super::*;
+use crate::{error::Error, progress::UNWATCHED, testing};
+
+const AMPLE: Budget = Budget(8 << 30);
+const HOUR: Duration = Duration::from_secs(3600);
+
+#[test]
+fn a_search_that_is_cut_short_is_not_the_answer_and_goes_on_where_it_stopped() {
+    let (gpu, mut search, begun) = (testing::gpu(), Search::default(), Cell::new(0));
+    block_on(search.go_on(&gpu, AMPLE, Duration::ZERO, UNWATCHED)).unwrap();
+    assert_eq!(search, Search::default());
+
+    let stop_at_second = |_| if begun.replace(begun.get() + 1) == 0 { Ok(()) } else { Err(Error::interrupted()) };
+    block_on(search.go_on(&gpu, AMPLE, HOUR, &stop_at_second)).unwrap_err();
+    assert_eq!((search.rates.len(), search.is_finished()), (1, false));
+
+    // A slow rate that is already known asks for no larger board, and must not be measured again.
+    let first = offered(&gpu)[0];
+    search.rates.insert(first.to_string(), 1e8);
+    block_on(search.go_on(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
+    assert_eq!((search.rate_of(first), search.rates.len()), (Some(1e8), offered(&gpu).len()));
+    assert_eq!(search.shape, search.best().map(|best| best.shape.to_string()));
+}
+
+#[test]
+fn timings_on_a_board_too_small_for_the_card_are_never_the_answer() {
+    let gpu = testing::gpu();
+    let rates = offered(&gpu).iter().map(|shape| (shape.to_string(), 200e9)).collect();
+    let mut search = Search { side: 2048, rates, shape: None };
+    block_on(search.go_on(&gpu, Budget(2 << 20), HOUR, UNWATCHED)).unwrap();
+    assert_eq!((search.side, search.is_finished()), (2048, false));
+    block_on(search.go_on(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
+    assert!(search.side >= 4096 && search.is_finished(), "{search:?}");
+}
+
+#[test]
+fn a_faster_card_gets_a_larger_board_if_it_fits() {
+    assert_eq!(
+        [20e9, 500e9, 6e12, 40e12, 1e15].map(|rate| filling_side(rate, AMPLE)),
+        [2048, 8192, 32768, 65536, 65536]
+    );
+    assert_eq!(filling_side(40e12, Budget(1 << 30)), 32768);
+}
+
+#[test]
+fn a_job_of_a_few_seconds_allows_no_time_and_a_long_one_a_twentieth() {
+    let (gpu, search) = (testing::gpu(), Search::settled(4096, &[Tuning { shape: Shape::SMALL, rate: 1e10 }]));
+    let allowed = [0, 5, 200].map(|seconds| search.allowance(&gpu, seconds * 10_000_000_000).as_secs());
+    assert_eq!(allowed, [0, 0, 10]);
+}

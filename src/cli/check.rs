@@ -1,0 +1,204 @@
+//! `teralife check`.
+
+use std::{path::PathBuf, time::Instant};
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{
+    Outcome, interrupt,
+    options::MachineArguments,
+    terminal::{self, Bar},
+};
+use crate::{
+    board::{
+        EngineKind, Machine,
+        check::{Check, Test},
+        compare::SOFTWARE_NOTE,
+    },
+    device::{self, Gpu},
+    engine::pair::Symptom,
+    error::{Error, ErrorKind, Result},
+    files::AtomicFile,
+    text::{self, metric},
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Report as one JSON object for each test, and then a summary
+    #[arg(long)]
+    json: bool,
+    /// Also save the report, as Markdown
+    #[arg(short, long, value_name = "REPORT.md")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    machine: MachineArguments,
+}
+
+pub async fn execute(arguments: Arguments) -> Result<Outcome> {
+    interrupt::install();
+    // Only the report's file leaves anything to clear up after Ctrl-C.
+    arguments.output.as_ref().inspect(|_| interrupt::be_patient());
+    let file = arguments.output.as_deref().map(|path| AtomicFile::create(path, false)).transpose()?;
+    let machine = arguments.machine.machine(u128::MAX);
+    let (gpu, bar, began) = (machine.computing_gpu().await?, Bar::new("checking"), Instant::now());
+    terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
+    let on_test = |test: &Test| if arguments.json { bar.hidden(|| terminal::print(test_json(test))) } else { Ok(()) };
+    let mut check = Check::new(&machine, gpu.clone(), &on_test);
+    // A device that fails is just what a report is for.
+    let failure = match check.run(&|done| bar.show_or_stop(done)).await {
+        Err(error) if error.kind() != ErrorKind::Device => return Err(error),
+        result => result.err(),
+    };
+    bar.clear();
+
+    let report =
+        Report { machine: &machine, gpu: &gpu, check: &check, failure, seconds: began.elapsed().as_secs_f64() };
+    if let Some(mut file) = file {
+        writeln!(file.writer(), "{}", report.markdown())?;
+        file.commit()?;
+    }
+    terminal::print(if arguments.json { report.summary().to_string() } else { report.markdown() })?;
+    if !check.agrees() {
+        return Ok(Outcome::EnginesDisagree);
+    }
+    report.failure.map_or(Ok(Outcome::Success), Err)
+}
+
+fn subject(test: &Test) -> String {
+    test.shape.map_or("the CPU engine".to_owned(), |shape| format!("shape {shape}"))
+}
+
+fn test_json(test: &Test) -> Value {
+    let cell = test.fault.as_ref().and_then(|fault| match fault.symptom {
+        Symptom::Cell { at, expected_live } => {
+            Some(json!({"x": at.x, "y": at.y, "expected_live": expected_live, "generation": fault.generation as u64}))
+        }
+        _ => None,
+    });
+    json!({
+        "test": test.name,
+        "engine": if test.shape.is_some() { "gpu" } else { "cpu" },
+        "shape": test.shape.map(|shape| shape.to_string()),
+        "width": test.area.width,
+        "height": test.area.height,
+        "agrees": test.fault.is_none(),
+        "fault": test.fault.as_ref().map(ToString::to_string),
+        "first_wrong_cell": cell,
+    })
+}
+
+struct Report<'a> {
+    machine: &'a Machine,
+    gpu: &'a Gpu,
+    check: &'a Check<'a>,
+    /// What ended the check early.
+    failure: Option<Error>,
+    seconds: f64,
+}
+
+impl Report<'_> {
+    fn summary(&self) -> Value {
+        let (check, best, limits) = (self.check, self.check.best(), self.gpu.adapter.limits());
+        let rates = check.timings.iter().map(|tuning| (tuning.shape.to_string(), json!(tuning.rate)));
+        json!({
+            "agrees": check.agrees() && self.failure.is_none(),
+            "tests": check.tests.len(),
+            "error": self.failure.as_ref().map(Error::cause),
+            "version": env!("CARGO_PKG_VERSION"),
+            "device": device::describe(&self.gpu.info),
+            "driver": device::driver(&self.gpu.info),
+            "vendor": device::vendor(&self.gpu.info).name(),
+            "software": self.gpu.is_software(),
+            "limits": {
+                "binding_bytes": self.gpu.largest_binding(),
+                "workgroup_bytes": limits.max_compute_workgroup_storage_size,
+                "workgroups": limits.max_compute_workgroups_per_dimension,
+            },
+            "shape": best.map(|best| best.shape.to_string()),
+            "cells_per_second": best.map(|best| best.rate),
+            "rates": Value::Object(rates.collect()),
+            "timed_side": check.side,
+            "torus_side": check.torus.map(|torus| torus.side),
+            "bands": check.torus.map(|torus| torus.bands),
+            "dispatches_per_pass": check.torus.map(|torus| torus.dispatches_per_pass),
+            "seconds": self.seconds,
+        })
+    }
+
+    fn markdown(&self) -> String {
+        let note = self.gpu.is_software().then(|| SOFTWARE_NOTE.to_owned());
+        let parts = ["# Teralife check".to_owned(), self.verdict(), self.facts(), self.shapes()];
+        parts.into_iter().chain(note).collect::<Vec<String>>().join("\n\n")
+    }
+
+    fn verdict(&self) -> String {
+        let (tests, mut lines) = (&self.check.tests, Vec::new());
+        for test in tests {
+            let place = format!("{}, {}, {}×{}", subject(test), test.name, test.area.width, test.area.height);
+            lines.extend(test.fault.as_ref().map(|fault| format!("- {place}: {fault}")));
+        }
+        let mut verdict = match lines.len() {
+            0 => format!("All {} tests agree with the reference.", tests.len()),
+            wrong => format!("**WRONG** in {wrong} of {} tests:\n\n{}", tests.len(), lines.join("\n")),
+        };
+        if let Some(failure) = &self.failure {
+            verdict = format!("**STOPPED** before the end: {}\n\nUntil then: {verdict}", failure.cause());
+        }
+        verdict
+    }
+
+    fn facts(&self) -> String {
+        let (info, limits, check) = (&self.gpu.info, self.gpu.adapter.limits(), self.check);
+        let mut lines = vec![
+            format!("Adapter: {}, PCI {:04x}:{:04x}", device::describe(info), info.vendor, info.device),
+            format!("Driver: {}", device::driver(info)),
+            format!(
+                "Limits: {} a binding, {} of workgroup memory, {} workgroups a dispatch, a budget of {}",
+                text::bytes(self.gpu.largest_binding()),
+                text::bytes(limits.max_compute_workgroup_storage_size),
+                text::grouped(limits.max_compute_workgroups_per_dimension),
+                text::bytes(self.machine.gpu_budget(&self.gpu.adapter, self.machine.budget).0),
+            ),
+            format!(
+                "Program: teralife {} on {} {}; {}",
+                env!("CARGO_PKG_VERSION"),
+                std::env::consts::OS,
+                std::env::consts::ARCH,
+                self.machine.describe(EngineKind::Cpu)
+            ),
+        ];
+        lines.extend(check.best().map(|best| {
+            format!(
+                "Fastest shape: {}, at {} cell updates a second on {2}×{2}",
+                best.shape,
+                metric(best.rate),
+                check.side
+            )
+        }));
+        lines.extend(check.torus.map(|torus| {
+            let (side, bands, plural) = (torus.side, torus.bands, if torus.bands == 1 { "" } else { "s" });
+            format!(
+                "Largest torus: {side}×{side} in {bands} band{plural}, {} dispatches a pass",
+                torus.dispatches_per_pass
+            )
+        }));
+        lines.push(format!("Time taken: {:.0} s", self.seconds));
+        format!("- {}", lines.join("\n- "))
+    }
+
+    fn shapes(&self) -> String {
+        let mut rows = vec![["shape", "cells/s", "tests"].map(str::to_owned).to_vec()];
+        for shape in self.check.tests.iter().filter_map(|test| test.shape) {
+            if rows.iter().any(|row| row[0] == shape.to_string()) {
+                continue;
+            }
+            let tests: Vec<&Test> = self.check.tests.iter().filter(|test| test.shape == Some(shape)).collect();
+            let right = tests.iter().filter(|test| test.fault.is_none()).count();
+            let timing = self.check.timings.iter().find(|tuning| tuning.shape == shape);
+            let rate = timing.map_or("not timed".to_owned(), |tuning| metric(tuning.rate));
+            rows.push(vec![shape.to_string(), rate, format!("{right} of {} right", tests.len())]);
+        }
+        terminal::markdown_table(&rows)
+    }
+}

@@ -1,0 +1,101 @@
+//! `teralife bench --sweep`.
+
+use std::{path::Path, time::Duration};
+
+use super::{
+    chart,
+    terminal::{self, Bar},
+};
+use crate::{
+    board::{
+        EngineKind, Machine, Start,
+        compare::{self, Findings, Plan, Sweep},
+    },
+    error::{Error, Result},
+    files::AtomicFile,
+    text::{grouped, metric},
+    world::Edges,
+};
+
+/// A file that is known to be writable, and whether it is a picture.
+pub struct Chart(AtomicFile, bool);
+
+impl Chart {
+    pub fn create(path: &Path) -> Result<Self> {
+        let is_png = super::output::ending(path, ["png", "md"])? == "png";
+        Ok(Self(AtomicFile::create(path, false)?, is_png))
+    }
+
+    fn save(mut self, findings: &Findings, title: &str) -> Result<()> {
+        let mut captions: Vec<String> = findings.verdict().into_iter().collect();
+        captions.extend(findings.has_software_gpu().then(|| compare::SOFTWARE_NOTE.to_owned()));
+        captions.extend((!findings.digests_agree()).then(|| "The engines DISAGREE on the cells.".to_owned()));
+        if self.1 {
+            chart::write_png(findings, title, &captions, self.0.writer())?;
+        } else {
+            let (table, devices) = (terminal::markdown_table(&rows(findings)), devices(findings, "- "));
+            let text =
+                format!("# {title}\n\nCell updates a second.\n\n{table}\n\n{devices}\n\n{}", captions.join("\n\n"));
+            writeln!(self.0.writer(), "{}", text.trim_end())?;
+        }
+        self.0.commit()
+    }
+}
+
+/// A heading, and then a row for each size.
+fn rows(findings: &Findings) -> Vec<Vec<String>> {
+    let ends = findings.ends();
+    let heading = ["board".to_owned()].into_iter().chain(ends.iter().map(|(contender, _)| contender.label()));
+    let row = |side: u64| {
+        let rates = ends.iter().map(|&(contender, _)| {
+            let found = findings.curve(contender).find(|measurement| measurement.width == side);
+            found.map_or("-".to_owned(), |measurement| metric(measurement.cells_per_second))
+        });
+        [format!("{side}×{side}")].into_iter().chain(rates).collect()
+    };
+    [heading.collect()].into_iter().chain(findings.sides().into_iter().map(row)).collect()
+}
+
+fn devices(findings: &Findings, bullet: &str) -> String {
+    let lines =
+        findings.ends().into_iter().map(|(contender, end)| format!("{bullet}{}: {}", contender.label(), end.device));
+    lines.collect::<Vec<String>>().join("\n")
+}
+
+/// `start` is the largest board. Prints JSON as it goes, or else the table at the end.
+pub async fn execute(
+    machine: &Machine,
+    engines: &[EngineKind],
+    start: Start,
+    plan: Plan,
+    json: bool,
+    chart: Option<Chart>,
+) -> Result<Findings> {
+    const MOST_SECONDS: f64 = 10.0;
+    if start.topology.area().is_none_or(|area| area.width != area.height) {
+        return Err(Error::input("a sweep times square boards").advise("give --size as one number, the largest side"));
+    }
+    let edges = if start.topology.edges() == Some(Edges::Dead) { "with dead edges" } else { "on a torus" };
+    let title = format!("{} soup {edges}, {} generations, sleeping off", start.rule, grouped(plan.generations));
+    let plan = Plan { allowance: Duration::from_secs(1), ..plan };
+    let (mut sweep, bar) = (Sweep::new(machine, engines, start, plan, MOST_SECONDS), Bar::new("timing"));
+    while !sweep.is_finished() {
+        let done = sweep.done();
+        if let Some(measurement) = sweep.measure_next(&|_| bar.show_or_stop(done)).await?.filter(|_| json) {
+            bar.hidden(|| terminal::print(terminal::json(&measurement)?))?;
+        }
+    }
+    drop(bar);
+
+    let findings = sweep.findings;
+    if findings.measurements.is_empty() {
+        return Err(Error::input(findings.gaps.join("; ")));
+    }
+    findings.gaps.iter().for_each(terminal::note);
+    chart.map(|chart| chart.save(&findings, &title)).transpose()?;
+    if !json {
+        let (table, devices) = (terminal::table(&rows(&findings)), devices(&findings, ""));
+        terminal::print(format_args!("{title}, in cell updates a second\n\n{table}\n\n{devices}"))?;
+    }
+    Ok(findings)
+}

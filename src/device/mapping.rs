@@ -1,0 +1,56 @@
+//! Getting a buffer's bytes to the host.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_channel::oneshot;
+use wgpu::{Buffer, BufferAsyncError};
+
+use super::Gpu;
+use crate::{error::Result, task::Signal};
+
+/// A copy that is on its way.
+pub struct Mapping {
+    staging: Buffer,
+    outcome: oneshot::Receiver<Result<(), BufferAsyncError>>,
+    arrival: Arc<Signal>,
+}
+
+impl Mapping {
+    pub fn staging_buffer(gpu: &Gpu, size: u64) -> Buffer {
+        gpu.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+    }
+
+    /// Records a copy of `buffer` into `staging`, which has the same size.
+    pub fn begin(encoder: &mut wgpu::CommandEncoder, buffer: &Buffer, staging: Buffer) -> Self {
+        let ((sender, outcome), arrival) = (oneshot::channel(), Arc::new(Signal::default()));
+        let theirs = arrival.clone();
+        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| {
+            sender.send(result).unwrap_or_default();
+            theirs.raise();
+        });
+        Self { staging, outcome, arrival }
+    }
+
+    /// Hands the bytes to `take`, and gives the staging buffer back. Natively, the device must have been polled.
+    pub async fn finish<T>(mut self, gpu: &Gpu, take: impl FnOnce(&[u8]) -> T) -> Result<(T, Buffer)> {
+        let outcome = loop {
+            if let Some(outcome) = self.outcome.try_recv().map_err(|error| gpu.fail(error))? {
+                break outcome;
+            }
+            // Firefox looks for finished work only every 100 ms, or when something is submitted (Bugzilla 1870699).
+            if cfg!(target_family = "wasm") {
+                gpu.queue.submit([]);
+            }
+            self.arrival.wait(Duration::from_millis(1)).await;
+            gpu.check()?;
+        };
+        outcome.map_err(|error| gpu.fail(error))?;
+        let bytes = self.staging.get_mapped_range(..).map_err(|error| gpu.fail(error))?;
+        gpu.check()?;
+        let taken = take(&bytes);
+        drop(bytes);
+        self.staging.unmap();
+        Ok((taken, self.staging))
+    }
+}

@@ -1,0 +1,177 @@
+//! An engine beside a trusted one, taken through the same steps and edits and compared after each.
+//!
+//! The conformance suite, the GPU's self-test and `teralife check` are all scripts for a pair.
+
+use std::{fmt, time::Duration};
+
+use web_time::Instant;
+
+use super::{Engine, Grid, Stint, reference::Reference};
+use crate::{
+    error::Result,
+    rule::Rule,
+    world::{Coverage, Density, Detail, Edit, Pattern, Point, Rect, Soup, View},
+};
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// With a check after each generation.
+    Walk(u32),
+    /// In one request, which is the only way to run the fused kernels.
+    Jump(u32),
+    /// Whatever one call does with no time to spare, which may leave a pass half done.
+    Nudge(u32),
+    Edit(Edit),
+    Rule(Rule),
+    Look(View),
+}
+
+impl Step {
+    pub fn soup(area: Rect, seed: u64) -> Self {
+        Self::Edit(Edit::soup(area, Soup { seed, density: Density::HALF }))
+    }
+
+    /// Adds the pattern that `rle` spells, centred on `at`.
+    pub fn stamp(rle: &str, at: Point) -> Result<Self> {
+        let cells = rle.parse::<Pattern>()?.cells.moved(at)?;
+        Ok(Self::Edit(Edit::stamp(cells.bitmap(cells.bounds().unwrap_or_default()))))
+    }
+}
+
+/// The first way in which an engine differed from the trusted one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub generation: u128,
+    pub symptom: Symptom,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Cell {
+        at: Point,
+        expected_live: bool,
+    },
+    /// The cells are right, but not their population, bounds or digest.
+    Counts,
+    Picture(View),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at generation {}, ", self.generation)?;
+        match self.symptom {
+            Symptom::Cell { at, expected_live } => {
+                write!(f, "cell {at} should be {}", if expected_live { "live" } else { "dead" })
+            }
+            Symptom::Counts => f.write_str("the cells are right but are counted wrongly"),
+            Symptom::Picture(view) => write!(f, "the picture of {} at 1:{} is wrong", view.area, 1u64 << view.level),
+        }
+    }
+}
+
+/// Advances all the way from `generation`, and returns how long that took.
+pub async fn run_for(engine: &mut dyn Engine, rule: Rule, generation: u128, generations: u128) -> Result<Duration> {
+    let began = Instant::now();
+    let deadline = began + Duration::from_secs(86_400);
+    engine.advance(Stint { rule, odd: generation % 2 == 1, generations, deadline }).await?;
+    Ok(began.elapsed())
+}
+
+/// The first cell of `area` on which two engines differ.
+pub async fn wrong_cell(engine: &mut dyn Engine, trusted: &mut dyn Engine, area: Rect) -> Result<Option<Symptom>> {
+    for strip in area.strips() {
+        let right = trusted.read(strip).await?;
+        if let Some(at) = engine.read(strip).await?.first_difference(&right) {
+            return Ok(Some(Symptom::Cell { at, expected_live: right.get(at) }));
+        }
+    }
+    Ok(None)
+}
+
+pub struct Pair {
+    pub engine: Box<dyn Engine>,
+    reference: Reference,
+    pub area: Rect,
+    pub rule: Rule,
+    generation: u128,
+}
+
+impl Pair {
+    /// `engine` must be empty.
+    pub fn new(engine: Box<dyn Engine>, grid: Grid, rule: Rule) -> Result<Self> {
+        Ok(Self { engine, reference: Reference::new(grid)?, area: grid.area, rule, generation: 0 })
+    }
+
+    /// Stops at the first fault.
+    pub async fn run(&mut self, script: &[Step]) -> Result<Option<Fault>> {
+        let mut symptom = None;
+        for step in script {
+            symptom = self.take(step).await?;
+            if symptom.is_some() {
+                break;
+            }
+        }
+        if symptom.is_none() {
+            symptom = self.compare_cells().await?;
+        }
+        if symptom.is_none() && self.engine.census(Detail::Full).await? != self.reference.census(Detail::Full).await? {
+            symptom = Some(Symptom::Counts);
+        }
+        Ok(symptom.map(|symptom| Fault { generation: self.generation, symptom }))
+    }
+
+    async fn take(&mut self, step: &Step) -> Result<Option<Symptom>> {
+        match step {
+            Step::Walk(generations) => {
+                for _ in 0..*generations {
+                    if let Some(symptom) = self.jump(1).await? {
+                        return Ok(Some(symptom));
+                    }
+                }
+            }
+            Step::Jump(generations) => return self.jump(*generations).await,
+            Step::Nudge(generations) => self.advance((*generations).into(), Duration::ZERO).await?,
+            Step::Edit(edit) => {
+                self.engine.edit(edit).await?;
+                self.reference.edit(edit).await?;
+                return self.compare_cells().await;
+            }
+            Step::Rule(rule) => self.rule = *rule,
+            Step::Look(view) => {
+                let (ours, right) =
+                    (picture(&mut *self.engine, *view).await?, picture(&mut self.reference, *view).await?);
+                return Ok((ours != right).then_some(Symptom::Picture(*view)));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn advance(&mut self, generations: u128, time: Duration) -> Result<()> {
+        let (rule, odd) = (self.rule, self.generation % 2 == 1);
+        let done = self.engine.advance(Stint { rule, odd, generations, deadline: Instant::now() + time }).await?;
+        run_for(&mut self.reference, rule, self.generation, done).await?;
+        self.generation += done;
+        Ok(())
+    }
+
+    async fn jump(&mut self, generations: u32) -> Result<Option<Symptom>> {
+        let end = self.generation + u128::from(generations);
+        while self.generation < end {
+            self.advance(end - self.generation, Duration::from_millis(5)).await?;
+        }
+        self.compare_cells().await
+    }
+
+    /// A little beyond the board too, where every cell is dead.
+    async fn compare_cells(&mut self) -> Result<Option<Symptom>> {
+        wrong_cell(&mut *self.engine, &mut self.reference, self.area.grown(3)).await
+    }
+}
+
+/// A raster's corner, width and bytes.
+async fn picture(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u32, Vec<u8>)>> {
+    Ok(engine.raster(view).await?.map(|raster| match raster.coverage {
+        Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
+        Coverage::Texture(..) => (raster.origin, raster.width, Vec::new()),
+    }))
+}

@@ -1,31 +1,28 @@
 // Steps by `even_rule` and `odd_rule`, which are generated from the rule's circuits. Each takes the nine cells of a
-// neighbourhood. The compiler finds the sums that rows share.
+// neighbourhood, and the compiler finds the sums that rows share.
 
-alias Line = Row;
+// Generations use the two halves in turn, which saves a second barrier.
+var<workgroup> first_rows: array<Row, 2u * THREADS>;
+var<workgroup> last_rows: array<Row, 2u * THREADS>;
 
-fn line(row: Row) -> Line {
-    return row;
+struct Beside {
+    above: Row,
+    below: Row,
 }
 
-fn rule(odd: bool, cells: array<vec4<u32>, 9>) -> vec4<u32> {
+// Hands on a thread's first and last row, and returns those just outside its own.
+fn exchange(thread: u32, generation: u32, first: Row, last: Row) -> Beside {
+    let half = (generation & 1u) * THREADS;
+    first_rows[half + thread] = first;
+    last_rows[half + thread] = last;
+    workgroupBarrier();
+    return Beside(last_rows[half + thread_above(thread)], first_rows[half + thread_below(thread)]);
+}
+
+fn next_words(odd: bool, a: Words, b: Words, c: Words) -> vec4<u32> {
+    let cells = array(a.west, a.cells, a.east, b.west, b.cells, b.east, c.west, c.cells, c.east);
     if odd {
         return odd_rule(cells);
     }
     return even_rule(cells);
-}
-
-fn low_between(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
-    return rule(odd, array(west(a).low, a.low, east(a).low, west(b).low, b.low, east(b).low, west(c).low, c.low, east(c).low));
-}
-
-fn high_between(odd: bool, a: Row, b: Row, c: Row) -> vec4<u32> {
-    return rule(odd, array(west(a).high, a.high, east(a).high, west(b).high, b.high, east(b).high, west(c).high, c.high, east(c).high));
-}
-
-fn next_low(odd: bool, above: Line, upper: Line, lower: Line, below: Line) -> Pair {
-    return Pair(low_between(odd, above, upper, lower), low_between(odd, upper, lower, below));
-}
-
-fn next_high(odd: bool, above: Line, upper: Line, lower: Line, below: Line) -> Pair {
-    return Pair(high_between(odd, above, upper, lower), high_between(odd, upper, lower, below));
 }

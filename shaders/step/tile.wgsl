@@ -4,10 +4,10 @@
 // first and last to its neighbours. The tile's rim, 16 cells on every side, goes stale by a cell a generation and is not
 // written back.
 //
-// engine/gpu/source.rs adds constants and two more files: a rule, which has `Line`, `line`, `next_low` and `next_high`,
-// and an exchange, which has `exchange`. It also repeats a line that ends in "for each row" or "for each pair", with $
-// replaced by the number of the row, or of the pair's upper row, because only separate variables are sure to stay in
-// registers. `line$-1` is then the line above that row, `line$+1` the one below, and so on.
+// engine/gpu/source.rs adds constants, the code of a generation, and the functions that it calls: Life's or any rule's.
+// It also repeats a line that ends in "for each row" or "for each pair", with $ replaced by the number of the row, or of
+// the pair's upper row, because only separate variables are sure to stay in registers. `row$-1` is then the row above,
+// and past the thread's own rows it is `beside_row.above`; likewise `row$+1`, `row_last`, and other names than `row`.
 
 struct Job {
     band: Band,
@@ -35,16 +35,12 @@ const KEPT_ROWS = TILE_ROWS - 2u * GHOST_ROWS;
 const LEFT_SIDE_BITS = 0x0000000cu;
 const RIGHT_SIDE_BITS = 0x30000000u;
 
-// Four words of each of two rows.
-struct Pair {
-    upper: vec4<u32>,
-    lower: vec4<u32>,
-}
-
-// The lines just outside a thread's own.
-struct Beside {
-    above: Line,
-    below: Line,
+// Four of a row's eight words, and the same moved by a cell each way. A generation does this half of every row before
+// the other, so that only half of the sums need registers at once.
+struct Words {
+    west: vec4<u32>,
+    cells: vec4<u32>,
+    east: vec4<u32>,
 }
 
 // A stored row, with its rim taken from the strips beside it. Past the band's end any row will do.
@@ -64,12 +60,21 @@ fn load_row(strip: u32, stored_row: u32) -> Row {
     );
 }
 
-fn west(row: Row) -> Row {
-    return Row(vec4(row.high.w << 1u, row.low.xyz), vec4(row.low.w, row.high.xyz));
+fn low_words(row: Row) -> Words {
+    return Words(vec4(row.high.w << 1u, row.low.xyz), row.low, vec4(row.low.yzw, row.high.x));
 }
 
-fn east(row: Row) -> Row {
-    return Row(vec4(row.low.yzw, row.high.x), vec4(row.high.yzw, row.low.x >> 1u));
+fn high_words(row: Row) -> Words {
+    return Words(vec4(row.low.w, row.high.xyz), row.high, vec4(row.high.yzw, row.low.x >> 1u));
+}
+
+// The end threads get rows from the wrong end, which only reach the rim.
+fn thread_above(thread: u32) -> u32 {
+    return (thread + THREADS - 1u) % THREADS;
+}
+
+fn thread_below(thread: u32) -> u32 {
+    return (thread + 1u) % THREADS;
 }
 
 // Kills what is off a board with dead edges. Above the board the subtraction wraps, and so is past the height too.
@@ -97,15 +102,7 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         || job.band.top + top == 0u || job.band.top + top + TILE_ROWS > job.height;
 
     for (var generation = 0u; generation < job.generations; generation++) {
-        let odd = ALTERNATES && ((generation ^ job.odd) & 1u) == 1u;
-        let line$ = line(row$); // for each row
-        // The end threads get lines from the wrong end, which only reach the rim.
-        let beside = exchange(thread, generation, line0, line_last);
-        // Half of every row comes first, so that only half of the sums need registers at once.
-        let low$ = next_low(odd, line$-1, line$, line$+1, line$+2); // for each pair
-        let high$ = next_high(odd, line$-1, line$, line$+1, line$+2); // for each pair
-        row$ = Row(low$.upper, high$.upper); // for each pair
-        row$+1 = Row(low$.lower, high$.lower); // for each pair
+        // The generation goes here.
         if DEAD_EDGES && meets_edge {
             row$ = clipped(row$, columns, first + $u); // for each row
         }

@@ -160,7 +160,7 @@ fn every_kernel_shape_matches_the_reference() {
 #[test]
 fn every_kind_of_logic_runs_other_rules_too() {
     let grid = Grid { area: Rect::centred(230, 250), edges: Edges::Wrap };
-    for (shape, rule) in [("2x128-3", "HighLife"), ("4x128-m", "B017/S1"), ("2x128-s", "tlife")] {
+    for (shape, rule) in [("2x128-3", "HighLife"), ("4x128-m", "B017/S1"), ("2x128-a", "tlife")] {
         let script = [soup(grid.area, 1), Step::Jump(21), Step::Rule(Rule::LIFE), Step::Jump(19)];
         on_gpu(grid, rule.parse().unwrap(), shape.parse().unwrap(), 1, true).run(&script);
     }

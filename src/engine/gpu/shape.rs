@@ -15,8 +15,8 @@ pub enum Logic {
     ThreeInput,
     /// Three-input gates, with some of the work given to the multipliers.
     MultiplyAdd,
-    /// Two-input gates and a bitwise select.
-    Select,
+    /// Two-input gates, and `a & b | c` in one instruction.
+    AndOr,
 }
 
 /// Written `ROWSxTHREADS-LOGIC`, as in `6x128-2`.
@@ -43,13 +43,13 @@ const OFFERS: &[(Shape, &[Vendor])] = &[
     (shape(8, 64, Logic::MultiplyAdd), &[Nvidia]),
     (shape(8, 128, Logic::ThreeInput), &[Nvidia]),
     (shape(12, 64, Logic::ThreeInput), &[Nvidia]),
-    (shape(4, 128, Logic::Select), &[Amd, Apple, Other]),
-    (shape(6, 128, Logic::Select), &[Amd]),
+    (shape(4, 128, Logic::AndOr), &[Amd, Apple, Other]),
+    (shape(6, 128, Logic::AndOr), &[Amd]),
     (shape(4, 128, Logic::ThreeInput), &[Nvidia, Intel, Apple, Other]),
     (shape(4, 128, Logic::TwoInput), &[Intel, Apple, Other]),
     (shape(6, 128, Logic::TwoInput), &[Amd, Apple, Other]),
     (shape(8, 64, Logic::TwoInput), &[Amd, Apple]),
-    (shape(2, 128, Logic::Select), &[Amd, Intel, Apple, Other]),
+    (shape(2, 128, Logic::AndOr), &[Amd, Intel, Apple, Other]),
     (shape(2, 128, Logic::ThreeInput), &[Nvidia, Intel, Other]),
     (shape(2, 64, Logic::ThreeInput), &[Nvidia, Amd, Intel, Apple, Other]),
     // A CPU has no registers to save, and pays dearly for each exchange.
@@ -93,7 +93,7 @@ impl fmt::Display for Shape {
             Logic::TwoInput => '2',
             Logic::ThreeInput => '3',
             Logic::MultiplyAdd => 'm',
-            Logic::Select => 's',
+            Logic::AndOr => 'a',
         };
         f.pad(&format!("{}x{}-{logic}", self.rows, self.threads))
     }

@@ -1,6 +1,8 @@
 //! Putting the step shader together, for a rule and a shape.
 
-use std::{fmt::Write, hash::BuildHasher};
+use std::{fmt::Write, hash::BuildHasher, sync::LazyLock};
+
+use regex_lite::{Captures, Regex};
 
 use super::{Shape, shape::Logic};
 use crate::{
@@ -18,15 +20,17 @@ macro_rules! parts {
 }
 
 pub const TEMPLATE: &str = super::shader!("step/tile");
-const ANY_RULE: &str = parts!("any_rule", "exchange_cells");
+const ANY_RULE: &str = parts!("any_rule");
+const ANY_GENERATION: &str = parts!("any_rule_generation");
+const LIFE_GENERATION: &str = parts!("life_generation");
 
 /// Life's own gates, where the logic has them.
 fn life(logic: Logic) -> Option<&'static str> {
     match logic {
         Logic::TwoInput => None,
-        Logic::ThreeInput => Some(parts!("life", "three_input", "exclusive_or", "exchange_sums")),
-        Logic::MultiplyAdd => Some(parts!("life", "three_input", "multiply_add", "exchange_sums")),
-        Logic::Select => Some(parts!("life", "select", "exchange_sums")),
+        Logic::ThreeInput => Some(parts!("life", "three_input", "exclusive_or")),
+        Logic::MultiplyAdd => Some(parts!("life", "three_input", "multiply_add")),
+        Logic::AndOr => Some(parts!("life", "and_or")),
     }
 }
 
@@ -34,7 +38,7 @@ fn life(logic: Logic) -> Option<&'static str> {
 pub fn kernel_version() -> u64 {
     let shapes: Vec<(String, Option<&str>)> =
         Shape::all().map(|shape| (shape.to_string(), life(shape.logic))).collect();
-    rustc_hash::FxBuildHasher.hash_one((TEMPLATE, ANY_RULE, shapes))
+    rustc_hash::FxBuildHasher.hash_one((TEMPLATE, ANY_RULE, ANY_GENERATION, LIFE_GENERATION, shapes))
 }
 
 /// The whole step shader. Only the parsed rule's gates go into it, never any text of the user's.
@@ -46,38 +50,38 @@ pub fn step_shader(rule: Rule, edges: Edges, shape: Shape) -> String {
         edges == Edges::Dead,
         rule.alternates()
     );
-    text += &unrolled(shape.rows);
     let [even, odd] = rule.phases();
     if let Some(life) = life(shape.logic).filter(|_| rule.phases() == Rule::LIFE.phases()) {
-        return text + life;
+        return text + &unrolled(LIFE_GENERATION, shape.rows) + life;
     }
     let style = if shape.logic == Logic::TwoInput { Style::TwoInput } else { Style::ThreeInput };
-    text += ANY_RULE;
+    text += &(unrolled(ANY_GENERATION, shape.rows) + ANY_RULE);
     text += &rule_function("even_rule", even, style);
     text + &rule_function("odd_rule", if rule.alternates() { odd } else { Table::NEVER }, style)
 }
 
-/// The template, with its marked lines repeated as its first comment describes.
-fn unrolled(rows: u32) -> String {
-    let line_of = |row: i64| match row {
-        -1 => "beside.above".to_owned(),
-        _ if row == i64::from(rows) => "beside.below".to_owned(),
-        _ => format!("line{row}"),
-    };
+/// The template with a generation in it, and its marked lines repeated as its first comment describes.
+fn unrolled(generation: &str, rows: u32) -> String {
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\w*)\$([+-]\d)?").expect("the pattern is valid"));
     let for_row = |line: &str, row: i64| {
-        let line = [-1, 1, 2]
-            .into_iter()
-            .fold(line.to_owned(), |line, offset| line.replace(&format!("line${offset:+}"), &line_of(row + offset)));
-        line.replace("$+1", &(row + 1).to_string()).replace('$', &row.to_string()) + "\n"
+        let numbered = |found: &Captures<'_>| {
+            let offset = found.get(2).and_then(|offset| offset.as_str().parse().ok()).unwrap_or(0);
+            match (&found[1], row + offset) {
+                (name, -1) => format!("beside_{name}.above"),
+                (name, row) if row == i64::from(rows) => format!("beside_{name}.below"),
+                (name, row) => format!("{name}{row}"),
+            }
+        };
+        NUMBERED.replace_all(line, numbered).into_owned() + "\n"
     };
+    let generation = generation.trim().replace("_last", &(rows - 1).to_string());
     let mut text = String::new();
-    for line in TEMPLATE.lines() {
+    for line in TEMPLATE.replace("// The generation goes here.", &generation).lines() {
         match line.split_once(" // for each ") {
             Some((line, unit)) => {
-                let rows = (0..rows.into()).step_by(if unit == "pair" { 2 } else { 1 });
-                text.extend(rows.map(|row| for_row(line, row)));
+                text.extend((0..rows.into()).step_by(if unit == "pair" { 2 } else { 1 }).map(|row| for_row(line, row)));
             }
-            None => text += &(line.replace("line_last", &format!("line{}", rows - 1)) + "\n"),
+            None => text.extend([line, "\n"]),
         }
     }
     text

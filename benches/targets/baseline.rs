@@ -5,24 +5,32 @@ use std::time::Instant;
 use pollster::block_on;
 use wgpu::{BufferUsages, util::DeviceExt};
 
-/// Advances a square torus, given as a PBM, on the adapter that `device` describes. Returns seconds and population.
-pub fn run(device: &str, pbm: &[u8], side: u32, generations: u32) -> (f64, u64) {
+/// Opens the adapter that the program describes as `device`.
+pub fn open(device: &str) -> (wgpu::Device, wgpu::Queue) {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     descriptor.flags = wgpu::InstanceFlags::empty();
     let adapters = block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()));
     let is_same = |info: wgpu::AdapterInfo| device.starts_with(&format!("{} ({}", info.name, info.backend));
     let adapter = adapters.into_iter().find(|adapter| is_same(adapter.get_info())).unwrap();
-    let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
+    block_on(adapter.request_device(&Default::default())).unwrap()
+}
 
-    let source = wgpu::ShaderSource::Wgsl(format!("const SIDE = {side}u;\n{}", include_str!("baseline.wgsl")).into());
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+pub fn pipeline(device: &wgpu::Device, source: String) -> wgpu::ComputePipeline {
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
         module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
         entry_point: None,
         compilation_options: Default::default(),
         cache: None,
-    });
+    })
+}
+
+/// Advances a square torus, given as a PBM, on the adapter that `device` describes. Returns seconds and population.
+pub fn run(device: &str, pbm: &[u8], side: u32, generations: u32) -> (f64, u64) {
+    let (device, queue) = open(device);
+    let pipeline = pipeline(&device, format!("const SIDE = {side}u;\n{}", include_str!("baseline.wgsl")));
     let contents: Vec<u8> =
         pbm[pbm.len() - (side * side / 8) as usize..].iter().map(|byte| byte.reverse_bits()).collect();
     let buffer = |usage| {

@@ -71,7 +71,7 @@ pub fn gpu(lab: &mut Lab) {
     lab.at_least(
         "4096² against one generation a dispatch",
         plain / ours,
-        7.0,
+        13.0,
         format!("{} against {}", giga(updates, ours), giga(updates, plain)),
     );
     rules_and_sleep(lab, "--engine gpu", GENERATIONS);

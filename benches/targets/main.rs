@@ -11,6 +11,7 @@ mod dense;
 mod files;
 mod hashlife;
 mod lab;
+mod recording;
 #[cfg(feature = "window")]
 mod soak;
 #[cfg(feature = "window")]
@@ -24,6 +25,7 @@ type Group = (&'static str, fn(&mut Lab));
 
 const GROUPS: &[Group] = &[
     ("gpu", dense::gpu),
+    ("recording", recording::host_time),
     ("cpu", dense::cpu),
     ("memory", dense::memory),
     ("files", files::loading),

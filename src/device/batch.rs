@@ -9,6 +9,7 @@
 use std::{collections::VecDeque, num::NonZero, sync::Arc};
 
 use bytemuck::Pod;
+use web_time::Instant;
 use wgpu::{Buffer, BufferUsages};
 
 use super::{Access, Gpu, Kernel, Program, mapping::Mapping};
@@ -65,6 +66,8 @@ pub struct Batch {
     job_buffer: Buffer,
     /// The share of a slice's time that they will take.
     load: f64,
+    /// When its recording began.
+    began: Instant,
     dispatches: u64,
     sign: Binding,
     signatures: Buffer,
@@ -91,6 +94,7 @@ impl Batch {
             jobs: Vec::new(),
             job_buffer,
             load: 0.0,
+            began: Instant::now(),
             dispatches: 0,
             signatures,
             serial: 0,
@@ -130,6 +134,9 @@ impl Batch {
 
     fn record(&mut self, binding: &Binding, job: &[u8], groups: Groups<'_>) {
         let offset = self.jobs.len();
+        if offset == 0 {
+            self.began = Instant::now();
+        }
         self.jobs.extend_from_slice(job);
         self.jobs.resize(offset + JOB_BYTES, 0);
         let pass = self.pass.get_or_insert_with(|| {
@@ -164,6 +171,7 @@ impl Batch {
             let staging = self.spare_receipts.pop().unwrap_or_else(|| Mapping::staging_buffer(&self.gpu, 4));
             let receipt = Mapping::begin(&mut encoder, &self.signatures, staging);
             let (commands, jobs) = (encoder.finish(), std::mem::take(&mut self.jobs));
+            log::trace!(target: "teralife::slices", "{} dispatches in {} ns", jobs.len() / JOB_BYTES, self.began.elapsed().as_nanos());
             self.load = 0.0;
             let _gate = self.gpu.lock_queue();
             let index = self.gpu.guard(|| {

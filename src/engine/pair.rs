@@ -175,3 +175,21 @@ async fn picture(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u
         Coverage::Texture(..) => (raster.origin, raster.width, Vec::new()),
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::world::Edges;
+
+    #[test]
+    fn a_fault_says_which_cell_is_wrong_and_when() {
+        let grid = Grid { area: Rect::centred(20, 20), edges: Edges::Dead };
+        let mut pair = Pair::new(Box::new(Reference::new(grid).unwrap()), grid, Rule::LIFE).unwrap();
+        assert_eq!(block_on(pair.run(&[Step::Jump(3)])).unwrap(), None);
+        block_on(pair.engine.edit(&Edit::fill(Rect::new(4, -7, 2, 2), true))).unwrap();
+        let fault = block_on(pair.run(&[Step::Walk(5)])).unwrap().unwrap();
+        assert_eq!(fault.to_string(), "at generation 4, cell (4, -7) should be dead");
+    }
+}

@@ -115,22 +115,6 @@ fn bad_options_are_refused_with_the_cause_and_the_way_out() {
 }
 
 #[test]
-fn the_tuning_is_cached_and_a_damaged_or_unwritable_cache_is_harmless() {
-    let folder = tempfile::tempdir().unwrap();
-    let (cache, run) = (folder.path().join("home/tuning.json"), "run --size 2048 --seed 1 -g 20 --engine");
-    let digest = |engine: &str| state(folder.path(), &format!("{run} {engine}"))["digest"].clone();
-    fs::write(folder.path().join("home"), "in the way").unwrap();
-    assert_eq!(digest("gpu"), digest("cpu"));
-    fs::remove_file(folder.path().join("home")).and_then(|()| fs::create_dir(folder.path().join("home"))).unwrap();
-    fs::write(&cache, "{\"half a").unwrap();
-    assert_eq!(digest("gpu"), digest("cpu"));
-    let tuned = fs::read_to_string(&cache).unwrap();
-    assert_eq!((digest("gpu"), tuned.contains("shape")), (digest("cpu"), true));
-    assert_eq!(fs::read_to_string(&cache).unwrap(), tuned);
-    assert!(stdout(&mut teralife(folder.path(), "shader --rule HighLife")).contains("fn even_rule"));
-}
-
-#[test]
 fn a_gpu_run_with_no_desktop_session_prints_nothing_on_standard_error() {
     let folder = tempfile::tempdir().unwrap();
     let output =

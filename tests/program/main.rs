@@ -7,6 +7,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod compatibility;
+mod gpu;
 mod oracle;
 mod reliability;
 #[cfg(feature = "window")]

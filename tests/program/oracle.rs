@@ -29,13 +29,10 @@ fn our_cells(folder: &Path, file: &Path, arguments: &str) -> Vec<(i64, i64)> {
 }
 
 #[test]
-fn the_breeder_on_the_gpu_has_gollys_cells_after_1000_generations() {
-    let folder = tempfile::tempdir().unwrap();
-    let (folder, rle) = (folder.path(), folder.path().join("breeder.rle"));
-    stdout(&mut bgolly("QuickLife", &golly::pattern("Breeders/breeder.lif"), 0, Some(&rle)));
-    assert!(
-        our_cells(folder, &rle, "-g 1000 --engine gpu --size 4096 --edges dead") == gollys_cells(folder, &rle, 1000)
-    );
+fn the_breeder_on_the_gpu_has_gollys_cells_after_4000_generations() {
+    let (folder, file) = (tempfile::tempdir().unwrap(), golly::pattern("Breeders/breeder.lif"));
+    let ours = our_cells(folder.path(), &file, "-g 4000 --engine gpu --size 8192 --edges dead");
+    assert!(ours == gollys_cells(folder.path(), &file, 4000));
 }
 
 /// Those that fit in 16384² are compared as lists of cells, on all three engines. All those on the plane are also

@@ -94,9 +94,17 @@ fn stamping_running_undoing_pasting_and_saving_work_together_and_survive_a_resiz
 
 #[test]
 fn a_device_destroyed_mid_run_is_replaced_and_the_cells_are_the_same() {
+    survives("TERALIFE_LOSE_GPU_AT");
+}
+
+#[test]
+fn a_dropped_submission_is_made_good_on_a_new_device() {
+    survives("TERALIFE_DROP_GPU_WORK_AT");
+}
+
+fn survives(fault: &str) {
     let (folder, board) = (tempfile::tempdir().unwrap(), "--size 200 --seed 4");
-    let mut screen =
-        Screen::open(folder.path(), &format!("{board} --engine gpu --run"), &[("TERALIFE_LOSE_GPU_AT", "10")]);
+    let mut screen = Screen::open(folder.path(), &format!("{board} --engine gpu --run"), &[(fault, "10")]);
     wait_for("the loss", || screen.log().contains("failed").then_some(()));
     screen.xdotool("sleep 3 key Return sleep 0.5");
     screen.save("a.rle");

@@ -44,7 +44,7 @@ function native(args, input) {
 const status = (page, words) => page.locator("#status", { hasText: words }).waitFor({ state: "attached" });
 
 /** Runs `use` on a page, which must log no error and ask no other site for anything. */
-async function visit(graphics, device, query, use) {
+async function visit(graphics, device, query, use, beforeLoading = () => {}) {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   // Chromium sizes a canvas by its own scale factor, not by an emulated one.
   const scale = `--force-device-scale-factor=${device.deviceScaleFactor ?? 1}`;
@@ -56,6 +56,7 @@ async function visit(graphics, device, query, use) {
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("request", (request) => request.url().includes(new URL(site).host) || faults.push(request.url()));
+    await page.addInitScript(beforeLoading);
     await page.goto(site + query);
     try {
       await use(page);
@@ -197,6 +198,40 @@ test("the library, HashLife, paste, a dropped file and the Compare panel work", 
     await shot(page, "compare");
     await status(page, "population 7,");
     assert.equal(await page.locator("b").count(), 0);
+  }));
+
+// Firefox looks for finished work on a slow timer, and when something is submitted. Here there is no timer at all.
+function tellOnlyOnSubmit() {
+  const [{ mapAsync }, { submit }, finished] = [GPUBuffer.prototype, GPUQueue.prototype, []];
+  GPUBuffer.prototype.mapAsync = function (...range) {
+    return mapAsync.apply(this, range).then(() => new Promise((tell) => finished.push(tell)));
+  };
+  GPUQueue.prototype.submit = function (commands) {
+    submit.call(this, commands);
+    if (Array.from(commands).length === 0) finished.splice(0).forEach((tell) => tell());
+  };
+}
+
+test("stepping goes on in a browser that reports finished work only when prodded", () =>
+  visit(
+    "webgpu",
+    DESKTOP,
+    "?size=256&seed=1&engine=gpu&g=500",
+    (page) => status(page, `generation 500, population ${native("--size 256 --seed 1 -g 500").population},`),
+    tellOnlyOnSubmit,
+  ));
+
+test("the browser accepts the shader of every shape", () =>
+  visit("webgpu", DESKTOP, "?size=64", async (page) => {
+    const shader = (...args) => execFileSync(join(ROOT, "target/debug/teralife"), ["shader", ...args], { encoding: "utf8" });
+    const shapes = shader("--list", "--json").trim().split("\n").map((line) => JSON.parse(line).shape);
+    const sources = shapes.map((shape) => shader("--shape", shape, "--edges", "dead"));
+    const messages = await page.evaluate(async (sources) => {
+      const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+      const infos = await Promise.all(sources.map((code) => device.createShaderModule({ code }).getCompilationInfo()));
+      return infos.map((info) => info.messages.map(({ message }) => message).join());
+    }, sources);
+    assert.deepEqual(messages, shapes.map(() => ""));
   }));
 
 test("a bad link shows a message, as text", () =>

@@ -96,10 +96,10 @@ impl<'a> Check<'a> {
 
     async fn run_scripts(&mut self, scripts: Vec<Script>, progress: Progress<'_>) -> Result<()> {
         let count = scripts.len() as f64;
-        for (index, Script { name, grid, rule, options, steps }) in scripts.into_iter().enumerate() {
+        for (index, Script { name, grid, options, steps }) in scripts.into_iter().enumerate() {
             progress(index as f64 / count)?;
             let engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
-            let fault = Pair::new(Box::new(engine), grid, rule)?.run(&steps).await?;
+            let fault = Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&steps).await?;
             self.note(Test { name, shape: Some(options.shape), area: grid.area, fault })?;
         }
         Ok(())

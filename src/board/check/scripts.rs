@@ -7,14 +7,12 @@ use crate::{
         pair::Step,
     },
     error::Result,
-    rule::Rule,
     world::{Edges, Edit, Paint, Point, Rect, View},
 };
 
 pub struct Script {
     pub name: String,
     pub grid: Grid,
-    pub rule: Rule,
     pub options: Options,
     pub steps: Vec<Step>,
 }
@@ -25,7 +23,7 @@ impl Script {
         let area = Rect::centred(3 * 224 + 5, u64::from(3 * shape.kept_rows() + 19));
         let band_bytes = gpu::band_bytes(area.width, shape, tiles_a_band);
         let options = Options { shape, sleeping: true, band_bytes, slice_updates: 1 << 26 };
-        Self { name: name.to_owned(), grid: Grid { area, edges }, rule: Rule::LIFE, options, steps: steps(area) }
+        Self { name: name.to_owned(), grid: Grid { area, edges }, options, steps: steps(area) }
     }
 }
 
@@ -87,10 +85,12 @@ pub fn others(shape: Shape) -> Result<Vec<Script>> {
         Script::new("edits, dead edges", shape, Edges::Dead, 4, edits),
         Script::new("counts and pictures", shape, Edges::Wrap, 2, counts),
     ];
-    // One of each kind: counted neighbours, B0, and neighbours told apart.
+    // Counted neighbours, B0, and neighbours told apart. Each takes over from Life.
     for (rule, shape) in [("B36/S23", shape), ("B017/S1", Shape::SMALL), ("B3/S2-i34q", Shape::SMALL)] {
-        scripts
-            .push(Script { rule: rule.parse()?, ..Script::new(&format!("rule {rule}"), shape, Edges::Wrap, 2, soup) });
+        let (name, rule) = (format!("rule {rule}"), rule.parse()?);
+        let steps =
+            |area: Rect| vec![Step::soup(area, 5), Step::Jump(16), Step::Rule(rule), Step::Walk(1), Step::Jump(35)];
+        scripts.push(Script::new(&name, shape, Edges::Wrap, 2, steps));
     }
     Ok(scripts)
 }

@@ -103,7 +103,8 @@ impl Search {
     pub fn pick(&self, gpu: &Gpu, area: Rect, chosen: Option<Shape>) -> Tuning {
         let fits = |shape: &Shape| gpu::band_bytes(area.width, *shape, 1) <= gpu.largest_binding();
         // Shapes that have not been timed come last, in the order of their promise.
-        let mut ranking: Vec<Shape> = self.best().map(|best| best.shape).into_iter().chain(offered(gpu)).collect();
+        let timed = Shape::all().filter(|&shape| self.rate_of(shape).is_some());
+        let mut ranking: Vec<Shape> = timed.chain(offered(gpu)).collect();
         ranking.retain(|&shape| self.rate_of(shape) != Some(0.0) && u64::from(shape.kept_rows()) <= 2 * area.height);
         ranking.sort_by(|&a, &b| self.rate_of(b).unwrap_or(0.0).total_cmp(&self.rate_of(a).unwrap_or(0.0)));
         let shape = chosen.into_iter().chain(ranking).find(fits).unwrap_or(Shape::SMALL);

@@ -52,3 +52,16 @@ fn a_job_of_a_few_seconds_allows_no_time_and_a_long_one_a_twentieth() {
     let allowed = [0, 5, 200].map(|seconds| search.allowance(&gpu, seconds * 10_000_000_000).as_secs());
     assert_eq!(allowed, [0, 0, 10]);
 }
+
+#[test]
+fn a_wider_or_shorter_board_gets_the_fastest_shape_that_suits_it_and_never_one_that_was_wrong() {
+    let rate = |shape: Shape| 1e9 * f64::from(shape.kept_rows());
+    let timings: Vec<Tuning> = Shape::all().map(|shape| Tuning { shape, rate: rate(shape) }).collect();
+    let (gpu, mut search) = (testing::gpu(), Search::settled(2048, &timings));
+    let pick = |search: &Search, width, height| search.pick(&gpu, Rect::centred(width, height), None).shape.kept_rows();
+    let widths = [900_000, 1_000_000, 1_500_000, 2_000_000, 4_000_000, 8_000_000];
+    assert_eq!(widths.map(|width| pick(&search, width, 9999)), [992, 736, 480, 224, 96, 32]);
+    assert_eq!(pick(&search, 100_000, 60), 96);
+    search.rates.insert("8x128-3".to_owned(), 0.0);
+    assert_eq!(pick(&search, 9999, 9999), 736);
+}

@@ -1,7 +1,9 @@
 // How cells are stored. Every compute shader starts with this file.
 //
-// A band is cut into strips 224 cells wide. A strip's rows are contiguous, ghost rows first and last, so a tile is one
-// run of memory. A row of a strip has 256 positions in eight words: 16 of rim, the 224 cells, and 16 of rim.
+// A band is cut into strips 224 cells wide. A strip is one run of memory, and its rows, ghost rows included, are dealt
+// out to a few piles in turn. Threads that step several rows each then read memory side by side, as a card likes.
+//
+// A row of a strip has 256 positions in eight words: 16 of rim, the 224 cells, and 16 of rim.
 // Position p is bit p / 8 of word p % 8. A cell's neighbours are then the same bit of the words beside it, and only the
 // first and last word need a shift.
 //
@@ -32,6 +34,10 @@ struct Band {
     // The board's row at which the band starts.
     top: u32,
     rows: u32,
+    // There are 2^pile_bits piles.
+    pile_bits: u32,
+    unused: u32,
+    also_unused: vec2<u32>,
 }
 
 // A rectangle of strips and of rows, or groups of rows, with an item for each thread. One dispatch does part of it.
@@ -53,7 +59,9 @@ fn item_place(items: Items, item: u32) -> vec2<u32> {
 
 // `row` counts from the first ghost row.
 fn stored_index(band: Band, strip: u32, row: u32) -> u32 {
-    return strip * (band.rows + 2u * GHOST_ROWS) + row;
+    let last_pile = (1u << band.pile_bits) - 1u;
+    let pile_rows = (band.rows + 2u * GHOST_ROWS + last_pile) >> band.pile_bits;
+    return ((strip << band.pile_bits) + (row & last_pile)) * pile_rows + (row >> band.pile_bits);
 }
 
 fn row_index(band: Band, strip: u32, row: u32) -> u32 {
@@ -84,13 +92,12 @@ fn is_empty(row: Row) -> bool {
     return all((row.low | row.high) == vec4(0u));
 }
 
-fn lowest_bits(count: vec4<u32>) -> vec4<u32> {
-    return select((vec4(1u) << (count & vec4(31u))) - 1u, vec4(~0u), count >= vec4(32u));
-}
-
 // The positions before `end`.
 fn positions_before(end: u32) -> Row {
-    return Row(lowest_bits((end + vec4(7u, 6u, 5u, 4u)) / 8u), lowest_bits((end + vec4(3u, 2u, 1u, 0u)) / 8u));
+    let fewer = vec4(select((1u << ((end / 8u) & 31u)) - 1u, ~0u, end >= 256u));
+    let more = 2u * fewer + 1u;
+    let rest = vec4(end % 8u);
+    return Row(select(fewer, more, vec4(0u, 1u, 2u, 3u) < rest), select(fewer, more, vec4(4u, 5u, 6u, 7u) < rest));
 }
 
 // The positions of a strip, rim included, that come before the board's right edge.

@@ -52,11 +52,11 @@ fn load_row(strip: u32, stored_row: u32) -> Row {
     let left = source[stored_index(job.band, strip - u32(has_left), row)];
     let right = source[stored_index(job.band, strip + u32(has_right), row)];
     let from_left = vec4(select(0u, 0x3u, has_left));
-    let from_right = vec4(select(0u, 0xc0000000u, has_right));
-    let shift = vec4(28u);
+    // The rim is zero in memory, so a product shifts, masks and adds in one instruction.
+    let from_right = select(0u, 1u << 28u, has_right);
     return Row(
-        own.low | ((left.low >> shift) & from_left) | ((right.low << shift) & from_right),
-        own.high | ((left.high >> shift) & from_left) | ((right.high << shift) & from_right),
+        (own.low + right.low * from_right) | ((left.low >> vec4(28u)) & from_left),
+        (own.high + right.high * from_right) | ((left.high >> vec4(28u)) & from_left),
     );
 }
 
@@ -111,15 +111,15 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let kept = own_cells(job.band, strip);
     let start = max(first, top + GHOST_ROWS);
     let end = min(first + ROWS, min(top + KEPT_ROWS, job.band.rows) + GHOST_ROWS);
-    let base = stored_index(job.band, strip, 0u);
-    if first + $u >= start && first + $u < end { result[base + first + $u] = both(row$, kept); } // for each row
+    if first + $u >= start && first + $u < end { result[stored_index(job.band, strip, first + $u)] = both(row$, kept); } // for each row
 
     // In a busy tile this stops at the first row. The last strip may end anywhere, so all of it counts as its right side.
     let right_side = select(RIGHT_SIDE_BITS, CELL_BITS, strip + 1u == job.band.strips);
     var changed = 0u;
     for (var row = start; row < end && ((changed & LEFT_SIDE_BITS) == 0u || (changed & right_side) == 0u); row++) {
-        let old = both(source[base + row], kept);
-        let now = result[base + row];
+        let index = stored_index(job.band, strip, row);
+        let old = both(source[index], kept);
+        let now = result[index];
         let bits = (old.low ^ now.low) | (old.high ^ now.high);
         changed |= bits.x | bits.y | bits.z | bits.w;
     }

@@ -41,11 +41,15 @@ pub struct Band {
     pub strips: u32,
     pub top: u32,
     pub rows: u32,
+    pub pile_bits: u32,
+    pub unused: [u32; 3],
 }
 
 impl Band {
     pub fn bytes(self) -> u64 {
-        u64::from(self.strips) * u64::from(self.rows + 2 * GHOST_ROWS) * ROW_BYTES
+        u64::from(self.strips)
+            * u64::from((self.rows + 2 * GHOST_ROWS).next_multiple_of(1 << self.pile_bits))
+            * ROW_BYTES
     }
 }
 
@@ -109,7 +113,14 @@ impl Layout {
         // The last band may have one more row of tiles, for its remainder.
         let tile_rows = tile_rows.min((MOST_WORKGROUPS / strips).saturating_sub(1).max(1).into()) as u32;
         let bands = bands::plan(height, tile_rows * shape.kept_rows(), GHOST_ROWS);
-        let bands = bands.into_iter().map(|rows| Band { width, strips, top: rows.start, rows: rows.end - rows.start });
+        let bands = bands.into_iter().map(|rows| Band {
+            width,
+            strips,
+            top: rows.start,
+            rows: rows.end - rows.start,
+            pile_bits: shape.pile_bits(),
+            unused: [0; 3],
+        });
         Ok(Self { shape, strips, height, bands: bands.collect() })
     }
 

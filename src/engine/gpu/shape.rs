@@ -37,10 +37,11 @@ const fn shape(rows: u32, threads: u32, logic: Logic) -> Shape {
 /// Every shape and the vendors that it is offered to. Each vendor's are in the order of their promise, and end with
 /// ever shorter tiles, for boards so wide that a tall one does not fit in a band.
 const OFFERS: &[(Shape, &[Vendor])] = &[
-    (shape(6, 128, Logic::ThreeInput), &[Nvidia]),
-    (shape(6, 128, Logic::MultiplyAdd), &[Nvidia]),
     (shape(4, 128, Logic::MultiplyAdd), &[Nvidia]),
     (shape(8, 64, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(8, 128, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(6, 128, Logic::MultiplyAdd), &[Nvidia]),
+    (shape(6, 128, Logic::ThreeInput), &[Nvidia]),
     (shape(8, 128, Logic::ThreeInput), &[Nvidia]),
     (shape(12, 64, Logic::ThreeInput), &[Nvidia]),
     (shape(4, 128, Logic::AndOr), &[Amd, Apple, Other]),
@@ -79,6 +80,12 @@ impl Shape {
     /// The height of a tile without its rim. It is a multiple of 32, so no block of the count map spans two tiles.
     pub fn kept_rows(self) -> u32 {
         self.rows * self.threads - 2 * GHOST_ROWS
+    }
+
+    /// A strip's rows are stored in 2^this piles: one for each of a thread's rows, or as near as a power of two comes.
+    /// The tallest threads are a CPU's, whose cache prefers a single pile.
+    pub fn pile_bits(self) -> u32 {
+        if self.rows >= 16 { 0 } else { self.rows.trailing_zeros() }
     }
 
     /// The words of 32 cells that a thread steps and that are not rim, on average.

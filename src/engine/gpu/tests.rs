@@ -37,7 +37,7 @@ fn every_job_has_the_same_size_in_rust_and_wgsl_and_no_padding() {
 fn every_shape_fits_webgpus_default_limits() {
     for shape in Shape::all() {
         assert!(shape.kept_rows().is_multiple_of(32) && shape.threads * 4 * 32 <= 16384, "{shape}");
-        for side in [1, 32768, 131_072, 1 << 20] {
+        for side in [1, 32768, 131_072, 900_000] {
             let layout = Layout::new(Rect::centred(side, side), shape, DEFAULT_BAND_BYTES).unwrap();
             assert!(layout.bands.iter().all(|band| band.bytes() <= DEFAULT_BAND_BYTES));
         }

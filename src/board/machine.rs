@@ -230,7 +230,9 @@ impl Machine {
         let mut search = known.clone().unwrap_or_else(|| Search::recall(gpu));
         let is_large = grid.area.cells() >= Self::LARGE_BOARD;
         if known.is_none() && is_large && self.options.shape.is_none() {
-            let updates = grid.area.cells().saturating_mul(self.options.generations.unwrap_or(u128::MAX));
+            // A window is likely to stay open for longer than a program keeps a `Simulation`.
+            let likely = if self.options.is_interactive { 1 << 24 } else { 1 << 16 };
+            let updates = grid.area.cells().saturating_mul(self.options.generations.unwrap_or(likely));
             let allowance = search.allowance(gpu, updates).min(self.patience);
             self.go_on_tuning(&mut search, gpu, budget, allowance, UNWATCHED).await?;
         }
@@ -283,6 +285,11 @@ impl Machine {
         let known = self.slot().search.clone();
         let mut search = known.unwrap_or_else(|| Search::recall(&gpu));
         self.go_on_tuning(&mut search, &gpu, budget, Duration::MAX, progress).await?;
-        Ok(tuning::filling_side(search.best().map_or(0.0, |best| best.rate), budget))
+        let best = search.best().unwrap_or(Tuning::untimed(&gpu, Shape::SMALL));
+        match tuning::filling_side(best.rate, budget) {
+            side if side <= search.side => Ok(side),
+            // The user has tuned on a small board, whose rate is no guide.
+            _ => trial::find_filling_side(&gpu, best.shape, budget).await,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Splitting a board into full-width bands.
 //!
-//! A default storage binding holds 128 MiB, so a large board is many buffers. Each band also stores ghost rows: copies
+//! A storage binding holds 128 MiB to 2 GiB, so a large board is many buffers. Each band also stores ghost rows: copies
 //! of its neighbours' nearest rows, refreshed before each pass. A wrong cell spreads one row a generation, so a band can
 //! then advance alone for as many generations as it has ghost rows on each side.
 

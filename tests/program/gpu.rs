@@ -54,7 +54,7 @@ fn a_sweep_times_every_engine_at_every_size_and_saves_a_chart() {
     let lines = json_lines(&mut sweep("-o a.png"));
     assert_eq!(field(&lines, "width"), [256, 256, 256, 512, 512, 512, 600, 600, 600]);
     assert_eq!(field(&lines, "engine"), ["reference", "cpu", "gpu"].repeat(3));
-    assert_eq!(png_size(&folder.path().join("a.png")), (1200, 760));
+    assert_eq!(png_size(&folder.path().join("a.png")), (1600, 1100));
 
     let (table, saved) = (stdout(&mut sweep("-o a.md")), fs::read_to_string(folder.path().join("a.md")).unwrap());
     let verdict = table.lines().last().unwrap();

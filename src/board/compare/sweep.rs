@@ -74,8 +74,10 @@ impl Findings {
         let (winner, best) = *ends.first()?;
         let (rival, next) = *ends.iter().find(|(contender, _)| contender.engine != winner.engine)?;
         let leads_at = |side: &u64| {
-            let fastest = self.at(*side).max_by(|a, b| a.1.cells_per_second.total_cmp(&b.1.cells_per_second));
-            fastest.is_some_and(|(contender, _)| contender.engine == winner.engine)
+            let runs =
+                self.at(*side).filter(|(contender, _)| *contender == winner || contender.engine != winner.engine);
+            let fastest = runs.max_by(|a, b| a.1.cells_per_second.total_cmp(&b.1.cells_per_second));
+            fastest.is_some_and(|(contender, _)| *contender == winner)
         };
         let sides: Vec<u64> = self.curve(winner).map(|measurement| measurement.width).collect();
         let since = match sides.iter().copied().rev().take_while(leads_at).last() {

@@ -140,6 +140,12 @@ fn the_compare_panel_measures_without_touching_the_board() {
         workbench.comparison.as_ref().unwrap().standing().done > 0.2
     });
     rest(&mut harness);
+    click(&mut harness, "Stop measuring");
+    wait_until(&mut harness.state_mut().workbench, |workbench| {
+        workbench.comparison.as_ref().unwrap().standing().done == 1.0
+    });
+    rest(&mut harness);
+    harness.get_by_label("Stopped before the end.");
     harness.get_by_label_contains("gpu: ");
     harness.get_by_label("All engines ended on the same cells.");
     harness.get_by_label_contains("Generation 0 · Population 1 ");

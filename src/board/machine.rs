@@ -64,7 +64,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Below this many cells a GPU spends its time starting dispatches, and compiling a large kernel does not pay.
+    /// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
     const LARGE_BOARD: u128 = 1 << 22;
     const SHORT_WAIT: Duration = Duration::from_secs(1);
 
@@ -236,7 +236,8 @@ impl Machine {
             let allowance = search.allowance(gpu, updates).min(self.patience);
             self.go_on_tuning(&mut search, gpu, budget, allowance, UNWATCHED).await?;
         }
-        let tuning = search.pick(gpu, grid.area, self.options.shape.or((!is_large).then_some(Shape::SMALL)));
+        let is_small = !is_large && search.favours_small(gpu, grid.area, self.options.generations.unwrap_or(0));
+        let tuning = search.pick(gpu, grid.area, self.options.shape.or(is_small.then_some(Shape::SMALL)));
         // A shape that was timed was tested then. The small one is quick to test, and tries the device as it is now.
         let was_tested = search.rate_of(tuning.shape).is_some_and(|rate| rate > 0.0);
         self.self_test(gpu, if was_tested { Shape::SMALL } else { tuning.shape }, grid.edges).await.map(|()| tuning)

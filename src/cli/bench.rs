@@ -68,7 +68,9 @@ async fn soup(arguments: &Arguments, machine: &Machine, engines: &[EngineKind]) 
         drop(bar);
         if engines.contains(&EngineKind::Gpu) {
             let device = machine.describe(EngineKind::Gpu);
-            terminal::note(format_args!("{side}×{side} is chosen to fill {device}; --size sets another"));
+            terminal::note(format_args!(
+                "{side}×{side} is chosen to fill {device}, as far as memory allows; --size sets another"
+            ));
         }
     }
     options::announce(&start, options);
@@ -108,6 +110,9 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     if !findings.digests_agree() {
         terminal::note("error: the engines DISAGREE; `teralife verify` finds the first wrong cell");
         return Ok(Outcome::EnginesDisagree);
+    }
+    if let Some(failure) = findings.failure {
+        return Err(Error::device(failure));
     }
     if let Some(verdict) = findings.verdict().filter(|_| !arguments.json) {
         terminal::print(format_args!("\n{verdict}"))?;

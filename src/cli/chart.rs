@@ -53,7 +53,9 @@ fn draw(
     }
 
     let powers: Vec<f64> = findings.sides().into_iter().map(|side| (side as f64).log2()).collect();
-    let (left, right) = (powers[0] - 0.2, powers[powers.len() - 1] + 0.2);
+    // A lone point needs a power of two in sight, for a label.
+    let margin = if powers.len() > 1 { 0.2 } else { 1.0 };
+    let (left, right) = (powers[0] - margin, powers[powers.len() - 1] + margin);
     let (low, high) = findings.decades().into_inner();
     let mut chart = ChartBuilder::on(&plot)
         .caption(title, (FONT, 38))

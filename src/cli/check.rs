@@ -37,9 +37,13 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     interrupt::install();
+    let path = arguments.output.as_deref().filter(|&path| path != "-");
+    if arguments.json && arguments.output.is_some() && path.is_none() {
+        return Err(Error::input("the report and --json cannot share standard output").advise("give -o a file"));
+    }
     // Only the report's file leaves anything to clear up after Ctrl-C.
-    arguments.output.as_ref().inspect(|_| interrupt::be_patient());
-    let file = arguments.output.as_deref().map(|path| AtomicFile::create(path, false)).transpose()?;
+    path.inspect(|_| interrupt::be_patient());
+    let file = path.map(|path| AtomicFile::create(path, false)).transpose()?;
     let machine = arguments.machine.machine(u128::MAX);
     let (gpu, bar, began) = (machine.computing_gpu().await?, Bar::new("checking"), Instant::now());
     terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
@@ -189,15 +193,16 @@ impl Report<'_> {
 
     fn shapes(&self) -> String {
         let mut rows = vec![["shape", "cells/s", "tests"].map(str::to_owned).to_vec()];
-        for shape in self.check.tests.iter().filter_map(|test| test.shape) {
-            if rows.iter().any(|row| row[0] == shape.to_string()) {
+        for shape in self.check.tests.iter().map(|test| test.shape) {
+            let name = shape.map_or("CPU engine".to_owned(), |shape| shape.to_string());
+            if rows.iter().any(|row| row[0] == name) {
                 continue;
             }
-            let tests: Vec<&Test> = self.check.tests.iter().filter(|test| test.shape == Some(shape)).collect();
+            let tests: Vec<&Test> = self.check.tests.iter().filter(|test| test.shape == shape).collect();
             let right = tests.iter().filter(|test| test.fault.is_none()).count();
-            let timing = self.check.timings.iter().find(|tuning| tuning.shape == shape);
+            let timing = self.check.timings.iter().find(|tuning| Some(tuning.shape) == shape);
             let rate = timing.map_or("not timed".to_owned(), |tuning| metric(tuning.rate));
-            rows.push(vec![shape.to_string(), rate, format!("{right} of {} right", tests.len())]);
+            rows.push(vec![name, rate, format!("{right} of {} right", tests.len())]);
         }
         terminal::markdown_table(&rows)
     }

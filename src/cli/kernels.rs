@@ -15,8 +15,10 @@ use crate::{
         EngineKind, Machine,
         tuning::{self, Search, Tuning, trial},
     },
+    device::Gpu,
     engine::gpu::{self, Shape},
     error::Result,
+    memory::Budget,
     rule::Rule,
     text::metric,
     world::{Edges, Rect},
@@ -66,12 +68,26 @@ pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
         })?;
         timed.push(tuning);
     }
-    let search = Search::settled(side, &timed);
-    if let Some(best) = search.best().filter(|_| timed.len() > 1) {
-        search.remember(&gpu);
-        terminal::note(format_args!("{} is the fastest, and will be used from now on", best.shape));
+    if timed.len() > 1 {
+        keep_fastest(&gpu, &Search::settled(side, &timed));
     }
     Ok(outcome)
+}
+
+/// Timings on a board too small for the adapter do not replace a finished search on a larger one.
+fn keep_fastest(gpu: &Gpu, search: &Search) {
+    let Some(Tuning { shape, rate }) = search.best() else { return };
+    let earlier = Search::recall(gpu);
+    if earlier.is_finished() && search.side < tuning::filling_side(rate, Budget(u64::MAX)).min(earlier.side) {
+        let side = earlier.side;
+        return terminal::note(format_args!(
+            "this board does not fill the adapter, so the tuning on {side}×{side} stands"
+        ));
+    }
+    match search.save(gpu) {
+        Ok(()) => terminal::note(format_args!("{shape} is the fastest, and will be used from now on")),
+        Err(error) => terminal::warn(format_args!("{shape} is the fastest, but that was not saved: {}", error.cause())),
+    }
 }
 
 #[derive(Args)]

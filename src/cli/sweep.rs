@@ -27,7 +27,7 @@ impl Chart {
     }
 
     fn save(mut self, findings: &Findings, title: &str) -> Result<()> {
-        let mut captions: Vec<String> = findings.verdict().into_iter().collect();
+        let mut captions: Vec<String> = findings.gaps.iter().cloned().chain(findings.verdict()).collect();
         captions.extend(findings.has_software_gpu().then(|| compare::SOFTWARE_NOTE.to_owned()));
         captions.extend((!findings.digests_agree()).then(|| "The engines DISAGREE on the cells.".to_owned()));
         if self.1 {

@@ -75,6 +75,7 @@ pub enum Action {
     #[cfg(target_family = "wasm")]
     Share,
     Compare,
+    StopComparing,
     /// To the open question.
     Answer(bool),
     Quit,

@@ -27,6 +27,7 @@ pub struct Standing {
 
 /// Dropping it stops the work.
 pub struct Comparison {
+    pub rule: Rule,
     standing: Arc<Mutex<Standing>>,
     task: Task,
 }
@@ -40,27 +41,33 @@ impl Comparison {
         let standing: Arc<Mutex<Standing>> = Arc::default();
         let (machine, theirs) = (machine.clone(), standing.clone());
         let work = async move || {
-            if let Err(error) = measure_all(&machine, rule, &theirs, &waker).await {
-                lock(&theirs).findings.gaps.push(error.cause().to_owned());
+            if measure_all(&machine, rule, &theirs, &waker).await.is_err() {
+                lock(&theirs).findings.gaps.push("Stopped before the end.".to_owned());
             }
             lock(&theirs).done = 1.0;
             waker();
         };
-        Self { standing, task: Task::spawn(work) }
+        Self { rule, standing, task: Task::spawn(work) }
     }
 
     pub fn standing(&self) -> Standing {
         lock(&self.standing).clone()
     }
+
+    /// What has been measured stays.
+    pub fn stop(&self) {
+        lock(&self.standing).is_cancelled = true;
+    }
 }
 
 impl Drop for Comparison {
     fn drop(&mut self) {
-        lock(&self.standing).is_cancelled = true;
+        self.stop();
         self.task.join();
     }
 }
 
+/// Fails only when it is stopped.
 async fn measure_all(machine: &Machine, rule: Rule, standing: &Mutex<Standing>, waker: &Waker) -> Result<()> {
     let progress =
         |_: f64| -> Result<()> { if lock(standing).is_cancelled { Err(Error::interrupted()) } else { Ok(()) } };

@@ -119,6 +119,7 @@ impl Workbench {
             Action::Compare => {
                 self.comparison = Some(Comparison::begin(&self.machine, self.status.rule, self.link.waker()))
             }
+            Action::StopComparing => self.comparison.iter().for_each(Comparison::stop),
             Action::Answer(yes) => self.answer(yes),
             Action::Quit if self.status.has_unsaved_work || !self.echoes.is_empty() => {
                 self.question = Some(Question::Quit)

@@ -36,6 +36,26 @@ fn check_tests_every_offered_shape_and_writes_a_report() {
 }
 
 #[test]
+fn a_gpu_that_fails_is_named_in_the_saved_report_and_in_the_status() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in ["check --shape 2x32-2", "bench --sweep --size 300 -g 16"] {
+        let mut command = teralife(folder.path(), &format!("{command} -o a.md"));
+        let output = command.env("TERALIFE_DROP_GPU_WORK_AT", "1").output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{}", stderr(&output));
+        assert!(fs::read_to_string(folder.path().join("a.md")).unwrap().contains("the driver dropped some work"));
+        fs::remove_file(folder.path().join("a.md")).unwrap();
+    }
+}
+
+#[test]
+fn bench_chooses_a_size_within_the_budget() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines =
+        json_lines(&mut teralife(folder.path(), "bench --engine gpu --engine cpu -g 16 --threads 1 --memory 1M"));
+    assert_eq!(field(&lines, "width"), [1024, 1024]);
+}
+
+#[test]
 fn every_released_shape_is_listed_and_still_runs() {
     let folder = tempfile::tempdir().unwrap();
     let list = json_lines(&mut teralife(folder.path(), "shader --list"));
@@ -82,6 +102,7 @@ fn a_small_job_does_not_tune_and_a_damaged_or_unwritable_cache_is_harmless() {
     let tuned = fs::read_to_string(&cache).unwrap();
     assert!(tuned.contains("\"shape\": \""), "{tuned}");
     assert_eq!((bench().status.success(), digest("gpu")), (true, digest("cpu")));
+    assert!(stderr(&teralife(folder.path(), "tune --size 64").output().unwrap()).contains("does not fill"));
     assert_eq!(fs::read_to_string(&cache).unwrap(), tuned);
 }
 

@@ -16,10 +16,15 @@ fn colour(contender: Contender) -> Color32 {
 }
 
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
-    ui.label("Times each engine on the same soups, with sleeping off. Your board is left alone.");
-    let standing = controls.workbench.comparison.as_ref().map(Comparison::standing);
+    let comparison = controls.workbench.comparison.as_ref();
+    let rule = comparison.map_or(controls.workbench.status.rule, |comparison| comparison.rule);
+    ui.label(format!("Times each engine on the same {rule} soups, with sleeping off. Your board is left alone."));
+    let standing = comparison.map(Comparison::standing);
     match &standing {
-        Some(standing) if standing.done < 1.0 => drop(ui.add(ProgressBar::new(standing.done).text("Measuring"))),
+        Some(standing) if standing.done < 1.0 => {
+            ui.add(ProgressBar::new(standing.done).text("Measuring"));
+            controls.button(ui, "Stop measuring", Action::StopComparing);
+        }
         _ => controls.button(ui, "Measure", Action::Compare),
     }
     if controls.workbench.is_running {

@@ -98,6 +98,7 @@ impl<'a> Check<'a> {
         let count = scripts.len() as f64;
         for (index, Script { name, grid, options, steps }) in scripts.into_iter().enumerate() {
             progress(index as f64 / count)?;
+            self.gpu.inject_fault(self.tests.len() as u128);
             let engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
             let fault = Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&steps).await?;
             self.note(Test { name, shape: Some(options.shape), area: grid.area, fault })?;

@@ -11,6 +11,7 @@ pub use self::sweep::{Findings, Sweep};
 use super::{EngineKind, Machine, Start};
 use crate::{
     error::{ErrorKind, Result},
+    memory::Budget,
     progress::Progress,
     world::Detail,
 };
@@ -95,16 +96,20 @@ fn times(ratio: f64) -> String {
 
 /// The side of a board that fills the adapter, if that is among `engines`, and that fits each of them but the reference.
 pub async fn filling_side(machine: &Machine, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
-    if !engines.contains(&EngineKind::Gpu) {
-        return Ok(LEAST_SIDE);
+    let largest = |engine: EngineKind, budget: Budget| 1 << Machine::largest_square(engine, budget).max(1).ilog2();
+    let mut side = LEAST_SIDE;
+    if engines.contains(&EngineKind::Gpu) {
+        match machine.filling_side(progress).await {
+            Ok(filling) => side = side.max(filling),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            // A GPU that does not work says so when its turn comes.
+            Err(_) => {}
+        }
+        if let Some(gpu) = machine.open_gpu() {
+            side = side.min(largest(EngineKind::Gpu, machine.gpu_budget(&gpu.adapter, machine.budget)));
+        }
     }
-    let side = match machine.filling_side(progress).await {
-        Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
-        // A GPU that does not work says so when its turn comes.
-        side => side.unwrap_or(LEAST_SIDE),
-    };
-    let on_cpu = 1 << Machine::largest_square(EngineKind::Cpu, machine.budget).max(1).ilog2();
-    Ok(if engines.contains(&EngineKind::Cpu) { side.min(on_cpu) } else { side }.max(LEAST_SIDE))
+    Ok(if engines.contains(&EngineKind::Cpu) { side.min(largest(EngineKind::Cpu, machine.budget)) } else { side })
 }
 
 #[derive(Clone, Copy)]
@@ -127,7 +132,8 @@ pub async fn measure(
     progress: Progress<'_>,
 ) -> Result<Measurement> {
     let mut machine = machine.with_threads(contender.threads);
-    machine.options.no_sleep = true;
+    // The kernel is the one that a long run would get.
+    (machine.options.no_sleep, machine.options.generations) = (true, Some(u128::MAX));
     let mut board = start.build(&machine, contender.engine, progress).await?;
     let began = Instant::now();
     board.run(plan.generations, progress).await?;

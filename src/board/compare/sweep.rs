@@ -16,6 +16,8 @@ pub struct Findings {
     pub measurements: Vec<(Contender, Measurement)>,
     /// What was not measured, and why.
     pub gaps: Vec<String>,
+    /// What went wrong, if one of them is because the GPU failed.
+    pub failure: Option<String>,
 }
 
 impl Findings {
@@ -74,15 +76,14 @@ impl Findings {
         let (winner, best) = *ends.first()?;
         let (rival, next) = *ends.iter().find(|(contender, _)| contender.engine != winner.engine)?;
         let leads_at = |side: &u64| {
-            let runs =
-                self.at(*side).filter(|(contender, _)| *contender == winner || contender.engine != winner.engine);
+            let runs = self.at(*side).filter(|(contender, _)| *contender == winner || contender.engine == rival.engine);
             let fastest = runs.max_by(|a, b| a.1.cells_per_second.total_cmp(&b.1.cells_per_second));
             fastest.is_some_and(|(contender, _)| *contender == winner)
         };
         let sides: Vec<u64> = self.curve(winner).map(|measurement| measurement.width).collect();
         let since = match sides.iter().copied().rev().take_while(leads_at).last() {
-            Some(side) if sides.len() > 1 && side == sides[0] => ", and ahead at every size".to_owned(),
-            Some(side) if sides.len() > 1 => format!(", and ahead from {side}×{side} up"),
+            Some(side) if sides.len() > 1 && side == sides[0] => ", and ahead of it at every size".to_owned(),
+            Some(side) if sides.len() > 1 => format!(", and ahead of it from {side}×{side} up"),
             _ => String::new(),
         };
         Some(format!(
@@ -146,6 +147,9 @@ impl Sweep {
                     return Ok(Some(measurement));
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+                Err(error) if error.kind() == ErrorKind::Device => {
+                    self.findings.failure.insert(error.cause().to_owned()).clone()
+                }
                 Err(error) => error.cause().to_owned(),
             }
         };
@@ -183,11 +187,11 @@ mod tests {
         ];
         assert_eq!(
             findings(&rows).verdict().unwrap(),
-            "Fastest here is the GPU: 38× as fast as the CPU on 8 threads at 2048×2048, and ahead from 1024×1024 up."
+            "Fastest here is the GPU: 38× as fast as the CPU on 8 threads at 2048×2048, and ahead of it from 1024×1024 up."
         );
         assert_eq!(
             findings(&[(256, [1.0, 9.0, 8.0, 2.0]), (512, [1.0, 9.0, 30.0, 20.0])]).verdict().unwrap(),
-            "Fastest here is the CPU on 8 threads: 1.5× as fast as the GPU at 512×512, and ahead at every size."
+            "Fastest here is the CPU on 8 threads: 1.5× as fast as the GPU at 512×512, and ahead of it at every size."
         );
         assert_eq!(findings(&[(256, [0.0, 9.0, 30.0, 0.0])]).verdict(), None);
         let ends: Vec<u64> = findings(&rows).ends().iter().map(|(_, end)| end.width).collect();

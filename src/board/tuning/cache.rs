@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::Search;
 use crate::{
     device::{self, Gpu},
-    engine, files,
+    engine,
+    error::{Error, Result},
+    files,
 };
 
 const FILE: &str = "tuning.json";
@@ -34,13 +36,16 @@ impl Search {
         read().remove(&key(gpu)).filter(is_sound).unwrap_or_default()
     }
 
-    /// A cache that cannot be written only means tuning again next time.
-    pub fn remember(&self, gpu: &Gpu) {
-        let Some(folder) = files::cache_folder() else { return };
+    pub fn save(&self, gpu: &Gpu) -> Result<()> {
+        let folder = files::cache_folder().ok_or_else(|| Error::input("there is no folder for the cache"))?;
         let mut cache = read();
         cache.insert(key(gpu), self.clone());
-        let bytes = serde_json::to_vec_pretty(&cache).unwrap_or_default();
-        if let Err(error) = files::keep(&folder.join(FILE), &bytes) {
+        files::keep(&folder.join(FILE), &serde_json::to_vec_pretty(&cache).unwrap_or_default())
+    }
+
+    /// Saves it if it can. A cache that cannot be written only means tuning again next time.
+    pub fn remember(&self, gpu: &Gpu) {
+        if let Err(error) = self.save(gpu) {
             log::info!("the tuning was not saved: {error}");
         }
     }

@@ -112,10 +112,21 @@ impl Search {
         rate.map_or(Tuning::untimed(gpu, shape), |rate| Tuning { shape, rate })
     }
 
+    /// How long so many cell updates take, at the least.
+    fn seconds_for(&self, gpu: &Gpu, updates: u128) -> f64 {
+        updates as f64 / self.best().map_or(usual_rates(gpu)[1], |best| best.rate)
+    }
+
+    /// Whether a small board is better off with [`Shape::SMALL`]: either the job is too short to pay for compiling
+    /// another, or a pass leaves most of the card idle, and short tiles spread it wider.
+    pub fn favours_small(&self, gpu: &Gpu, area: Rect, generations: u128) -> bool {
+        self.seconds_for(gpu, area.cells().saturating_mul(generations)) < 0.5
+            || self.seconds_for(gpu, 16 * area.cells()) < 10e-6
+    }
+
     /// How long a job of so many cell updates may wait for the search: a twentieth of its own time, or not at all.
     pub fn allowance(&self, gpu: &Gpu, updates: u128) -> Duration {
-        let rate = self.best().map_or(usual_rates(gpu)[1], |best| best.rate);
-        let seconds = (updates as f64 / rate / 20.0).min(3600.0);
+        let seconds = (self.seconds_for(gpu, updates) / 20.0).min(3600.0);
         Duration::from_secs_f64(if seconds < 0.5 { 0.0 } else { seconds })
     }
 

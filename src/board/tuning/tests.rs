@@ -54,6 +54,15 @@ fn a_job_of_a_few_seconds_allows_no_time_and_a_long_one_a_twentieth() {
 }
 
 #[test]
+fn a_small_board_gets_a_larger_kernel_only_for_a_long_job_that_keeps_the_adapter_busy() {
+    let favours_small = |(rate, generations)| {
+        let search = Search::settled(4096, &[Tuning { shape: Shape::SMALL, rate }]);
+        search.favours_small(&testing::gpu(), Rect::centred(1500, 1500), generations)
+    };
+    assert_eq!([(1e10, 100), (1e10, 100_000), (4e13, u128::MAX)].map(favours_small), [true, false, true]);
+}
+
+#[test]
 fn a_wider_or_shorter_board_gets_the_fastest_shape_that_suits_it_and_never_one_that_was_wrong() {
     let rate = |shape: Shape| 1e9 * f64::from(shape.kept_rows());
     let timings: Vec<Tuning> = Shape::all().map(|shape| Tuning { shape, rate: rate(shape) }).collect();

@@ -71,6 +71,6 @@ fn a_wider_or_shorter_board_gets_the_fastest_shape_that_suits_it_and_never_one_t
     let widths = [900_000, 1_000_000, 1_500_000, 2_000_000, 4_000_000, 8_000_000];
     assert_eq!(widths.map(|width| pick(&search, width, 9999)), [992, 736, 480, 224, 96, 32]);
     assert_eq!(pick(&search, 100_000, 60), 96);
-    search.rates.insert("8x128-3".to_owned(), 0.0);
+    search.rates.extend(["8x128-3", "8x128-m"].map(|shape| (shape.to_owned(), 0.0)));
     assert_eq!(pick(&search, 9999, 9999), 736);
 }

@@ -57,6 +57,8 @@ fn rules_and_sleep(lab: &mut Lab, engine: &str, generations: u32) {
 
 pub fn gpu(lab: &mut Lab) {
     const GENERATIONS: u32 = 128;
+    // The runs below are too short to tune for themselves.
+    stdout(&mut lab.teralife("bench --engine gpu"));
     stdout(&mut lab.teralife("run --size 4096 --seed 1 -g 0 -o start.pbm"));
     let end = state(lab.folder(), &format!("run start.pbm -g {GENERATIONS} --engine gpu"));
     let (device, pbm) = (end["device"].as_str().unwrap(), std::fs::read(lab.folder().join("start.pbm")).unwrap());

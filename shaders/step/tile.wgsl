@@ -122,6 +122,8 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let now = result[index];
         let bits = (old.low ^ now.low) | (old.high ^ now.high);
         changed |= bits.x | bits.y | bits.z | bits.w;
+        // Changes over a quarter of the width are taken to reach both sides. At worst a neighbour wakes for nothing.
+        changed = select(changed, ~0u, countOneBits(changed) >= 7u);
     }
     if changed != 0u {
         atomicStore(&stamps[tile], job.stamp);

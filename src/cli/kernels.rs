@@ -18,7 +18,6 @@ use crate::{
     device::Gpu,
     engine::gpu::{self, Shape},
     error::Result,
-    memory::Budget,
     rule::Rule,
     text::metric,
     world::{Edges, Rect},
@@ -78,7 +77,7 @@ pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
 fn keep_fastest(gpu: &Gpu, search: &Search) {
     let Some(Tuning { shape, rate }) = search.best() else { return };
     let earlier = Search::recall(gpu);
-    if earlier.is_finished() && search.side < tuning::filling_side(rate, Budget(u64::MAX)).min(earlier.side) {
+    if earlier.is_finished() && search.side < tuning::wanted_side(rate).min(earlier.side) {
         let side = earlier.side;
         return terminal::note(format_args!(
             "this board does not fill the adapter, so the tuning on {side}×{side} stands"

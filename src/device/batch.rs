@@ -3,8 +3,8 @@
 //! There is one queue, and drawing waits behind whatever is in it; Windows resets a GPU that is busy for two seconds.
 //! So work goes in as short slices, with two in flight: one running, and one to keep the device from idling.
 //!
-//! Some drivers report a slice as done when it failed (wgpu issue 9545), which would leave stale cells. So each is
-//! signed on the device, by `shaders/sign.wgsl`, and is done only once its signature has come back.
+//! Some drivers report a slice as done when it failed (<https://github.com/gfx-rs/wgpu/issues/9545>), which would leave
+//! stale cells. So each is signed on the device, by `shaders/sign.wgsl`, and is done only once its signature is back.
 
 use std::{collections::VecDeque, num::NonZero, sync::Arc};
 

@@ -82,7 +82,7 @@ impl<'a> Check<'a> {
         let Some(best) = self.best() else { return Ok(()) };
         self.run_scripts(scripts::others(best.shape)?, &|done| progress(0.65 + 0.15 * done)).await?;
         self.run_largest_torus(best, &|done| progress(0.8 + 0.2 * done)).await?;
-        if only.is_none() && self.agrees() && self.side >= tuning::filling_side(best.rate, Budget(u64::MAX)) {
+        if only.is_none() && self.agrees() && self.side >= tuning::wanted_side(best.rate) {
             Search::settled(self.side, &self.timings).remember(&self.gpu);
         }
         Ok(())

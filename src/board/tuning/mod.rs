@@ -56,13 +56,17 @@ pub fn offered(gpu: &Gpu) -> Vec<Shape> {
     Shape::offered_to(device::vendor(&gpu.info)).collect()
 }
 
-/// The side of a board that fills an adapter of this rate, or the nearest that fits in `budget`.
+/// The side of a board that fills an adapter of this rate.
 ///
 /// A pass over it takes a millisecond or more, beside which its start and its last few tiles hardly count.
-pub fn filling_side(rate: f64, budget: Budget) -> u64 {
+pub fn wanted_side(rate: f64) -> u64 {
     const PASS_SECONDS: f64 = 0.001;
-    let side = ((rate * PASS_SECONDS / 16.0).sqrt() as u64).next_power_of_two().clamp(2048, 65536);
-    side.min(1 << Machine::largest_square(EngineKind::Gpu, budget).max(1).ilog2())
+    ((rate * PASS_SECONDS / 16.0).sqrt() as u64).next_power_of_two().clamp(2048, 65536)
+}
+
+/// The same, or the nearest that fits in `budget`.
+pub fn filling_side(rate: f64, budget: Budget) -> u64 {
+    wanted_side(rate).min(1 << Machine::largest_square(EngineKind::Gpu, budget).max(1).ilog2())
 }
 
 /// How far a search has got.
@@ -142,7 +146,8 @@ impl Search {
         while !self.is_finished() {
             // The first shape's rate says how large the board must be. Timings on a smaller one are of no use.
             let guess = shapes.iter().find_map(|&shape| self.rate_of(shape).filter(|&rate| rate > 0.0));
-            let [wanted, side] = [Budget(u64::MAX), budget].map(|budget| filling_side(guess.unwrap_or(0.0), budget));
+            let guess = guess.unwrap_or(0.0);
+            let (wanted, side) = (wanted_side(guess), filling_side(guess, budget));
             let is_larger = side > self.side;
             let Some(&shape) = shapes.iter().find(|&&shape| match self.rate_of(shape) {
                 Some(rate) => is_larger && rate > 0.0,

@@ -24,16 +24,11 @@ pub fn generations(text: &str) -> Result<u128> {
 }
 
 /// A size such as `512M` or `1.5GiB`, in binary units.
+#[cfg(not(target_family = "wasm"))]
 pub fn bytes(text: &str) -> Result<u64> {
-    let lower = text.trim().to_ascii_lowercase();
-    let (number, unit) = lower.split_at(lower.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(lower.len()));
-    let power =
-        ["", "k", "m", "g", "t"].iter().position(|&prefix| prefix == unit.trim_end_matches('b').trim_end_matches('i'));
-    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-    bytes
-        .filter(|&bytes| bytes >= 1.0)
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| Error::input("expected a size such as 512M or 8G"))
+    // The crate wants a digit before a decimal point.
+    let bytes = parse_size::Config::new().with_binary().parse_size(format!("0{}", text.trim().trim_start_matches('+')));
+    bytes.ok().filter(|&bytes| bytes > 0).ok_or_else(|| Error::input("expected a size such as 512M or 8G"))
 }
 
 #[cfg(test)]
@@ -52,7 +47,7 @@ mod tests {
 
     #[test]
     fn sizes_are_in_binary_units() {
-        assert_eq!(["512M", "0.5GiB", "524288 kb"].map(|text| bytes(text).unwrap()), [512 << 20; 3]);
+        assert_eq!(["512M", "0.5GiB", ".5g", "524288 kb"].map(|text| bytes(text).unwrap()), [512 << 20; 4]);
         assert!(["", "0", "-1G", "8X", "G"].iter().all(|text| bytes(text).is_err()));
     }
 }

@@ -41,6 +41,8 @@ mod progress;
 mod render;
 mod rule;
 #[cfg(not(target_family = "wasm"))]
+#[cfg(not(target_family = "wasm"))]
+mod signals;
 mod simulation;
 mod source;
 mod task;

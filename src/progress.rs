@@ -7,3 +7,22 @@ pub type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
 
 /// For work that nobody watches.
 pub const UNWATCHED: Progress<'static> = &|_| Ok(());
+
+/// Reports from a loop whose steps are too short for each to report.
+pub struct Ticker<'a> {
+    progress: Progress<'a>,
+    steps: u32,
+}
+
+impl<'a> Ticker<'a> {
+    pub fn new(progress: Progress<'a>) -> Self {
+        Self { progress, steps: 0 }
+    }
+
+    /// Counts a step, and now and then reports the fraction that `done` gives.
+    #[inline]
+    pub fn tick(&mut self, done: impl FnOnce() -> f64) -> Result<()> {
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(1024) { (self.progress)(done()) } else { Ok(()) }
+    }
+}

@@ -146,13 +146,13 @@ impl Simulation {
 
     /// The live cells within an area, in reading order.
     pub fn live_cells(&mut self, area: Rect) -> Result<Vec<Point>> {
-        let budget = self.board.spare_memory();
-        block_on(self.board.cells(Some(area.checked()?), budget, UNWATCHED))?.points(budget)
+        let cells = block_on(self.board.cells(Some(area.checked()?), UNWATCHED))?;
+        cells.points(self.board.memory(), UNWATCHED).map(|(points, _)| points)
     }
 
     /// Makes every cell of an area live or dead. What is off a bounded board is ignored.
     pub fn fill(&mut self, area: Rect, live: bool) -> Result<()> {
-        block_on(self.board.edit(&Edit::fill(area.checked()?, live)))
+        block_on(self.board.edit(&Edit::fill(area.checked()?, live), UNWATCHED))
     }
 
     /// Writes the board, with the pattern's name and comments.

@@ -30,7 +30,7 @@ impl Read for Watched<'_> {
 }
 
 /// Opens a file, `-` for standard input, a name from the library or an apgcode. A file wins over a name.
-pub fn open<'a>(name: &Path, options: read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {
+pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {
     let text = name.to_string_lossy();
     if text == "-" {
         if io::stdin().is_terminal() {
@@ -54,7 +54,7 @@ pub fn open<'a>(name: &Path, options: read::Options, progress: Progress<'a>) -> 
 }
 
 /// A pattern from the library, or an apgcode.
-pub fn built_in(name: &str, options: read::Options) -> Option<Result<Opened<'static>>> {
+pub fn built_in(name: &str, options: &read::Options) -> Option<Result<Opened<'static>>> {
     let from_library = library::find(name).map(|entry| Ok(entry.pattern().into()));
     from_library.or_else(|| read::is_apgcode(name).then(|| read::open(io::Cursor::new(name.to_owned()), options)))
 }

@@ -77,11 +77,11 @@ fn opening(machine: &Machine, gpu: &Gpu) -> Opening {
 
 fn requested(machine: &Machine, gpu: &Gpu) -> Result<Opening> {
     let request = Request::parse(&page::address())?;
-    let kept = autosave::kept().and_then(|text| share::unpack(&text, read::Options::new(machine.budget)).ok());
+    let kept = autosave::kept().and_then(|text| share::unpack(&text, &read::Options::new(&machine.memory)).ok());
     let is_restored = kept.is_some();
     let start = match kept {
         Some(opened) => BoardOptions::default().resolve(Some(opened), 0)?.0,
-        None => request.start(machine.budget, Opening::suitable_side(machine, gpu, request.engine))?,
+        None => request.start(&machine.memory, Opening::suitable_side(machine, gpu, request.engine))?,
     };
     start.check(machine, request.engine)?;
     let seek = request.generation.filter(|_| !is_restored).map(|generation| Action::Seek(Seek::Generation(generation)));

@@ -30,7 +30,7 @@ pub fn run(machine: Machine, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'st
     )));
     let proxy = event_loop.create_proxy();
     // Ctrl-C and SIGTERM end the program as a crash would: the autosave stays, to be offered next time.
-    ctrlc::set_handler(move || drop(proxy.send_event(Signal::Interrupt))).ok();
+    crate::signals::on_stop(move || drop(proxy.send_event(Signal::Interrupt))).ok();
     let mut shell = Shell::new(instance, machine, Box::new(opening), Arc::new(event_loop.create_proxy()));
     event_loop.run_app(&mut shell).map_err(|error| no_window(&error))?;
     shell.outcome()

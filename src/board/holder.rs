@@ -10,18 +10,18 @@ use super::{EngineKind, Machine};
 use crate::{
     engine::{Engine, Grid, Stint, hashlife::HashLife},
     error::{Error, ErrorKind, Result},
-    memory::Budget,
+    memory::Lease,
     progress::{Progress, UNWATCHED},
     rule::Rule,
     text,
-    world::{Cells, Detail, Edges, Edit, Rect, SpanSink, Spans, Topology},
+    world::{Cells, Detail, Edges, Edit, Rect, SpanSink, Spans, Topology, TreeBuilder},
 };
 
 /// A whole number of passes on every engine. Advancing by multiples of it lets tiles stay asleep.
 const STRIDE: u64 = 32;
 
 enum Contents {
-    Dense { engine: Box<dyn Engine>, area: Rect },
+    Dense { engine: Box<dyn Engine>, area: Rect, lease: Lease },
     Tree(Box<HashLife>),
 }
 
@@ -55,7 +55,7 @@ impl Holder {
         let extent = extent.unwrap_or(Rect::centred(1, 1));
         let tree = || {
             HashLife::check_rule(rule)
-                .map(|()| Contents::Tree(Box::new(HashLife::new(machine.vectors(), machine.budget))))
+                .map(|()| Contents::Tree(Box::new(HashLife::new(machine.vectors(), &machine.memory))))
         };
         let (kind, contents) = match (choice, topology.area().zip(topology.edges())) {
             (EngineKind::HashLife, Some(_)) => {
@@ -63,8 +63,8 @@ impl Holder {
                     .advise("use --size unbounded, or another engine"));
             }
             (EngineKind::HashLife, None) => (choice, tree()?),
-            (_, Some((area, edges))) => dense(machine, choice, Grid { area, edges }, machine.budget).await?,
-            (_, None) => match dense_around(machine, choice, extent, machine.budget).await {
+            (_, Some((area, edges))) => dense(machine, choice, Grid { area, edges }).await?,
+            (_, None) => match dense_around(machine, choice, extent).await {
                 Err(error) if choice == EngineKind::Auto && error.kind() == ErrorKind::Memory => {
                     (EngineKind::HashLife, tree().map_err(|_| error)?)
                 }
@@ -102,11 +102,18 @@ impl Holder {
         self.dense_area().filter(|_| self.topology == Topology::Plane)
     }
 
-    pub fn spare_memory(&self) -> Budget {
-        self.machine.budget.less(match &self.contents {
-            Contents::Dense { engine, .. } => engine.bytes(),
-            Contents::Tree(tree) => tree.bytes(),
-        })
+    pub fn tree(&mut self) -> Option<&mut HashLife> {
+        match &mut self.contents {
+            Contents::Dense { .. } => None,
+            Contents::Tree(tree) => Some(tree),
+        }
+    }
+
+    pub fn lease(&mut self) -> &mut Lease {
+        match &mut self.contents {
+            Contents::Dense { lease, .. } => lease,
+            Contents::Tree(tree) => tree.lease(),
+        }
     }
 
     pub async fn advance(&mut self, generations: u128, deadline: Instant) -> Result<()> {
@@ -151,7 +158,7 @@ impl Holder {
         let gap = margin(area, needed).unwrap_or(0);
         if gap < 2 * STRIDE || extra.is_none() && area.cells() / 16 > with_margin(needed, 0).cells() {
             let choice = if self.is_auto { EngineKind::Auto } else { self.kind };
-            match dense_around(&self.machine, choice, needed, self.spare_memory()).await {
+            match dense_around(&self.machine, choice, needed).await {
                 Ok((kind, mut contents)) => {
                     if let Contents::Dense { engine, .. } = &mut contents {
                         copy_strips(self.engine(), &mut **engine, live, UNWATCHED).await?;
@@ -170,7 +177,7 @@ impl Holder {
     pub async fn stamp(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
         let Some(bounds) = cells.bounds() else { return Ok(()) };
         if let Contents::Tree(tree) = &mut self.contents {
-            return tree.stamp(cells);
+            return tree.stamp(cells, progress);
         }
         let Some(area) = self.dense_area().and_then(|area| area.intersection(bounds)) else { return Ok(()) };
         for strip in area.strips() {
@@ -190,13 +197,16 @@ impl Holder {
         Ok(())
     }
 
-    pub async fn cells(&mut self, area: Option<Rect>, budget: Budget, progress: Progress<'_>) -> Result<Cells> {
+    pub async fn cells(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
+        /// An area of a tree up to this many cells is quicker to read than to cut out.
+        const SMALL: u128 = 1 << 16;
         let area = match (&mut self.contents, area) {
-            (Contents::Tree(tree), _) => return tree.cells(area),
+            (Contents::Tree(_), Some(area)) if area.cells() <= SMALL => Some(area),
+            (Contents::Tree(tree), _) => return tree.cells(area, progress),
             (Contents::Dense { area: grid, .. }, Some(area)) => area.intersection(*grid),
             (Contents::Dense { engine, .. }, None) => engine.census(Detail::Counts).await?.bounds,
         };
-        let mut spans = Spans::new(budget);
+        let mut spans = Spans::new(&self.machine.memory);
         self.send(area, &mut spans, progress).await?;
         Ok(spans.into())
     }
@@ -204,18 +214,15 @@ impl Holder {
     /// The same board on another engine. Both have to fit in the budget at once.
     pub async fn copy(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<Self> {
         let bounds = self.engine().census(Detail::Counts).await?.bounds;
-        // HashLife takes memory as it goes, by when the engine that it replaces has gone.
-        let machine = if choice == EngineKind::HashLife {
-            self.machine.clone()
-        } else {
-            self.machine.with_budget(self.spare_memory())
-        };
-        let mut copy = Self::new(&machine, choice, self.rule, self.topology, self.generation, bounds).await?;
-        copy.machine = self.machine.clone();
-        if self.dense_area().is_some() && copy.dense_area().is_some() {
-            copy_strips(self.engine(), copy.engine(), bounds, progress).await?;
-        } else {
-            copy.stamp(&self.cells(None, self.machine.budget, progress).await?, progress).await?;
+        let mut copy = Self::new(&self.machine, choice, self.rule, self.topology, self.generation, bounds).await?;
+        match copy.tree() {
+            None => copy_strips(self.engine(), copy.engine(), bounds, progress).await?,
+            Some(tree) if self.dense_area().is_none() => tree.stamp(&self.cells(None, progress).await?, progress)?,
+            Some(tree) => {
+                let mut builder = TreeBuilder::in_memory(bounds, &self.machine.memory);
+                self.send(bounds, &mut builder, progress).await?;
+                tree.stamp_tree(&builder.into_tree()?, progress)?;
+            }
         }
         Ok(copy)
     }
@@ -236,14 +243,14 @@ async fn copy_strips(
 }
 
 /// `auto` falls back on the CPU if the GPU cannot take the board.
-async fn dense(machine: &Machine, choice: EngineKind, grid: Grid, budget: Budget) -> Result<(EngineKind, Contents)> {
+async fn dense(machine: &Machine, choice: EngineKind, grid: Grid) -> Result<(EngineKind, Contents)> {
     let mut kind = if choice == EngineKind::Auto { machine.pick_dense(grid.area).await } else { choice };
-    let mut engine = machine.dense(kind, grid, budget).await;
+    let mut engine = machine.dense(kind, grid).await;
     if let (EngineKind::Auto, EngineKind::Gpu, Err(error)) = (choice, kind, &engine) {
         log::warn!("the CPU engine is used instead of the GPU: {error}");
-        (kind, engine) = (EngineKind::Cpu, machine.dense(EngineKind::Cpu, grid, budget).await);
+        (kind, engine) = (EngineKind::Cpu, machine.dense(EngineKind::Cpu, grid).await);
     }
-    Ok((kind, Contents::Dense { engine: engine?, area: grid.area }))
+    engine.map(|(engine, lease)| (kind, Contents::Dense { engine, area: grid.area, lease }))
 }
 
 /// A margin of an eighth of each side, so that a growing pattern moves a number of times that is logarithmic in its
@@ -257,18 +264,17 @@ async fn dense_around(
     machine: &Machine,
     choice: EngineKind,
     live: Rect,
-    budget: Budget,
 ) -> Result<(EngineKind, Contents)> {
-    let fits = |area: &Rect| Machine::bytes_for(choice, *area) <= budget.0.into();
-    let area = (0..4).map(|thrift| with_margin(live, thrift)).find(fits).unwrap_or(with_margin(live, 4)).checked()?;
+    let fits = |area: &Rect| Machine::bytes_for(choice, *area) <= machine.memory.free().into();
+    let area = (0..4).map(|thrift| with_margin(live, thrift)).find(fits).unwrap_or(with_margin(live, 4));
     let advice = "use --engine auto or hashlife, or raise the budget with --memory";
-    if area.width.max(area.height) > Topology::MAX_SIDE.into() {
+    if area.width.max(area.height) > Topology::MAX_SIDE.into() || area.checked().is_err() {
         return Err(Error::memory(format!(
             "a pattern of {live} is past the limit of what a dense engine holds in memory"
         ))
         .advise(advice));
     }
-    let made = dense(&machine.impatient(), choice, Grid { area, edges: Edges::Dead }, budget).await;
+    let made = dense(&machine.impatient(), choice, Grid { area, edges: Edges::Dead }).await;
     made.map_err(|error| {
         if error.kind() == ErrorKind::Memory && choice != EngineKind::Auto { error.advise(advice) } else { error }
     })

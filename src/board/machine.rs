@@ -20,7 +20,7 @@ use crate::{
         reference::Reference,
     },
     error::{Error, Result},
-    memory::Budget,
+    memory::{self, Lease, Ledger},
     progress::{Progress, UNWATCHED},
     world::{Edges, Rect},
 };
@@ -32,6 +32,8 @@ pub struct MachineOptions {
     /// Which of several equal adapters to take.
     pub adapter_turn: usize,
     pub memory: Option<u64>,
+    /// How many processes on this host share the default budget, if more than one.
+    pub memory_sharers: u64,
     pub no_sleep: bool,
     pub shape: Option<Shape>,
     pub vectors: Option<Level>,
@@ -50,13 +52,15 @@ struct GpuSlot {
     search: Option<Search>,
     /// Set once `auto` has found no GPU worth using, or has been let down by one.
     is_shunned: bool,
+    /// For a card that has memory of its own.
+    card_memory: Option<Ledger>,
 }
 
-/// Clones share the threads and the GPU.
+/// Clones share the threads, the GPU and the memory.
 #[derive(Clone)]
 pub struct Machine {
     pub options: MachineOptions,
-    pub budget: Budget,
+    pub memory: Ledger,
     /// The longest that a new board may wait for tuning, however long its job is.
     patience: Duration,
     workers: Workers,
@@ -69,10 +73,10 @@ impl Machine {
     const SHORT_WAIT: Duration = Duration::from_secs(1);
 
     pub fn new(options: MachineOptions) -> Self {
-        let budget = options.memory.map_or_else(Budget::of_machine, |bytes| Budget(bytes.min(isize::MAX as u64)));
+        let memory = Ledger::new(options.memory.unwrap_or_else(|| memory::default_budget() / options.memory_sharers.max(1)));
         let is_open_ended = options.is_interactive || options.generations.is_none();
         let patience = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
-        Self { workers: Workers::new(options.threads), options, budget, patience, slot: Arc::default() }
+        Self { workers: Workers::new(options.threads), options, memory, patience, slot: Arc::default() }
     }
 
     /// For a board that may not last for the whole job.
@@ -82,10 +86,6 @@ impl Machine {
 
     pub fn with_threads(&self, threads: usize) -> Self {
         Self { workers: Workers::new(Some(threads)), ..self.clone() }
-    }
-
-    pub fn with_budget(&self, budget: Budget) -> Self {
-        Self { budget, ..self.clone() }
     }
 
     pub fn threads(&self) -> usize {
@@ -178,54 +178,63 @@ impl Machine {
         }
     }
 
-    /// The side of the largest square board that fits.
-    pub fn largest_square(kind: EngineKind, budget: Budget) -> u64 {
-        let fits = |side: u64| Self::bytes_for(kind, Rect::centred(side, side)) <= budget.0.into();
+    /// The side of the largest square board that fits in `bytes`.
+    pub fn largest_square(kind: EngineKind, bytes: u64) -> u64 {
+        let fits = |side: u64| Self::bytes_for(kind, Rect::centred(side, side)) <= bytes.into();
         (0..31).rev().fold(0, |side, bit| if fits(side | 1 << bit) { side | 1 << bit } else { side })
     }
 
     /// A card's own memory, less a tenth for the desktop, stands in for the machine's unless the user set a budget.
-    pub fn gpu_budget(&self, adapter: &wgpu::Adapter, budget: Budget) -> Budget {
-        match device::own_memory(adapter).filter(|_| self.options.memory.is_none()) {
-            Some(bytes) => Budget(bytes / 10 * 9).less(self.budget.0.saturating_sub(budget.0)),
-            None => budget,
-        }
+    pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
+        self.card_budget(adapter).unwrap_or(self.memory.budget())
     }
 
-    pub fn check_fit(kind: EngineKind, area: Rect, budget: Budget) -> Result<()> {
-        budget.check(Self::bytes_for(kind, area), format_args!("a {}×{} board", area.width, area.height)).map_err(
-            |error| {
-                let side = Self::largest_square(kind, budget);
-                error
-                    .advise(format!("the largest square that fits is {side}×{side}; or raise the budget with --memory"))
-            },
-        )
+    fn card_budget(&self, adapter: &wgpu::Adapter) -> Option<u64> {
+        device::own_memory(adapter).filter(|_| self.options.memory.is_none()).map(|bytes| bytes / 10 * 9)
     }
 
-    /// An empty dense engine, if it fits in `budget`.
-    pub async fn dense(&self, kind: EngineKind, grid: Grid, budget: Budget) -> Result<Box<dyn Engine>> {
+    /// What the boards on the machine's GPU are leased from.
+    pub fn gpu_memory(&self, gpu: &Gpu) -> Ledger {
+        let Some(budget) = self.card_budget(&gpu.adapter) else { return self.memory.clone() };
+        self.slot().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()
+    }
+
+    /// The memory for a dense board.
+    pub fn reserve(kind: EngineKind, area: Rect, ledger: &Ledger) -> Result<Lease> {
+        let board = format_args!("a {}×{} board", area.width, area.height);
+        ledger.reserve(Self::bytes_for(kind, area), board).map_err(|error| {
+            let side = Self::largest_square(kind, ledger.free());
+            error.advise(format!("the largest square that fits is {side}×{side}; or raise the budget with --memory"))
+        })
+    }
+
+    /// An empty dense engine, if it fits, with the lease to keep beside it.
+    pub async fn dense(&self, kind: EngineKind, grid: Grid) -> Result<(Box<dyn Engine>, Lease)> {
         let sleeping = !self.options.no_sleep;
         if kind == EngineKind::Gpu {
             let gpu = self.computing_gpu().await?;
-            let budget = self.gpu_budget(&gpu.adapter, budget);
-            Self::check_fit(kind, grid.area, budget)?;
-            let tuning = self.tuning(&gpu, grid, budget).await?;
+            let memory = self.gpu_memory(&gpu);
+            // Tuning comes before the board, and may use the same memory.
+            drop(Self::reserve(kind, grid.area, &memory)?);
+            let tuning = self.tuning(&gpu, grid, memory.free()).await?;
+            let lease = Self::reserve(kind, grid.area, &memory)?;
             let slice_updates = tuning.slice_updates(self.options.is_interactive);
             let options = gpu::Options { sleeping, slice_updates, ..trial::options(tuning) };
-            return Ok(Box::new(GpuEngine::new(gpu, grid, options).await?));
+            return Ok((Box::new(GpuEngine::new(gpu, grid, options).await?), lease));
         }
-        Self::check_fit(kind, grid.area, budget)?;
-        Ok(match kind {
+        let lease = Self::reserve(kind, grid.area, &self.memory)?;
+        let engine: Box<dyn Engine> = match kind {
             EngineKind::Reference => Box::new(Reference::new(grid)?),
             _ => Box::new(Cpu::new(
                 grid,
                 cpu::Options { workers: self.workers.clone(), level: self.vectors(), sleeping },
             )?),
-        })
+        };
+        Ok((engine, lease))
     }
 
     /// The kernel for a board. No shape is used before it has been tested against the reference.
-    async fn tuning(&self, gpu: &Arc<Gpu>, grid: Grid, budget: Budget) -> Result<Tuning> {
+    async fn tuning(&self, gpu: &Arc<Gpu>, grid: Grid, budget: u64) -> Result<Tuning> {
         let known = self.slot().search.clone();
         let mut search = known.clone().unwrap_or_else(|| Search::recall(gpu));
         let is_large = grid.area.cells() >= Self::LARGE_BOARD;
@@ -261,7 +270,7 @@ impl Machine {
         &self,
         search: &mut Search,
         gpu: &Arc<Gpu>,
-        budget: Budget,
+        budget: u64,
         allowance: Duration,
         progress: Progress<'_>,
     ) -> Result<()> {
@@ -279,7 +288,7 @@ impl Machine {
     /// The side of a board that fills the adapter. Tuning is finished first, unless the user has chosen a shape.
     pub async fn filling_side(&self, progress: Progress<'_>) -> Result<u64> {
         let gpu = self.computing_gpu().await?;
-        let budget = self.gpu_budget(&gpu.adapter, self.budget);
+        let budget = self.gpu_memory(&gpu).free();
         if let Some(shape) = self.options.shape {
             return trial::find_filling_side(&gpu, shape, budget).await;
         }

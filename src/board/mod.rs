@@ -33,7 +33,7 @@ use crate::{
         Format,
         write::{self, Description},
     },
-    memory::Budget,
+    memory::Ledger,
     progress::{Progress, UNWATCHED},
     rule::{Rule, RuleAndGrid},
     task,
@@ -98,14 +98,23 @@ impl Board {
         self.holder.dense_area().map(Rect::cells)
     }
 
-    /// What the engine leaves of the memory budget.
-    pub fn spare_memory(&self) -> Budget {
-        self.holder.spare_memory()
+    pub fn memory(&self) -> &Ledger {
+        &self.machine().memory
     }
 
-    /// Whether a failure of the present engine is a reason to move to HashLife.
-    fn can_fall_back(&self, error: &Error) -> bool {
-        self.is_piloted() && self.engine() != EngineKind::HashLife && error.kind() == ErrorKind::Memory
+    /// Gives back the memory that only makes stepping faster.
+    pub fn shed(&mut self) {
+        self.pilot.cancel_trial();
+        self.holder.tree().into_iter().for_each(HashLife::shed);
+    }
+
+    /// On `auto`, moves to HashLife if `error` says that a dense engine is out of memory. Otherwise the error stands.
+    async fn fall_back(&mut self, error: Error) -> Result<()> {
+        if !self.is_piloted() || self.engine() == EngineKind::HashLife || error.kind() != ErrorKind::Memory {
+            return Err(error);
+        }
+        let moved = self.move_to(EngineKind::HashLife, UNWATCHED).await;
+        moved.map_err(|next| if next.kind() == ErrorKind::Memory { error } else { next })
     }
 
     fn is_piloted(&self) -> bool {
@@ -127,9 +136,8 @@ impl Board {
         } else {
             self.holder.advance(generations, deadline).await
         };
-        match result {
-            Err(error) if self.can_fall_back(&error) => self.move_to(EngineKind::HashLife, UNWATCHED).await?,
-            result => result?,
+        if let Err(error) = result {
+            self.fall_back(error).await?;
         }
         Ok(self.generation() - before)
     }
@@ -144,20 +152,21 @@ impl Board {
         Ok(())
     }
 
-    pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
+    pub async fn edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         if edit.can_add_cells() {
             self.make_room(edit.area).await?;
         }
         self.begin_edit();
-        self.holder.engine().edit(edit).await
+        match self.holder.tree() {
+            Some(tree) => tree.paint(edit, progress),
+            None => self.holder.engine().edit(edit).await,
+        }
     }
 
     /// On the plane, gets ready for live cells in `area`.
     async fn make_room(&mut self, area: Rect) -> Result<()> {
-        match self.holder.make_room(Some(area)).await {
-            Err(error) if self.can_fall_back(&error) => self.move_to(EngineKind::HashLife, UNWATCHED).await,
-            result => result,
-        }
+        let Err(error) = self.holder.make_room(Some(area)).await else { return Ok(()) };
+        self.fall_back(error).await
     }
 
     /// Adds live cells. Those that miss a bounded board are dropped, so check first.
@@ -207,8 +216,8 @@ impl Board {
     }
 
     /// A copy of the live cells within `area`, or of all of them.
-    pub async fn cells(&mut self, area: Option<Rect>, budget: Budget, progress: Progress<'_>) -> Result<Cells> {
-        self.holder.cells(area, budget, progress).await
+    pub async fn cells(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
+        self.holder.cells(area, progress).await
     }
 
     /// Writes the board a strip at a time, and returns a warning if the format cannot keep everything.
@@ -219,7 +228,7 @@ impl Board {
         out: &mut dyn Write,
         progress: Progress<'_>,
     ) -> Result<Option<String>> {
-        let (census, budget) = (self.census(Detail::Full).await?, self.spare_memory());
+        let (census, memory) = (self.census(Detail::Full).await?, self.memory().clone());
         let about = Description {
             rule: self.rule(),
             topology: self.topology(),
@@ -227,12 +236,18 @@ impl Board {
             census,
             notes: notes.clone(),
         };
-        if self.engine() == EngineKind::HashLife {
-            write::whole(format, &about, &self.cells(None, budget, progress).await?, budget, out)?;
-        } else {
-            let mut writer = write::begin(format, &about, budget, out)?;
-            self.holder.send(census.bounds, &mut *writer, progress).await?;
-            writer.finish()?;
+        let is_sparse = census.bounds.is_some_and(|bounds| bounds.cells() >> 10 > census.population);
+        match self.holder.tree() {
+            Some(tree) if format == Format::Macrocell => write::tree(&about, out, |nodes| tree.export(nodes, progress))?,
+            Some(tree) if is_sparse => {
+                about.check_size(format)?;
+                write::whole(format, &about, &tree.cells(None, progress)?, &memory, out, progress)?;
+            }
+            _ => {
+                let mut writer = write::begin(format, &about, &memory, out)?;
+                self.holder.send(census.bounds, &mut *writer, progress).await?;
+                writer.finish()?;
+            }
         }
         Ok(about.loss(format))
     }

@@ -6,8 +6,8 @@ use super::{Board, EngineKind, Machine, holder::Holder, pilot::Pilot};
 use crate::{
     engine::hashlife::HashLife,
     error::{Error, Result},
-    format::read::{self, Opened, Strips},
-    memory::Budget,
+    format::read::{self, Opened, Reading, Strips},
+    memory::Ledger,
     progress::Progress,
     rule::{Rule, RuleAndGrid},
     world::{Cells, Density, Edges, Edit, Notes, Pattern, Placement, Rect, Soup, Topology},
@@ -41,15 +41,17 @@ pub struct BoardOptions {
     pub rule: Option<RuleAndGrid>,
     pub soup: Option<Density>,
     pub seed: Option<u64>,
+    /// How to read the pattern, where its content leaves doubt.
+    pub format: Option<Reading>,
 }
 
 impl BoardOptions {
     /// Of a soup that is given no size.
     pub const DEFAULT_SIDE: u64 = 1024;
 
-    pub fn for_reading(self, budget: Budget) -> read::Options {
+    pub fn for_reading(self, ledger: &Ledger) -> read::Options {
         let replaces_grid = self.size.is_some() || self.rule.is_some_and(|rule| rule.grid.is_some());
-        read::Options { budget, replaces_rule: self.rule.is_some(), replaces_grid }
+        read::Options { ledger: ledger.clone(), format: self.format, replaces_rule: self.rule.is_some(), replaces_grid }
     }
 
     fn topology(self, pattern: Option<&Pattern>, default_side: u64) -> Result<Topology> {
@@ -148,7 +150,7 @@ impl Start {
             Some(_) if choice == EngineKind::HashLife => {
                 Err(Error::input("HashLife runs on the unbounded plane, not on a bounded board"))
             }
-            Some(area) => Machine::check_fit(choice, area, machine.budget),
+            Some(area) => Machine::reserve(choice, area, &machine.memory).map(drop),
             None if choice == EngineKind::HashLife => HashLife::check_rule(self.rule),
             None => Ok(()),
         }
@@ -171,7 +173,7 @@ impl Start {
 impl Board {
     async fn fill(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
         if let Some(soup) = start.soup_edit() {
-            self.edit(&soup).await?;
+            self.edit(&soup, progress).await?;
         }
         self.stamp(&start.cells, progress).await
     }
@@ -183,7 +185,7 @@ impl Board {
         match start.topology.area().filter(|_| start.topology == self.topology() && self.engine() == EngineKind::Gpu) {
             // A card allocates at once, and may have no room for a second pair of buffers.
             Some(area) => {
-                self.edit(&Edit::fill(area, false)).await?;
+                self.edit(&Edit::fill(area, false), progress).await?;
                 (self.holder.rule, self.holder.generation) = (start.rule, start.generation);
             }
             None => {
@@ -193,8 +195,12 @@ impl Board {
                 } else {
                     self.choice
                 };
-                (self.holder, self.pilot, self.choice) =
-                    (start.holder(self.machine(), choice).await?, Pilot::default(), choice);
+                self.pilot.cancel_trial();
+                let held = self.holder.lease().bytes();
+                self.holder.lease().settle(0);
+                let holder = start.holder(self.machine(), choice).await;
+                let holder = holder.inspect_err(|_| self.holder.lease().settle(held))?;
+                (self.holder, self.pilot, self.choice) = (holder, Pilot::default(), choice);
                 self.begin_edit();
             }
         }
@@ -203,6 +209,7 @@ impl Board {
 
     /// Drops the cells, whose device has gone, and chooses the engine for the next [`restart`](Self::restart).
     pub async fn discard(&mut self, choice: EngineKind) -> Result<()> {
+        self.holder.lease().settle(0);
         self.holder =
             Holder::new(self.machine(), EngineKind::Cpu, self.rule(), Topology::Plane, self.generation(), None).await?;
         self.choice = choice;
@@ -214,7 +221,7 @@ impl Board {
     pub async fn load(&mut self, mut strips: Strips<'_>, progress: Progress<'_>) -> Result<()> {
         while let Some(strip) = strips.next_strip()? {
             let done = strips.area().fraction_through(strip.area());
-            self.edit(&Edit::stamp(strip)).await?;
+            self.edit(&Edit::stamp(strip), progress).await?;
             progress(done)?;
         }
         Ok(())

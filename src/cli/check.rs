@@ -162,7 +162,7 @@ impl Report<'_> {
                 text::bytes(self.gpu.largest_binding()),
                 text::bytes(limits.max_compute_workgroup_storage_size),
                 text::grouped(limits.max_compute_workgroups_per_dimension),
-                text::bytes(self.machine.gpu_budget(&self.gpu.adapter, self.machine.budget).0),
+                text::bytes(self.machine.gpu_budget(&self.gpu.adapter)),
             ),
             format!(
                 "Program: teralife {} on {} {}; {}",

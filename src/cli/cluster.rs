@@ -14,7 +14,6 @@ use crate::{
     board::{Machine, MachineOptions},
     cluster::{Slab, World},
     error::{ErrorKind, Result},
-    memory::Budget,
     rule::RuleAndGrid,
 };
 
@@ -33,16 +32,12 @@ fn machine(world: &World, arguments: &Arguments) -> Machine {
     let cores = sysinfo::System::physical_core_count().ok().map_or(usize::MAX, |cores| cores / sharers);
     let threads =
         options.threads.unwrap_or(std::thread::available_parallelism().map_or(1, usize::from).min(cores).max(1));
-    let machine = Machine::new(MachineOptions {
+    Machine::new(MachineOptions {
         threads: Some(threads),
         adapter_turn: index,
         generations: Some(arguments.generations),
+        memory_sharers: sharers as u64,
         ..options
-    });
-    machine.with_budget(if machine.options.memory.is_some() {
-        machine.budget
-    } else {
-        Budget(machine.budget.0 / sharers as u64)
     })
 }
 
@@ -99,7 +94,7 @@ async fn state(slab: &mut Slab<'_>, world: &World, machine: &Machine, time: Dura
 async fn save(slab: &mut Slab<'_>, output: Option<&Output>, world: &World, machine: &Machine) -> Result<()> {
     let Some(output) = output else { return Ok(()) };
     let (format, gzip) = output.format(slab.start.topology);
-    let warning = slab.save(output.path(), format, gzip, machine.budget).await?;
+    let warning = slab.save(output.path(), format, gzip, &machine.memory).await?;
     warning.into_iter().filter(|_| world.is_first()).for_each(terminal::warn);
     Ok(())
 }

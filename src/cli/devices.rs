@@ -41,14 +41,14 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     }
     let holds = |side: u64, bytes: u64| format!("holds up to {side}×{side} in {}", text::bytes(bytes));
     for (index, adapter) in adapters.iter().enumerate() {
-        let (info, budget) = (adapter.get_info(), machine.gpu_budget(adapter, machine.budget));
+        let (info, budget) = (adapter.get_info(), machine.gpu_budget(adapter));
         let device = Device {
             index,
             name: info.name.clone(),
             backend: info.backend.to_string(),
             driver: device::driver(&info),
             software: device::is_software(&info),
-            memory: budget.0,
+            memory: budget,
             largest_square: if device::can_compute(adapter) {
                 Machine::largest_square(EngineKind::Gpu, budget)
             } else {
@@ -59,13 +59,13 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
             "{index:<4}{}\n    {}\n    {}",
             device::describe(&info),
             device.driver,
-            holds(device.largest_square, budget.0)
+            holds(device.largest_square, budget)
         );
         terminal::print(if arguments.json { terminal::json(&device)? } else { lines })?;
     }
     if arguments.json {
         return Ok(());
     }
-    let side = Machine::largest_square(EngineKind::Cpu, machine.budget);
-    terminal::print(format_args!("cpu {}\n    {}", machine.describe(EngineKind::Cpu), holds(side, machine.budget.0)))
+    let side = Machine::largest_square(EngineKind::Cpu, machine.memory.budget());
+    terminal::print(format_args!("cpu {}\n    {}", machine.describe(EngineKind::Cpu), holds(side, machine.memory.budget())))
 }

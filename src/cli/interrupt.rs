@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM.
+//! What a command does when a signal asks it to stop.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
@@ -15,7 +15,7 @@ pub fn install() {
             std::process::exit(130);
         }
     };
-    if let Err(error) = ctrlc::set_handler(handler) {
+    if let Err(error) = crate::signals::on_stop(handler) {
         log::warn!("Ctrl-C will stop the program without saving: {error}");
     }
 }

@@ -39,14 +39,14 @@ pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
     interrupt::install();
     let machine = arguments.machine.machine(u128::MAX);
     let gpu = machine.computing_gpu().await?;
-    let (budget, device) = (machine.gpu_budget(&gpu.adapter, machine.budget), machine.describe(EngineKind::Gpu));
+    let (budget, device) = (machine.gpu_budget(&gpu.adapter), machine.describe(EngineKind::Gpu));
     let side = match arguments.size {
         Some(side) => side,
         None => {
             trial::find_filling_side(&gpu, machine.options.shape.unwrap_or(tuning::offered(&gpu)[0]), budget).await?
         }
     };
-    Machine::check_fit(EngineKind::Gpu, Rect::centred(side, side), budget)?;
+    drop(Machine::reserve(EngineKind::Gpu, Rect::centred(side, side), &machine.gpu_memory(&gpu))?);
     if !arguments.json {
         terminal::print(format_args!("{side}×{side} soup on {device}\n\nshape     cells/s"))?;
     }

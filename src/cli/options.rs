@@ -11,6 +11,7 @@ use crate::{
     count,
     engine::{cpu, gpu::Shape},
     error::{Error, Result},
+    format::read::Reading,
     rule::RuleAndGrid,
     source,
     world::{Density, Edges},
@@ -49,11 +50,15 @@ pub struct BoardArguments {
     /// The same seed, density and size give the same cells everywhere
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// How to read a file that could be read in two ways; the refusal names the choices
+    #[arg(long, value_name = "NAME")]
+    format: Option<Reading>,
 }
 
 impl BoardArguments {
     pub fn options(&self) -> BoardOptions {
-        BoardOptions { size: self.size, edges: self.edges, rule: self.rule, soup: self.soup, seed: self.seed }
+        let Self { size, edges, rule, soup, seed, format } = *self;
+        BoardOptions { size, edges, rule, soup, seed, format }
     }
 }
 
@@ -123,7 +128,7 @@ impl Subject {
         let (bar, options) = (Bar::new("reading"), self.board.options());
         let progress = |fraction: f64| bar.show_or_stop(fraction);
         let open = |name: &PathBuf| {
-            let opened = source::open(name, options.for_reading(machine.budget), &progress)?;
+            let opened = source::open(name, &options.for_reading(&machine.memory), &progress)?;
             opened.into_pattern().map_err(|error| error.within(name.display()))
         };
         let pattern = self.pattern.as_ref().map(open).transpose()?;
@@ -150,7 +155,7 @@ pub async fn load(
 ) -> Result<(Board, Start)> {
     let bar = Bar::new("loading");
     let progress = |fraction: f64| bar.show_or_stop(fraction);
-    let opened = pattern.map(|name| source::open(name, options.for_reading(machine.budget), &progress)).transpose()?;
+    let opened = pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), &progress)).transpose()?;
     let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
     let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));

@@ -77,8 +77,8 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     let mut reference = reference.map_err(|error| {
         error.advise("the reference takes two bytes a cell; verify a smaller board, or raise --memory")
     })?;
-    let mut walker = start.build(&machine.with_budget(reference.spare_memory()), engine, UNWATCHED).await?;
-    let mut jumper = start.build(&machine.with_budget(walker.spare_memory()), engine, UNWATCHED).await?;
+    let mut walker = start.build(&machine, engine, UNWATCHED).await?;
+    let mut jumper = start.build(&machine, engine, UNWATCHED).await?;
 
     let (bar, began) = (Bar::new("verifying"), std::time::Instant::now());
     let (mut jumps, mut landing, mut done) = (JUMPS.into_iter().cycle(), 0, 0);

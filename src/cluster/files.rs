@@ -16,7 +16,7 @@ use crate::{
         read::Strips,
         write::{self, Description, PbmRows, Writer},
     },
-    memory::Budget,
+    memory::Ledger,
     world::{Bitmap, Edit, SpanSink},
 };
 
@@ -55,7 +55,7 @@ impl Slab<'_> {
         path: Option<&Path>,
         format: Format,
         gzip: bool,
-        budget: Budget,
+        memory: &Ledger,
     ) -> Result<Option<String>> {
         let (census, start, world) = (self.census().await?, &self.start, self.world);
         let about = Description {
@@ -72,7 +72,7 @@ impl Slab<'_> {
         } else {
             let mut stdout = BufWriter::new(std::io::stdout());
             let out = file.as_mut().map_or(&mut stdout as &mut dyn Write, AtomicFile::writer);
-            match world.agree(world.is_first().then(|| write::begin(format, &about, budget, out)).transpose()) {
+            match world.agree(world.is_first().then(|| write::begin(format, &about, memory, out)).transpose()) {
                 Ok(writer) => self.funnel(writer).await,
                 Err(error) => Err(error),
             }
@@ -85,7 +85,7 @@ impl Slab<'_> {
 
     async fn write_own_rows(&mut self, about: &Description, file: Option<&mut AtomicFile>) -> Result<()> {
         let mut header = Vec::new();
-        write::begin(Format::Pbm, about, Budget(0), &mut header)?;
+        write::begin(Format::Pbm, about, &Ledger::default(), &mut header)?;
         let name = file.map(|file| file.temporary_path().to_string_lossy().into_owned()).unwrap_or_default();
         let name = PathBuf::from(String::from_utf8_lossy(&self.world.broadcast(0, name.into_bytes())).into_owned());
         let opened = File::options().write(true).open(name);

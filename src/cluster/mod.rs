@@ -16,6 +16,7 @@ use crate::{
     board::{BoardOptions, EngineKind, Machine, Start},
     engine::{Engine, Grid, Stint, bands},
     error::{Error, Result},
+    memory::Lease,
     progress::UNWATCHED,
     source,
     world::{Bitmap, Census, Detail, Edges, Edit, Rect},
@@ -27,6 +28,7 @@ const GHOST_ROWS: u32 = 128;
 pub struct Slab<'a> {
     world: &'a World,
     engine: Box<dyn Engine>,
+    _lease: Lease,
     pub kind: EngineKind,
     /// Without its cells.
     pub start: Start,
@@ -72,7 +74,7 @@ impl<'a> Slab<'a> {
                 .advise("put the pattern in a file that every rank can see"));
         }
         let opened =
-            pattern.map(|name| source::open(name, options.for_reading(machine.budget), UNWATCHED)).transpose()?;
+            pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), UNWATCHED)).transpose()?;
         let (mut start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE)?;
         let (cells, soup) = (std::mem::take(&mut start.cells), start.soup_edit());
         let mut slab = Self::empty(world, start, machine, engine).await?;
@@ -112,8 +114,8 @@ impl<'a> Slab<'a> {
         // What the engine makes of its own top and bottom edge reaches only the ghosts.
         let area = Rect { y: band.y - above as i64, height: above + band.height + below, ..band };
         let kind = if choice == EngineKind::Auto { machine.pick_dense(area).await } else { choice };
-        let engine = machine.dense(kind, Grid { area, edges }, machine.budget).await?;
-        Ok(Self { world, engine, kind, generation: start.generation, start, board, band, ghost_rows, neighbours })
+        let (engine, _lease) = machine.dense(kind, Grid { area, edges }).await?;
+        Ok(Self { world, engine, _lease, kind, generation: start.generation, start, board, band, ghost_rows, neighbours })
     }
 
     /// Above and below.

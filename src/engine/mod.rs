@@ -65,7 +65,4 @@ pub trait Engine: wgpu::WasmNotSend {
 
     /// `None` if the view misses the board.
     async fn raster(&mut self, view: View) -> Result<Option<Raster>>;
-
-    /// The memory that it holds.
-    fn bytes(&self) -> u64;
 }

@@ -107,8 +107,4 @@ impl Engine for Reference {
         let rows = (blocks.y..blocks.bottom()).flat_map(|y| (blocks.x..blocks.right()).map(move |x| shade(x, y)));
         Ok(Some(Raster::new(corner, blocks, level, Coverage::Bytes(rows.collect()))))
     }
-
-    fn bytes(&self) -> u64 {
-        Self::bytes_for(self.grid.area) as u64
-    }
 }

@@ -9,7 +9,6 @@ use flate2::write::GzEncoder;
 
 use crate::{
     error::{Error, Result},
-    memory::Budget,
     page,
 };
 
@@ -18,8 +17,10 @@ struct Capped(Vec<u8>);
 
 impl Write for Capped {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let fits = Budget(256 << 20).check((self.0.len() + bytes.len()) as u128, "the download");
-        fits.map_err(|error| io::Error::other(error.advise("save as .pbm, or use the desktop program")))?;
+        if self.0.len() + bytes.len() > 256 << 20 {
+            let error = Error::memory("the download is larger than the limit of 256 MiB");
+            return Err(io::Error::other(error.advise("save as .pbm, or use the desktop program")));
+        }
         self.0.write(bytes)
     }
 

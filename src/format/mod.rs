@@ -1,6 +1,8 @@
 //! Pattern files. Everything here works on `Read` and `Write`, never on paths. docs/formats.md is the manual.
 
+mod limits;
 pub mod read;
+mod seal;
 #[cfg(test)]
 mod tests;
 pub mod write;
@@ -9,7 +11,7 @@ use std::{io::Read, path::Path, str::FromStr, sync::LazyLock};
 
 use crate::{
     error::{Error, Result},
-    memory::Budget,
+    memory::{self, Ledger},
     world::{Pattern, Topology},
 };
 
@@ -33,21 +35,31 @@ impl Format {
         if topology == Topology::Plane { Self::Macrocell } else { Self::Pbm }
     }
 
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Rle => "rle",
+            Self::Cells => "cells",
+            Self::Macrocell => "mc",
+            Self::Pbm => "pbm",
+        }
+    }
+
+    /// The format that an ending such as `rle` or `.pbm.gz` stands for, and whether it is gzipped.
+    pub(crate) fn of_ending(ending: &str) -> Option<(Self, bool)> {
+        let ending = ending.to_lowercase();
+        let stem = ending.strip_suffix(".gz");
+        let extension = stem.unwrap_or(&ending).rsplit('.').next();
+        let formats = [Self::Rle, Self::Cells, Self::Macrocell, Self::Pbm];
+        formats.into_iter().find(|format| Some(format.extension()) == extension).map(|format| (format, stem.is_some()))
+    }
+
     /// The format that a file's name asks for, and whether it is to be gzipped.
     pub(crate) fn of_name(path: &Path) -> Result<(Self, bool)> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let stem = name.strip_suffix(".gz");
-        let format = match stem.unwrap_or(&name).rsplit_once('.') {
-            Some((_, "rle")) => Self::Rle,
-            Some((_, "cells")) => Self::Cells,
-            Some((_, "mc")) => Self::Macrocell,
-            Some((_, "pbm")) => Self::Pbm,
-            _ => {
-                return Err(Error::input(format!("the name {} does not say which format to write", path.display()))
-                    .advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz"));
-            }
-        };
-        Ok((format, stem.is_some()))
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.split_once('.').and_then(|(_, ending)| Self::of_ending(ending)).ok_or_else(|| {
+            Error::input(format!("the name {} does not say which format to write", path.display()))
+                .advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz")
+        })
     }
 }
 
@@ -55,8 +67,8 @@ impl Pattern {
     /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
     pub fn read(reader: impl Read) -> Result<Self> {
         // Asking the system takes far longer than reading a small pattern.
-        static BUDGET: LazyLock<Budget> = LazyLock::new(Budget::of_machine);
-        read::open(reader, read::Options::new(*BUDGET))?.into_pattern()
+        static BUDGET: LazyLock<u64> = LazyLock::new(memory::default_budget);
+        read::open(reader, &read::Options::new(&Ledger::new(*BUDGET)))?.into_pattern()
     }
 }
 

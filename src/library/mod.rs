@@ -63,7 +63,7 @@ impl Entry {
     pub fn pattern(&self) -> Pattern {
         let text =
             format!("#N {}\n#C {}\nx = 0, y = 0, rule = {}\n{}", self.title, self.description, self.rule, self.cells);
-        let options = crate::format::read::Options::new(crate::memory::Budget(1 << 20));
+        let options = &crate::format::read::Options::new(&crate::memory::Ledger::new(1 << 20));
         crate::format::read::open(text.as_bytes(), options).expect("the tests read every entry").pattern
     }
 

@@ -17,7 +17,7 @@ const GIF_FRAMES: u32 = 100;
 
 impl Worker {
     pub(super) async fn open(&mut self, source: Source) -> Result<()> {
-        let (progress, options) = (self.progress("Opening"), read::Options::new(self.session.spare_memory()));
+        let (progress, options) = (self.progress("Opening"), &read::Options::new(self.session.board.memory()));
         let read_file = |path: &Path| {
             source::open(path, options, &progress)?.into_pattern().map_err(|error| error.within(path.display()))
         };

@@ -27,12 +27,15 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Without its cells.
+    pub const BYTES: u64 = 512;
+
     pub fn generation_after(&self) -> u128 {
         if let Op::Start(start) = &self.op { start.generation } else { self.generation }
     }
 
     fn bytes(&self) -> u64 {
-        512 + self.op.bytes() + self.before.as_ref().map_or(0, |(_, cells)| cells.bytes())
+        Self::BYTES + self.op.bytes() + self.before.as_ref().map_or(0, |(_, cells)| cells.bytes())
     }
 }
 
@@ -167,6 +170,11 @@ impl History {
         self.checkpoints.retain(|checkpoint| checkpoint.at != at);
         self.checkpoints
             .insert(self.checkpoints.partition_point(|other| other.at < at), Checkpoint { at, start, work });
+    }
+
+    /// Every moment can still be reached, by replaying more.
+    pub fn drop_checkpoints(&mut self) {
+        self.checkpoints.clear();
     }
 
     /// Whether the journal has grown so that its oldest part should go, which takes a checkpoint to stand in for it.

@@ -13,6 +13,7 @@ use crate::{
         Format, read,
         write::{self, Description},
     },
+    memory::Buffer,
     world::{Cells, Detail, Edit, Notes, Rect, Topology},
 };
 
@@ -46,12 +47,13 @@ impl Worker {
                 self.replace(area, area.moved(by).checked()?, cells).await
             }
             Command::Transform { area, transform } => {
-                let cells = transform.cells(&self.cells(Some(area)).await?, area, self.session.spare_memory())?;
+                let cells = self.cells(Some(area)).await?;
+                let cells = transform.cells(&cells, area, self.session.board.memory(), &self.progress("Turning"))?;
                 self.replace(area, transform.area(area), cells).await
             }
             Command::TransformFloating(floating, transform) => {
                 let area = floating.cells.bounds().unwrap_or_default();
-                let cells = transform.cells(&floating.cells, area, self.session.spare_memory())?;
+                let cells = transform.cells(&floating.cells, area, self.session.board.memory(), &self.progress("Turning"))?;
                 self.shared.report(Event::Floating(Floating { cells, ..floating }));
                 Ok(())
             }
@@ -138,8 +140,8 @@ impl Worker {
     }
 
     async fn cells(&mut self, area: Option<Rect>) -> Result<Cells> {
-        let (progress, budget) = (self.progress("Reading the board"), self.session.spare_memory());
-        self.session.board.cells(area, budget, &progress).await
+        let progress = self.progress("Reading the board");
+        self.session.board.cells(area, &progress).await
     }
 
     /// Takes the selection from one area to another, where it hides what was there.
@@ -163,22 +165,21 @@ impl Worker {
             ));
             self.shared.report(Event::Floating(Floating { cells, rule: None }));
         } else {
-            let (about, mut text) = (
-                Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() },
-                Vec::new(),
-            );
-            write::whole(Format::Rle, &about, &cells, self.session.spare_memory(), &mut text)?;
+            let about = Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() };
+            let memory = self.session.board.memory();
+            let mut text = Buffer::new(memory, "the clipboard's text");
+            write::whole(Format::Rle, &about, &cells, memory, &mut text, &self.progress("Copying"))?;
             // A clipping has no position or generation, so it loses the first line.
             let text =
-                String::from_utf8_lossy(&text).split_once('\n').map(|(_, rest)| rest.to_owned()).unwrap_or_default();
+                String::from_utf8_lossy(&text.bytes).split_once('\n').map(|(_, rest)| rest.to_owned()).unwrap_or_default();
             self.shared.report(Event::Copied(text));
         }
         if cuts { self.apply(vec![Op::Edit(Edit::fill(area, false))], false).await } else { Ok(()) }
     }
 
     fn paste(&mut self, text: &str) -> Result<()> {
-        let options = read::Options { replaces_grid: true, ..read::Options::new(self.session.spare_memory()) };
-        let pattern = read::open(text.as_bytes(), options)
+        let options = read::Options { replaces_grid: true, ..read::Options::new(self.session.board.memory()) };
+        let pattern = read::open(text.as_bytes(), &options)
             .and_then(read::Opened::into_pattern)
             .map_err(|error| error.within("the clipboard"))?;
         pattern.warnings.into_iter().for_each(|warning| self.shared.report(Event::Notice(warning)));
@@ -193,9 +194,8 @@ impl Worker {
     async fn identify(&mut self, area: Option<Rect>) -> Result<()> {
         let (cells, board) = (self.cells(area).await?, &self.session.board);
         let topology = if area.is_some() { Topology::Plane } else { board.topology() };
-        let machine = board.machine().with_budget(self.session.spare_memory().less(cells.bytes()));
         let start = Start { cells, generation: board.generation() % 2, ..Start::empty(board.rule(), topology) };
-        let identity = identify(&machine, &start, &self.progress("Identifying")).await?;
+        let identity = identify(board.machine(), &start, &self.progress("Identifying")).await?;
         self.shared
             .report(Event::Notice(format!("{}: {identity}", if area.is_some() { "Selection" } else { "Pattern" })));
         Ok(())

@@ -75,12 +75,12 @@ impl Op {
     /// On failure the board may be half changed.
     pub async fn apply(&self, board: &mut Board, progress: Progress<'_>) -> Result<()> {
         match self {
-            Self::Edit(edit) => board.edit(edit).await,
-            Self::Line(line, live) => draw(board, *line, *live).await,
+            Self::Edit(edit) => board.edit(edit, progress).await,
+            Self::Line(line, live) => draw(board, *line, *live, progress).await,
             Self::Stamp(cells) => board.stamp(cells, progress).await,
             Self::Rule(rule) => board.set_rule(*rule).await,
             Self::Reshape(topology) => {
-                let cells = board.cells(topology.area(), board.spare_memory(), progress).await?;
+                let cells = board.cells(topology.area(), progress).await?;
                 board
                     .restart(
                         &Start { cells, generation: board.generation(), ..Start::empty(board.rule(), *topology) },
@@ -94,11 +94,11 @@ impl Op {
 }
 
 /// A thin live line goes as a few bitmaps, since on a GPU every edit is a round trip.
-async fn draw(board: &mut Board, line: Line, live: bool) -> Result<()> {
+async fn draw(board: &mut Board, line: Line, live: bool, progress: Progress<'_>) -> Result<()> {
     for dabs in line.dabs()?.collect::<Vec<Rect>>().chunks(256) {
         if !live || line.size > 16 {
             for &dab in dabs {
-                board.edit(&Edit::fill(dab, live)).await?;
+                board.edit(&Edit::fill(dab, live), progress).await?;
             }
             continue;
         }
@@ -108,7 +108,7 @@ async fn draw(board: &mut Board, line: Line, live: bool) -> Result<()> {
             (dab.y..dab.bottom())
                 .for_each(|y| Edit::fill(dab, true).apply(Point::new(area.x, y), area.width, bitmap.row_mut(y)));
         }
-        board.edit(&Edit::stamp(bitmap)).await?;
+        board.edit(&Edit::stamp(bitmap), progress).await?;
     }
     Ok(())
 }

@@ -37,6 +37,6 @@ impl Opening {
             (_, wgpu::DeviceType::DiscreteGpu) => 16384,
             _ => 8192,
         };
-        side.min(Machine::largest_square(engine, machine.budget) / 2).max(1)
+        side.min(Machine::largest_square(engine, machine.memory.free()) / 2).max(1)
     }
 }

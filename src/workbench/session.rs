@@ -10,7 +10,7 @@ use super::{
 use crate::{
     board::{Board, EngineKind, Machine, Start},
     error::{ErrorKind, Result},
-    memory::Budget,
+    memory::Lease,
     progress::{Progress, UNWATCHED},
     world::{Edit, Notes},
 };
@@ -21,6 +21,8 @@ const SMALL_EDIT: u128 = 1 << 22;
 pub struct Session {
     pub board: Board,
     history: History,
+    /// For the journal's entries. The cells in history hold their own leases.
+    journal: Lease,
     now: Moment,
     /// Set while a failure would leave the board different from `now`.
     is_torn: bool,
@@ -35,6 +37,7 @@ impl Session {
         let (board, now) =
             (start.build(machine, engine, progress).await?, Moment { entries: 1, generation: start.generation });
         Ok(Self {
+            journal: board.memory().lease(),
             board,
             history: History::new(start),
             now,
@@ -82,12 +85,21 @@ impl Session {
 
     /// History gets half of what the board leaves, up to 1 GiB.
     fn history_budget(&self) -> u64 {
-        (self.board.spare_memory().0 / 2).min(1 << 30)
+        ((self.board.memory().free() + self.history.bytes()) / 2).min(1 << 30)
     }
 
-    /// What is left for loading and copying.
-    pub fn spare_memory(&self) -> Budget {
-        self.board.spare_memory().less(self.history.bytes())
+    /// Gives back the memory that only saves time, and says whether there was any.
+    pub fn shed(&mut self) -> bool {
+        let free = self.board.memory().free();
+        self.shed_history();
+        self.board.shed();
+        self.board.memory().free() > free
+    }
+
+    fn shed_history(&mut self) -> bool {
+        let bytes = self.history.bytes();
+        self.history.drop_checkpoints();
+        self.history.bytes() < bytes
     }
 
     /// Works for one stint, and returns the generations finished.
@@ -98,7 +110,10 @@ impl Session {
         let done = self.board.generation() - self.now.generation;
         self.now.generation += done;
         self.history.ran_to(self.now);
-        result?;
+        match result {
+            Err(error) if error.kind() == ErrorKind::Memory && self.shed_history() => return Ok(done),
+            result => result?,
+        };
         if done > 0 {
             self.tidy().await?;
         }
@@ -110,7 +125,11 @@ impl Session {
         let (began, mut entries) = (Instant::now(), Vec::new());
         for op in ops {
             let before = match op.area().filter(|area| area.cells() <= SMALL_EDIT) {
-                Some(area) => Some((area, self.board.cells(Some(area), self.board.machine().budget, UNWATCHED).await?)),
+                // Without a before-image, undo replays.
+                Some(area) => match self.board.cells(Some(area), UNWATCHED).await {
+                    Err(error) if error.kind() == ErrorKind::Memory => None,
+                    cells => Some((area, cells?)),
+                },
                 None => None,
             };
             let (generation, revision) = (self.board.generation(), self.board.revision());
@@ -134,7 +153,8 @@ impl Session {
         let is_due = self.work - self.checkpointed_work > (20.0 * cost).max(0.2);
         if (is_due || self.history.is_overgrown(budget)) && bytes <= (budget / 2).into() {
             let began = Instant::now();
-            match self.board.cells(None, Budget(budget), UNWATCHED).await {
+            self.now = self.history.trim(self.now, budget - bytes as u64);
+            match self.board.cells(None, UNWATCHED).await {
                 Ok(cells) => {
                     let (rule, topology, generation) = (self.board.rule(), self.board.topology(), self.now.generation);
                     let start = Start { cells, generation, notes: self.notes(), ..Start::empty(rule, topology) };
@@ -146,6 +166,7 @@ impl Session {
             (self.checkpointed_work, self.checkpoint_cost) = (self.work, began.elapsed().as_secs_f64());
         }
         self.now = self.history.trim(self.now, budget);
+        self.journal.settle(self.history.entries().len() as u64 * Entry::BYTES);
         Ok(())
     }
 
@@ -165,7 +186,7 @@ impl Session {
         let is_at_hand = entry.generation == self.now.generation && entry.generation == target.generation;
         let Some((area, cells)) = entry.before.as_ref().filter(|_| is_at_hand) else { return Ok(false) };
         self.is_torn = true;
-        self.board.edit(&Edit::fill(*area, false)).await?;
+        self.board.edit(&Edit::fill(*area, false), UNWATCHED).await?;
         self.board.stamp(cells, UNWATCHED).await?;
         (self.now.entries, self.is_torn) = (self.now.entries - 1, false);
         Ok(true)

@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result},
     files,
     format::{Format, read},
-    memory::Budget,
+    memory::Ledger,
     progress::Progress,
     source,
     text::excerpt,
@@ -74,8 +74,8 @@ impl Request {
             && self.options.rule.is_none_or(|rule| rule.grid.is_none())
     }
 
-    pub fn start(&self, budget: Budget, default_side: u64) -> Result<Start> {
-        let options = self.options.for_reading(budget);
+    pub fn start(&self, memory: &Ledger, default_side: u64) -> Result<Start> {
+        let options = &self.options.for_reading(memory);
         let unknown =
             |name: &str| Error::input(format!("\"{}\" is neither in the library nor an apgcode", excerpt(name)));
         let opened = match (&self.cells, &self.pattern) {
@@ -89,7 +89,7 @@ impl Request {
 }
 
 /// Reads what [`pack`] made.
-pub fn unpack(text: &str, options: read::Options) -> Result<read::Opened<'static>> {
+pub fn unpack(text: &str, options: &read::Options) -> Result<read::Opened<'static>> {
     let bytes =
         BASE64.decode(text).map_err(|_| Error::input("it is cut short or damaged").advise("ask for the link again"))?;
     read::open(std::io::Cursor::new(bytes), options)?.into_pattern().map(Into::into)

@@ -178,7 +178,7 @@ impl Worker {
             let result = self.autosave.save(&mut self.session, &progress).await;
             self.publish_status();
             match result {
-                Err(error) if error.kind() == ErrorKind::Io => {
+                Err(error) if matches!(error.kind(), ErrorKind::Io | ErrorKind::Memory) => {
                     self.shared.report(Event::Failed(error.within("autosave")))
                 }
                 result => result?,
@@ -216,7 +216,8 @@ impl Worker {
             }
             _ => {}
         }
-        // An edit that a lost device swallowed is made again. Steps and seeks may have got part of the way.
+        // An edit is tried again after a lost device, or once memory has been freed.
+        // Steps and seeks may have got part of the way.
         let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::Gif { .. });
         for may_repeat in [may_repeat, false] {
             let result = match self.session.is_whole() || matches!(command, Command::Restart(_) | Command::Open(_)) {
@@ -224,6 +225,9 @@ impl Worker {
                 false => Err(Error::input("the board could not be rebuilt").advise("open or clear a board")),
             };
             let Err(error) = result else { return };
+            if may_repeat && error.kind() == ErrorKind::Memory && self.session.is_whole() && self.session.shed() {
+                continue;
+            }
             let is_device_lost = self.is_device_lost(&error);
             self.recover(error).await;
             if !(is_device_lost && may_repeat) {

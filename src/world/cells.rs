@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder};
-use crate::{error::Result, memory::Budget};
+use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder, spans::Watched};
+use crate::{error::Result, memory::{Lease, Ledger}, progress::{Progress, Ticker}};
 
 #[derive(Debug)]
 enum Store {
@@ -21,7 +21,7 @@ pub struct Cells {
 
 impl Default for Cells {
     fn default() -> Self {
-        Spans::new(Budget(0)).into()
+        Spans::default().into()
     }
 }
 
@@ -35,8 +35,19 @@ impl From<Spans> for Cells {
 impl Cells {
     /// A tree placed as in a macrocell file.
     pub fn from_tree(tree: Tree) -> Result<Self> {
-        let (census, corner) = (tree.census(), Tree::macrocell_corner(tree.level()));
-        Self { store: Arc::new(Store::Tree(Arc::new(tree))), offset: Point::default(), census }.moved(corner)
+        let corner = Tree::macrocell_corner(tree.level());
+        Self::from_tree_at(tree, corner)
+    }
+
+    /// A tree whose root has its top-left cell at `corner`.
+    pub(super) fn from_tree_at(tree: Tree, corner: Point) -> Result<Self> {
+        Self { census: tree.census()?, store: Arc::new(Store::Tree(Arc::new(tree))), offset: Point::default() }
+            .moved(corner)
+    }
+
+    /// With the top-left cell of its root, if the cells are kept as a tree.
+    pub(super) fn as_tree(&self) -> Option<(&Arc<Tree>, Point)> {
+        if let Store::Tree(tree) = &*self.store { Some((tree, self.offset)) } else { None }
     }
 
     pub fn census(&self) -> Census {
@@ -48,13 +59,13 @@ impl Cells {
     }
 
     pub fn is_tree(&self) -> bool {
-        matches!(*self.store, Store::Tree(_))
+        self.as_tree().is_some()
     }
 
     pub fn bytes(&self) -> u64 {
         match &*self.store {
             Store::Spans(spans) => spans.bytes(),
-            Store::Tree(tree) => size_of_val(&tree.nodes[..]) as u64,
+            Store::Tree(tree) => size_of_val(tree.nodes()) as u64,
         }
     }
 
@@ -75,7 +86,8 @@ impl Cells {
     }
 
     /// Sends every live cell. A tree may hold too many: check the population first.
-    pub fn send(&self, sink: &mut dyn SpanSink) -> Result<()> {
+    pub fn send(&self, sink: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
+        let sink = &mut Watched { sink, area: self.bounds().unwrap_or_default(), ticker: Ticker::new(progress) };
         match &*self.store {
             Store::Spans(spans) => {
                 spans.iter().try_for_each(|span| sink.push(Span { start: span.start + self.offset, ..span }))
@@ -85,7 +97,7 @@ impl Cells {
     }
 
     /// Every live cell, in reading order.
-    pub fn points(&self, budget: Budget) -> Result<Vec<Point>> {
+    pub fn points(&self, ledger: &Ledger, progress: Progress<'_>) -> Result<(Vec<Point>, Lease)> {
         struct List(Vec<Point>);
         impl SpanSink for List {
             fn push(&mut self, span: Span<'_>) -> Result<()> {
@@ -93,21 +105,22 @@ impl Cells {
                 Ok(())
             }
         }
-        budget.check(self.census.population.saturating_mul(size_of::<Point>() as u128), "the list of cells")?;
+        let bytes = self.census.population.saturating_mul(size_of::<Point>() as u128);
+        let lease = ledger.reserve(bytes, "the list of cells")?;
         let mut list = List(Vec::with_capacity(self.census.population as usize));
-        self.send(&mut list).map(|()| list.0)
+        self.send(&mut list, progress).map(|()| (list.0, lease))
     }
 
-    /// The cells as a tree placed as in a macrocell file.
-    pub fn tree(&self, budget: Budget) -> Result<Arc<Tree>> {
-        if let Store::Tree(tree) = &*self.store {
-            if self.offset == Tree::macrocell_corner(tree.level()) {
-                return Ok(tree.clone());
+    /// The cells as a tree placed as in a macrocell file. One that is a tree already is never expanded.
+    pub fn tree(&self, ledger: &Ledger, progress: Progress<'_>) -> Result<Arc<Tree>> {
+        match self.as_tree() {
+            Some((tree, corner)) if corner == Tree::macrocell_corner(tree.level()) => Ok(tree.clone()),
+            Some((tree, corner)) => tree.recentred(corner, self.bounds(), ledger, progress).map(Arc::new),
+            None => {
+                let mut builder = TreeBuilder::in_memory(self.bounds(), ledger);
+                self.send(&mut builder, progress)?;
+                builder.into_tree().map(Arc::new)
             }
-            budget.check(self.census.population / 8, "moving the pattern")?;
         }
-        let mut builder = TreeBuilder::new(self.bounds(), budget);
-        self.send(&mut builder)?;
-        Ok(Arc::new(builder.finish()))
     }
 }

@@ -38,6 +38,17 @@ impl Census {
         Self { digest: digester.digest(), ..census }
     }
 
+    /// Of 8×8 cells at the origin, with a byte for each row.
+    pub fn of_block(block: u64) -> Self {
+        let columns = block.to_le_bytes().into_iter().fold(0, |columns, row| columns | row);
+        let bounds = (block != 0).then(|| {
+            let (x, y) = (columns.trailing_zeros(), block.trailing_zeros() / 8);
+            let (width, height) = (8 - columns.leading_zeros() - x, 8 - block.leading_zeros() / 8 - y);
+            Rect::new(x.into(), y.into(), width.into(), height.into())
+        });
+        Self { population: block.count_ones().into(), bounds, digest: Digest::of_block(block) }
+    }
+
     pub fn moved(self, by: Point) -> Self {
         Self { bounds: self.bounds.map(|bounds| bounds.moved(by)), digest: self.digest.shifted(Shift::by(by)), ..self }
     }

@@ -18,8 +18,8 @@ const PERIOD: i128 = (PRIMES[0] as i128 - 1) * (PRIMES[1] as i128 - 1) / 2;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(u64);
 
-fn multiply(a: u64, b: u64) -> u64 {
-    (u128::from(a) * u128::from(b) % u128::from(MODULUS)) as u64
+const fn multiply(a: u64, b: u64) -> u64 {
+    (a as u128 * b as u128 % MODULUS as u128) as u64
 }
 
 fn power(mut base: u64, exponent: i64) -> u64 {
@@ -59,8 +59,15 @@ impl Digest {
 
     /// Of an 8×8 block at the origin, with a byte for each row.
     pub fn of_block(block: u64) -> Self {
-        let horner = |sum: Self, row: u8| Self(multiply(sum.0, ROW_BASE.into())) + Self(row.into());
-        block.to_be_bytes().into_iter().fold(Self(0), horner)
+        const ROW_WEIGHTS: [u64; 8] = {
+            let (mut weights, mut y) = ([1; 8], 1);
+            while y < 8 {
+                (weights[y], y) = (multiply(weights[y - 1], ROW_BASE as u64), y + 1);
+            }
+            weights
+        };
+        let rows = block.to_le_bytes().into_iter().zip(ROW_WEIGHTS);
+        Self((rows.map(|(row, weight)| u128::from(row) * u128::from(weight)).sum::<u128>() % u128::from(MODULUS)) as u64)
     }
 
     pub fn shifted(self, shift: Shift) -> Self {
@@ -92,6 +99,14 @@ pub struct Digester {
 
 impl Digester {
     pub fn add(&mut self, span: Span<'_>) {
+        /// A longer span goes in parts, which keeps the table of weights small.
+        const MOST_WORDS: usize = 1 << 14;
+        for (words, x) in span.words.chunks(MOST_WORDS).zip((span.start.x..).step_by(64 * MOST_WORDS)) {
+            self.add_part(Span { start: Point::new(x, span.start.y), words });
+        }
+    }
+
+    fn add_part(&mut self, span: Span<'_>) {
         const WORD: u64 = ((1u128 << 64) % MODULUS as u128) as u64;
         while self.weights.len() < span.words.len() {
             self.weights.push(self.weights.last().map_or(1, |&weight| multiply(weight, WORD)));

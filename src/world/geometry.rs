@@ -142,15 +142,21 @@ impl Rect {
         Self::new(self.x - margin as i64, self.y - margin as i64, self.width + 2 * margin, self.height + 2 * margin)
     }
 
-    /// Full-width slices from top to bottom, small enough to pass between engines and files one at a time.
+    /// Parts in reading order, small enough to pass between engines and files one at a time. They are as wide as the
+    /// rectangle, unless even one row is too large.
     pub(crate) fn strips(self) -> impl Iterator<Item = Self> {
         /// 8 MiB: large enough to hide a round trip to the GPU.
         const STRIP_CELLS: u64 = 1 << 26;
-        let rows = (STRIP_CELLS / self.width.max(256)).max(1);
-        (0..self.height.div_ceil(rows)).map(move |i| Self {
-            y: self.y + (i * rows) as i64,
-            height: rows.min(self.height - i * rows),
-            ..self
+        self.tiles(STRIP_CELLS, (STRIP_CELLS / self.width.max(256)).max(1))
+    }
+
+    /// Parts of at most this size, in reading order.
+    pub(crate) fn tiles(self, width: u64, height: u64) -> impl Iterator<Item = Self> {
+        (0..self.height.div_ceil(height)).flat_map(move |row| {
+            (0..self.width.div_ceil(width)).map(move |column| {
+                let (x, y) = (column * width, row * height);
+                Self::new(self.x + x as i64, self.y + y as i64, width.min(self.width - x), height.min(self.height - y))
+            })
         })
     }
 

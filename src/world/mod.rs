@@ -15,6 +15,7 @@ mod topology;
 mod transform;
 mod tree;
 mod tree_builder;
+mod tree_motion;
 
 pub use bitmap::Bitmap;
 pub use cells::Cells;
@@ -27,5 +28,5 @@ pub use soup::{Density, Soup};
 pub use spans::{Span, SpanSink, Spans};
 pub use topology::{Edges, Topology};
 pub use transform::Transform;
-pub use tree::{Node, Tree};
-pub use tree_builder::TreeBuilder;
+pub use tree::{Node, NodeSink, QuadrantShifts, Tree};
+pub use tree_builder::{Interner, TreeBuilder};

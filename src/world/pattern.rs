@@ -1,17 +1,33 @@
 //! Cells, with what their file said about them.
 
+use std::sync::Arc;
+
 use super::{Cells, Point, Rect, Topology};
-use crate::{error::Result, rule::Rule, text::printable};
+use crate::{error::Result, memory::Lease, rule::Rule, text::printable};
 
 /// Name, author and comments. Only printable text gets in, so they are safe to show and to write into any format.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Notes {
     name: Option<String>,
     author: Option<String>,
-    comments: Vec<String>,
+    comments: Arc<Vec<String>>,
+    lease: Arc<Lease>,
+}
+
+impl PartialEq for Notes {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.author, &self.comments) == (&other.name, &other.author, &other.comments)
+    }
 }
 
 impl Notes {
+    /// Keeps as much of `lease` as the text takes, for as long as it lives.
+    pub fn hold(&mut self, mut lease: Lease) {
+        let texts = self.name.iter().chain(&self.author).chain(self.comments.iter());
+        lease.settle(texts.map(|text| (text.len() + 2 * size_of::<String>()) as u64).sum());
+        self.lease = Arc::new(lease);
+    }
+
     /// A second name is kept as a comment.
     pub fn add_name(&mut self, text: &str) {
         match self.name {
@@ -29,7 +45,7 @@ impl Notes {
     }
 
     pub fn add_comment(&mut self, text: &str) {
-        self.comments.push(printable(text).trim_end().to_owned());
+        Arc::make_mut(&mut self.comments).push(printable(text).trim_end().to_owned());
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Bitmap, Point, Rect, bits};
-use crate::{error::Result, memory::Budget};
+use crate::{error::Result, memory::{Lease, Ledger}, progress::Ticker};
 
 /// A piece of a row, packed as in [`bits`].
 #[derive(Clone, Copy, Debug)]
@@ -29,31 +29,45 @@ pub trait SpanSink {
     fn push(&mut self, span: Span<'_>) -> Result<()>;
 }
 
+/// Passes spans on, and reports how far down `area` they have come.
+pub struct Watched<'a> {
+    pub sink: &'a mut dyn SpanSink,
+    pub area: Rect,
+    pub ticker: Ticker<'a>,
+}
+
+impl SpanSink for Watched<'_> {
+    fn push(&mut self, span: Span<'_>) -> Result<()> {
+        self.ticker.tick(|| self.area.fraction_through(Rect::cell(span.start)))?;
+        self.sink.push(span)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Piece {
     start: Point,
     first_word: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub struct Spans {
     pieces: Vec<Piece>,
     words: Vec<u64>,
-    budget: Budget,
+    lease: Lease,
 }
 
 impl Spans {
     /// A gap of this many empty words costs as much as starting a new piece.
     const GAP_WORDS: i64 = 3;
 
-    pub fn new(budget: Budget) -> Self {
-        Self { pieces: Vec::new(), words: Vec::new(), budget }
+    pub fn new(ledger: &Ledger) -> Self {
+        Self { pieces: Vec::new(), words: Vec::new(), lease: ledger.lease() }
     }
 
     /// From live cells in any order.
-    pub fn from_points(mut points: Vec<Point>, budget: Budget) -> Result<Self> {
+    pub fn from_points(mut points: Vec<Point>, ledger: &Ledger) -> Result<Self> {
         points.sort_unstable_by_key(|point| (point.y, point.x));
-        let mut spans = Self::new(budget);
+        let mut spans = Self::new(ledger);
         points.into_iter().try_for_each(|point| spans.push_word(point, 1))?;
         Ok(spans)
     }
@@ -80,9 +94,7 @@ impl Spans {
         let offset = at.x - piece.start.x;
         let (index, wide) = (piece.first_word + (offset >> 6) as usize, u128::from(word) << (offset & 63));
         let needed = index + 1 + usize::from(wide >> 64 != 0);
-        if needed > self.words.capacity() {
-            self.reserve(0)?;
-        }
+        self.make_room(needed.saturating_sub(length) as u64)?;
         self.words.resize(needed.max(length), 0);
         self.words[index] |= wide as u64;
         self.words[needed - 1] |= (wide >> 64) as u64;
@@ -91,16 +103,16 @@ impl Spans {
 
     /// Adds the live cells `columns` of row `y`.
     pub fn push_run(&mut self, y: i64, columns: Range<i64>) -> Result<()> {
-        self.reserve(columns.end.abs_diff(columns.start) / 64)?;
+        self.make_room(columns.end.abs_diff(columns.start) / 64)?;
         columns.clone().step_by(64).try_for_each(|x| self.push_word(Point::new(x, y), bits::low(columns.end - x)))
     }
 
-    /// Makes room for `words` more and a little over, within the budget.
-    fn reserve(&mut self, words: u64) -> Result<()> {
-        self.budget.check(u128::from(self.bytes()) + u128::from(words) * 8, "the pattern")?;
-        let wanted = words as usize + 16;
-        if self.words.capacity() - self.words.len() < wanted {
-            self.words.reserve_exact(wanted.max(self.words.len() / 4));
+    /// For `words` more.
+    #[inline]
+    fn make_room(&mut self, words: u64) -> Result<()> {
+        self.lease.cover(u128::from(self.bytes()) + u128::from(words) * 8, "the pattern")?;
+        if self.words.capacity() - self.words.len() < words as usize {
+            self.words.reserve_exact((words as usize + 16).max(self.words.len() / 4));
         }
         Ok(())
     }

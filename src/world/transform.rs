@@ -1,7 +1,7 @@
 //! Quarter turns and flips.
 
 use super::{Bitmap, Cells, Point, Rect, Span, SpanSink, Spans, bits};
-use crate::{error::Result, memory::Budget};
+use crate::{error::Result, memory::Ledger, progress::Progress};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transform {
@@ -33,24 +33,38 @@ impl Transform {
         self.area(area).origin() + Point::new(x, y)
     }
 
+    /// Where a rectangle lands when `area` is transformed.
+    fn part(self, part: Rect, area: Rect) -> Rect {
+        let corners = [part.origin(), Point::new(part.right() - 1, part.bottom() - 1)];
+        let [a, b] = corners.map(|corner| Rect::cell(self.point(corner, area)));
+        a.union(b)
+    }
+
     /// The cells, which lie within `area`, as they are after that is transformed.
-    pub fn cells(self, cells: &Cells, area: Rect, budget: Budget) -> Result<Cells> {
+    pub fn cells(self, cells: &Cells, area: Rect, ledger: &Ledger, progress: Progress<'_>) -> Result<Cells> {
         self.area(area).checked()?;
         let Some(bounds) = cells.bounds() else { return Ok(Cells::default()) };
-        if cells.census().population < bounds.cells() / 128 {
-            let points = cells.points(budget)?.into_iter().map(|at| self.point(at, area));
-            return Ok(Spans::from_points(points.collect(), budget)?.into());
+        if let Some((tree, corner)) = cells.as_tree() {
+            let root = Rect::new(corner.x, corner.y, 1 << tree.level(), 1 << tree.level());
+            return Cells::from_tree_at(tree.transformed(self, ledger)?, self.part(root, area).origin());
         }
-        budget.check(bounds.cells() / 8 * 3, "turning the selection")?;
-        let corners = [bounds.origin(), Point::new(bounds.right() - 1, bounds.bottom() - 1)];
-        let [a, b] = corners.map(|corner| Rect::cell(self.point(corner, area)));
+        if cells.census().population < bounds.cells() / 128 {
+            let (mut points, _lease) = cells.points(ledger, progress)?;
+            points.iter_mut().for_each(|at| *at = self.point(*at, area));
+            return Ok(Spans::from_points(points, ledger)?.into());
+        }
+        // A bitmap and its transpose, each with rows of whole words.
+        let words = |width: u64, height: u64| u128::from(width.div_ceil(64)) * u128::from(height);
+        let words = words(bounds.width, bounds.height) + u128::from(self.turns()) * words(bounds.height, bounds.width);
+        let _lease = ledger.reserve(8 * words, "turning the selection")?;
         let mut bitmap = cells.bitmap(bounds);
         if self.turns() {
             bitmap = transposed(&bitmap);
         }
-        let (from, to, mut spans) = (bitmap.area(), a.union(b), Spans::new(budget));
+        let (from, to, mut spans) = (bitmap.area(), self.part(bounds, area), Spans::new(ledger));
         let mirrors = matches!(self, Self::Clockwise | Self::FlipLeftRight);
         for y in 0..to.height as i64 {
+            progress(y as f64 / to.height as f64)?;
             let row = bitmap.row(if mirrors { from.y + y } else { from.bottom() - 1 - y });
             let mirrored = |index: i64| bits::window(row, from.width as i64 - 64 * (index + 1)).reverse_bits();
             let words: Vec<u64> = if mirrors { (0..row.len() as i64).map(mirrored).collect() } else { row.to_vec() };

@@ -5,9 +5,9 @@
 
 use super::{
     Bitmap, Census, Point, Rect, Span, SpanSink,
-    digest::{Digest, Shift},
+    digest::Shift,
 };
-use crate::error::Result;
+use crate::{error::{Error, Result}, memory::{Lease, Ledger}};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -26,16 +26,53 @@ impl Node {
     }
 }
 
+/// Takes nodes, each after its children: a tree in memory, or a file being written.
+pub trait NodeSink {
+    /// Returns the node's number.
+    fn add(&mut self, node: Node) -> Result<u32>;
+}
+
+impl NodeSink for &mut dyn NodeSink {
+    fn add(&mut self, node: Node) -> Result<u32> {
+        (**self).add(node)
+    }
+}
+
 /// Nodes are numbered from 1, after their children, and the last is the root. 0 is an empty node of any level.
 /// The root's top-left cell is at the origin.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub struct Tree {
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
+    lease: Lease,
+}
+
+impl NodeSink for Tree {
+    fn add(&mut self, node: Node) -> Result<u32> {
+        let number = Self::number_after(self.root())?;
+        self.lease.cover(u128::from(number) * size_of::<Node>() as u128, Self::NAME)?;
+        self.nodes.push(node);
+        Ok(number)
+    }
 }
 
 impl Tree {
+    /// In messages.
+    pub const NAME: &str = "the pattern's tree";
     /// Wide enough for every coordinate.
     pub const MAX_LEVEL: u8 = 62;
+
+    pub fn new(ledger: &Ledger) -> Self {
+        Self { nodes: Vec::new(), lease: ledger.lease() }
+    }
+
+    /// The number of the node that comes after node `last`.
+    pub fn number_after(last: u32) -> Result<u32> {
+        last.checked_add(1).ok_or_else(|| Error::input("the tree would pass the limit of 2^32 − 1 nodes"))
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
 
     pub fn level(&self) -> u8 {
         self.nodes.last().map_or(3, |root| root.level())
@@ -45,6 +82,15 @@ impl Tree {
     pub fn macrocell_corner(level: u8) -> Point {
         let half = 1 << (level - 1);
         Point::new(-half, 1 - half)
+    }
+
+    /// The level of the smallest branch that holds `bounds`, if it is placed as in a macrocell file.
+    pub fn level_for(bounds: Option<Rect>) -> u8 {
+        let holds = |&level: &u8| {
+            let corner = Self::macrocell_corner(level);
+            bounds.is_none_or(|bounds| Rect::new(corner.x, corner.y, 1 << level, 1 << level).encloses(bounds))
+        };
+        (4..Self::MAX_LEVEL).find(holds).unwrap_or(Self::MAX_LEVEL)
     }
 
     /// Where child `index` lies in a node of `level`.
@@ -60,21 +106,25 @@ impl Tree {
         self.nodes.len() as u32
     }
 
-    pub fn census(&self) -> Census {
-        let shifts: Vec<[Shift; 4]> =
-            (4..=self.level()).map(|level| std::array::from_fn(|i| Shift::by(Self::quadrant(level, i)))).collect();
-        let mut censuses: Vec<Census> = vec![Census::default()];
+    pub fn census(&self) -> Result<Census> {
+        let branches = self.nodes.iter().filter(|node| node.level() > 3).count();
+        let bytes = (branches * size_of::<Census>() + self.nodes.len() * size_of::<u32>()) as u128;
+        let _lease = self.lease.ledger().reserve(bytes, Self::NAME)?;
+        // Leaves are most of the nodes and quick to count, so only the branches' censuses are kept.
+        let (mut censuses, mut places) = (Vec::with_capacity(branches), Vec::with_capacity(self.nodes.len()));
+        let census_of = |number: u32, censuses: &[Census], places: &[u32]| match self.node(number) {
+            None => Census::default(),
+            Some(Node::Leaf(block)) => Census::of_block(block),
+            Some(Node::Branch { .. }) => censuses[places[number as usize - 1] as usize],
+        };
+        let shifts = QuadrantShifts::up_to(self.level());
         for &node in &self.nodes {
-            censuses.push(match node {
-                Node::Leaf(block) => leaf_census(block),
-                Node::Branch { level, children } => (0..4).fold(Census::default(), |sum, i| {
-                    let child = censuses[children[i] as usize];
-                    let bounds = child.bounds.map(|bounds| bounds.moved(Self::quadrant(level, i)));
-                    sum + Census { bounds, digest: child.digest.shifted(shifts[usize::from(level) - 4][i]), ..child }
-                }),
-            });
+            places.push(censuses.len() as u32);
+            if let Node::Branch { level, children } = node {
+                censuses.push(shifts.join(level, children.map(|child| census_of(child, &censuses, &places))));
+            }
         }
-        censuses[self.nodes.len()]
+        Ok(census_of(self.root(), &censuses, &places))
     }
 
     /// Adds the cells, moved by `offset`, that fall within `bitmap`.
@@ -100,43 +150,50 @@ impl Tree {
 
     /// Sends every live cell, moved by `offset`. The work grows with the population, which the caller checks.
     pub fn send(&self, offset: Point, sink: &mut dyn SpanSink) -> Result<()> {
-        let root: Vec<(i64, Node)> = self.node(self.root()).map(|root| (offset.x, root)).into_iter().collect();
-        self.send_row(&root, offset.y, sink)
+        let Some(root) = self.node(self.root()) else { return Ok(()) };
+        self.send_rows(&[(offset.x, self.root())], root.level(), offset.y, sink)
     }
 
-    /// `row` is nodes of one level side by side, each with its x.
-    fn send_row(&self, row: &[(i64, Node)], y: i64, sink: &mut dyn SpanSink) -> Result<()> {
-        let Some(level) = row.first().map(|(_, node)| node.level()) else { return Ok(()) };
+    /// `row` is nodes of `level` side by side, each with its x.
+    fn send_rows(&self, row: &[(i64, u32)], level: u8, y: i64, sink: &mut dyn SpanSink) -> Result<()> {
+        let nodes = || row.iter().filter_map(|&(x, number)| Some((x, self.node(number)?)));
         for part in 0..if level == 3 { 8 } else { 2 } {
-            let mut below = Vec::new();
-            for &(x, node) in row {
+            let (mut below, mut lease) = (Vec::new(), self.lease.ledger().lease());
+            for (x, node) in nodes() {
                 match node {
                     Node::Leaf(block) if block >> (8 * part) & 255 == 0 => {}
                     Node::Leaf(block) => {
                         sink.push(Span { start: Point::new(x, y + part as i64), words: &[block >> (8 * part) & 255] })?;
                     }
-                    Node::Branch { children, .. } => below.extend(
-                        (2 * part..2 * part + 2)
-                            .filter_map(|i| Some((x + Self::quadrant(level, i).x, self.node(children[i])?))),
-                    ),
+                    Node::Branch { children, .. } => {
+                        let halves = (2 * part..2 * part + 2).filter(|&i| children[i] != 0);
+                        below.extend(halves.map(|i| (x + Self::quadrant(level, i).x, children[i])));
+                        lease.cover(size_of_val(&below[..]) as u128, "a row of the pattern")?;
+                    }
                 }
             }
-            self.send_row(&below, y + ((part as i64) << (level - 1)), sink)?;
+            if !below.is_empty() {
+                self.send_rows(&below, level - 1, y + ((part as i64) << (level - 1)), sink)?;
+            }
         }
         Ok(())
     }
 }
 
-fn leaf_census(block: u64) -> Census {
-    let columns = block.to_le_bytes().into_iter().fold(0, |columns, row| columns | row);
-    let bounds = (block != 0).then(|| {
-        let (x, y) = (columns.trailing_zeros(), block.trailing_zeros() / 8);
-        Rect::new(
-            x.into(),
-            y.into(),
-            (8 - columns.leading_zeros() - x).into(),
-            (8 - block.leading_zeros() / 8 - y).into(),
-        )
-    });
-    Census { population: block.count_ones().into(), bounds, digest: Digest::of_block(block) }
+/// What a digest is multiplied by in each quadrant of a branch, for each level from 4.
+pub struct QuadrantShifts(Vec<[Shift; 4]>);
+
+impl QuadrantShifts {
+    pub fn up_to(level: u8) -> Self {
+        Self((4..=level).map(|level| std::array::from_fn(|i| Shift::by(Tree::quadrant(level, i)))).collect())
+    }
+
+    /// The census of a branch of `level`, from those of its children.
+    pub fn join(&self, level: u8, children: [Census; 4]) -> Census {
+        let occupied = children.into_iter().enumerate().filter(|(_, child)| child.population > 0);
+        occupied.fold(Census::default(), |sum, (i, child)| {
+            let bounds = child.bounds.map(|bounds| bounds.moved(Tree::quadrant(level, i)));
+            sum + Census { bounds, digest: child.digest.shifted(self.0[usize::from(level) - 4][i]), ..child }
+        })
+    }
 }

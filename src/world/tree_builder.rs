@@ -1,9 +1,63 @@
-//! Makes a [`Tree`] from spans, holding only one row of nodes for each level.
+//! Makes the nodes of a [`Tree`] from spans, holding only one row of unfinished nodes for each level.
 
 use rustc_hash::FxHashMap;
 
-use super::{Node, Point, Rect, Span, SpanSink, Tree};
-use crate::{error::Result, memory::Budget};
+use super::{Node, NodeSink, Point, Rect, Span, SpanSink, Tree};
+use crate::{
+    error::Result,
+    memory::{self, Lease, Ledger},
+};
+
+/// Passes each different node on once, and gives a repeated one its first number.
+///
+/// When the budget has no room for more, it forgets the nodes that it has seen. Some are then passed on twice, which
+/// makes a larger tree of the same cells. So a board that fills its budget can still be saved.
+pub struct Interner<S> {
+    sink: S,
+    numbers: FxHashMap<Node, u32>,
+    lease: Lease,
+}
+
+impl<S> Interner<S> {
+    /// It remembers this many nodes whatever the budget.
+    const LEAST_NODES: usize = 1 << 14;
+
+    pub fn new(sink: S, ledger: &Ledger) -> Self {
+        Self { sink, numbers: FxHashMap::default(), lease: ledger.lease() }
+    }
+
+    pub fn into_sink(self) -> S {
+        self.sink
+    }
+
+    /// For a node that the caller knows will not come again.
+    pub fn add_new(&mut self, node: Node) -> Result<u32>
+    where
+        S: NodeSink,
+    {
+        self.sink.add(node)
+    }
+
+    /// Gives its memory back.
+    fn forget(&mut self) {
+        self.numbers = FxHashMap::default();
+        self.lease.settle(0);
+    }
+}
+
+impl<S: NodeSink> NodeSink for Interner<S> {
+    fn add(&mut self, node: Node) -> Result<u32> {
+        if let Some(&number) = self.numbers.get(&node) {
+            return Ok(number);
+        }
+        // It leaves half of what it could take to the sink, and to the rows of unfinished nodes.
+        let bytes = memory::map_bytes::<(Node, u32)>(self.numbers.len().saturating_sub(Self::LEAST_NODES));
+        if bytes > (self.lease.most() / 2).into() || !self.lease.try_cover(bytes) {
+            self.forget();
+        }
+        self.sink.add(node).inspect(|&number| _ = self.numbers.insert(node, number))
+    }
+}
 
 /// The unfinished nodes of one level, all in one row.
 #[derive(Default)]
@@ -21,86 +75,101 @@ impl<T> Row<T> {
     }
 }
 
-pub struct TreeBuilder {
+pub struct TreeBuilder<S> {
     corner: Point,
-    tree: Tree,
-    numbers: FxHashMap<Node, u32>,
+    nodes: Interner<S>,
     leaves: Row<u64>,
     /// For each level from 4 to the root's.
     branches: Vec<Row<[u32; 4]>>,
-    budget: Budget,
+    /// For the rows.
+    lease: Lease,
 }
 
-impl TreeBuilder {
-    /// The node itself and its entry in the table, with the slack of both.
-    const NODE_BYTES: u128 = 96;
+impl TreeBuilder<Tree> {
+    pub fn in_memory(bounds: Option<Rect>, ledger: &Ledger) -> Self {
+        Self::new(bounds, Tree::new(ledger), ledger)
+    }
 
+    pub fn into_tree(mut self) -> Result<Tree> {
+        self.finish().map(|()| self.nodes.into_sink())
+    }
+}
+
+impl<S: NodeSink> TreeBuilder<S> {
     /// For cells within `bounds`, under a root placed as in a macrocell file.
-    pub fn new(bounds: Option<Rect>, budget: Budget) -> Self {
-        let holds = |&level: &u8| {
-            let corner = Tree::macrocell_corner(level);
-            bounds.is_none_or(|bounds| Rect::new(corner.x, corner.y, 1 << level, 1 << level).encloses(bounds))
-        };
-        let level = (4..Tree::MAX_LEVEL).find(holds).unwrap_or(Tree::MAX_LEVEL);
+    pub fn new(bounds: Option<Rect>, sink: S, ledger: &Ledger) -> Self {
+        let level = Tree::level_for(bounds);
         Self {
             corner: Tree::macrocell_corner(level),
-            tree: Tree::default(),
-            numbers: FxHashMap::default(),
+            nodes: Interner::new(sink, ledger),
             leaves: Row::default(),
             branches: (4..=level).map(|_| Row::default()).collect(),
-            budget,
+            lease: ledger.lease(),
         }
     }
 
-    pub fn finish(&mut self) -> Tree {
-        self.close_leaves();
-        (0..self.branches.len()).for_each(|depth| self.close_branches(depth));
-        std::mem::take(&mut self.tree)
+    /// Passes on the nodes that are left, and the root last.
+    pub fn finish(&mut self) -> Result<()> {
+        self.close_leaves()?;
+        (0..self.branches.len()).try_for_each(|depth| self.close_branches(depth))
     }
 
-    fn close_leaves(&mut self) {
-        for (column, block) in self.leaves.take() {
-            self.place(0, Point::new(column, self.leaves.index), Node::Leaf(block));
-        }
+    fn close_leaves(&mut self) -> Result<()> {
+        let (row, leaves) = (self.leaves.index, self.leaves.take());
+        leaves.into_iter().try_for_each(|(column, block)| self.place(0, Point::new(column, row), Node::Leaf(block)))
     }
 
-    fn close_branches(&mut self, depth: usize) {
+    fn close_branches(&mut self, depth: usize) -> Result<()> {
         for (column, children) in self.branches[depth].take() {
             let node = Node::Branch { level: depth as u8 + 4, children };
-            self.place(depth + 1, Point::new(column, self.branches[depth].index), node);
+            self.place(depth + 1, Point::new(column, self.branches[depth].index), node)?;
         }
+        Ok(())
     }
 
     /// Numbers a finished node and hands it to its parent, at `depth`.
-    fn place(&mut self, depth: usize, at: Point, node: Node) {
-        let number = *self.numbers.entry(node).or_insert_with(|| {
-            self.tree.nodes.push(node);
-            self.tree.root()
-        });
+    fn place(&mut self, depth: usize, at: Point, node: Node) -> Result<()> {
+        let number = self.nodes.add(node)?;
         if depth == self.branches.len() {
-            return;
+            return Ok(());
         }
         if self.branches[depth].index != at.y >> 1 {
-            self.close_branches(depth);
+            self.close_branches(depth)?;
             self.branches[depth].index = at.y >> 1;
         }
-        self.branches[depth].nodes.entry(at.x >> 1).or_default()[((at.y & 1) * 2 + (at.x & 1)) as usize] = number;
+        let parents = &mut self.branches[depth].nodes;
+        parents.entry(at.x >> 1).or_default()[((at.y & 1) * 2 + (at.x & 1)) as usize] = number;
+        if parents.len() == parents.capacity() { self.make_room() } else { Ok(()) }
+    }
+
+    /// For when a row's table is full, and about to double.
+    fn make_room(&mut self) -> Result<()> {
+        /// Rows of this many bytes in all need no lease: a board up to about 100,000 cells wide.
+        const FREE_BYTES: u128 = 2 << 20;
+        let branches = self.branches.iter().map(|row| row.nodes.capacity()).sum();
+        let bytes = memory::map_bytes::<(i64, u64)>(self.leaves.nodes.capacity())
+            + memory::map_bytes::<(i64, [u32; 4])>(branches);
+        if !self.lease.try_cover(bytes.saturating_sub(FREE_BYTES)) {
+            self.nodes.forget();
+        }
+        self.lease.cover(bytes.saturating_sub(FREE_BYTES), Tree::NAME)
     }
 }
 
-impl SpanSink for TreeBuilder {
+impl<S: NodeSink> SpanSink for TreeBuilder<S> {
     fn push(&mut self, span: Span<'_>) -> Result<()> {
         let Point { x, y } = span.start - self.corner;
         if self.leaves.index != y >> 3 {
-            self.close_leaves();
+            self.close_leaves()?;
             self.leaves.index = y >> 3;
         }
-        let nodes = (self.tree.nodes.len() + self.leaves.nodes.len()) as u128;
-        self.budget.check(nodes * Self::NODE_BYTES, "the pattern's tree")?;
         for (&word, index) in span.words.iter().zip(0..).filter(|&(&word, _)| word != 0) {
             let bytes = (u128::from(word) << (x & 7)).to_le_bytes();
             for (byte, column) in bytes.into_iter().zip((x >> 3) + index * 8..).filter(|&(byte, _)| byte != 0) {
                 *self.leaves.nodes.entry(column).or_default() |= u64::from(byte) << (8 * (y & 7));
+                if self.leaves.nodes.len() == self.leaves.nodes.capacity() {
+                    self.make_room()?;
+                }
             }
         }
         Ok(())

@@ -5,7 +5,8 @@ use egui::{Color32, RichText, Ui};
 use super::{Controls, cell_picture};
 use crate::{
     library::ENTRIES,
-    memory::Budget,
+    memory::Ledger,
+    progress::UNWATCHED,
     workbench::{Action, Source},
     world::{Point, Rect},
 };
@@ -22,7 +23,7 @@ impl Library {
         if self.previews.is_empty() {
             let cells = ENTRIES.iter().map(|entry| entry.pattern().cells);
             self.previews = cells
-                .map(|cells| (cells.bounds().unwrap_or_default(), cells.points(Budget(1 << 20)).unwrap_or_default()))
+                .map(|cells| (cells.bounds().unwrap_or_default(), cells.points(&Ledger::new(1 << 20), UNWATCHED).unwrap_or_default().0))
                 .collect();
         }
         ui.horizontal(|ui| super::field(ui, &mut self.query, "Search", f32::INFINITY));

@@ -17,7 +17,6 @@ use crate::{
         pair::{self, Fault, Pair, Step, Symptom},
     },
     error::Result,
-    memory::Budget,
     progress::Progress,
     rule::Rule,
     world::{Density, Detail, Edges, Edit, Rect, Soup},
@@ -64,14 +63,14 @@ impl<'a> Check<'a> {
         self.tests.iter().all(|test| test.fault.is_none())
     }
 
-    fn budget(&self) -> Budget {
-        self.machine.gpu_budget(&self.gpu.adapter, self.machine.budget)
+    fn budget(&self) -> u64 {
+        self.machine.gpu_memory(&self.gpu).free()
     }
 
     pub async fn run(&mut self, progress: Progress<'_>) -> Result<()> {
         /// For the reference beside the tallest of the small boards.
         const LEAST_MEMORY: u128 = 16 << 20;
-        self.machine.budget.check(LEAST_MEMORY, "the check")?;
+        drop(self.machine.memory.reserve(LEAST_MEMORY, "the check")?);
         let only = self.machine.options.shape;
         let shapes = only.map_or_else(|| tuning::offered(&self.gpu), |shape| vec![shape]);
         for (index, &shape) in shapes.iter().enumerate() {
@@ -127,9 +126,9 @@ impl<'a> Check<'a> {
             let area = Rect::centred(*side, *side);
             // A part of the board is read from each engine at once, a few times over.
             let on_cpu = Machine::bytes_for(EngineKind::Cpu, area) + (area.cells() / 2).min(32 << 20);
-            let spare = self.machine.gpu_budget(&self.gpu.adapter, self.machine.budget.less(on_cpu as u64));
-            on_cpu <= self.machine.budget.0.into()
-                && Machine::check_fit(EngineKind::Gpu, area, spare).is_ok()
+            let lease = self.machine.memory.reserve(on_cpu, "the check");
+            lease.is_ok()
+                && Machine::bytes_for(EngineKind::Gpu, area) <= self.budget().into()
                 && 20 * area.cells() <= best.slice_updates(false).into()
         };
         (0..8).map(|halvings| (2 * self.side) >> halvings).find(fits).unwrap_or(256)
@@ -140,10 +139,10 @@ impl<'a> Check<'a> {
     async fn run_largest_torus(&mut self, best: Tuning, progress: Progress<'_>) -> Result<()> {
         const PASSES: u64 = 2;
         const GENERATIONS: u128 = 16 * PASSES as u128;
-        let on_cpu = async |grid: Grid| self.machine.dense(EngineKind::Cpu, grid, self.machine.budget).await;
+        let on_cpu = async |grid: Grid| self.machine.dense(EngineKind::Cpu, grid).await;
         let grid = Grid { area: Rect::centred(1931, 531), edges: Edges::Wrap };
         let steps = [Step::soup(grid.area, 5), Step::Jump(GENERATIONS as u32)];
-        let fault = Pair::new(on_cpu(grid).await?, grid, Rule::LIFE)?.run(&steps).await?;
+        let fault = Pair::new(on_cpu(grid).await?.0, grid, Rule::LIFE)?.run(&steps).await?;
         let cpu_test = Test { name: "torus".to_owned(), shape: None, area: grid.area, fault };
 
         let side = self.largest_side(best);

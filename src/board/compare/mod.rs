@@ -11,7 +11,6 @@ pub use self::sweep::{Findings, Sweep};
 use super::{EngineKind, Machine, Start};
 use crate::{
     error::{ErrorKind, Result},
-    memory::Budget,
     progress::Progress,
     world::Detail,
 };
@@ -96,7 +95,7 @@ fn times(ratio: f64) -> String {
 
 /// The side of a board that fills the adapter, if that is among `engines`, and that fits each of them but the reference.
 pub async fn filling_side(machine: &Machine, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
-    let largest = |engine: EngineKind, budget: Budget| 1 << Machine::largest_square(engine, budget).max(1).ilog2();
+    let largest = |engine: EngineKind, budget: u64| 1 << Machine::largest_square(engine, budget).max(1).ilog2();
     let mut side = LEAST_SIDE;
     if engines.contains(&EngineKind::Gpu) {
         match machine.filling_side(progress).await {
@@ -106,10 +105,10 @@ pub async fn filling_side(machine: &Machine, engines: &[EngineKind], progress: P
             Err(_) => {}
         }
         if let Some(gpu) = machine.open_gpu() {
-            side = side.min(largest(EngineKind::Gpu, machine.gpu_budget(&gpu.adapter, machine.budget)));
+            side = side.min(largest(EngineKind::Gpu, machine.gpu_memory(&gpu).free()));
         }
     }
-    Ok(if engines.contains(&EngineKind::Cpu) { side.min(largest(EngineKind::Cpu, machine.budget)) } else { side })
+    Ok(if engines.contains(&EngineKind::Cpu) { side.min(largest(EngineKind::Cpu, machine.memory.free())) } else { side })
 }
 
 #[derive(Clone, Copy)]
@@ -146,6 +145,7 @@ pub async fn measure(
         // HashLife remembers, and the plane grows, so there each timing starts afresh.
         let is_steady = start.topology.area().is_some();
         if !is_steady {
+            drop(board);
             board = start.build(&machine, contender.engine, progress).await?;
         }
         let rounds = if plan.may_extend && is_steady {

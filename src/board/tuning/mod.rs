@@ -18,7 +18,6 @@ use crate::{
     device::{self, Gpu},
     engine::gpu::{self, Shape},
     error::{ErrorKind, Result},
-    memory::Budget,
     progress::Progress,
     world::{Edges, Rect},
 };
@@ -65,7 +64,7 @@ pub fn wanted_side(rate: f64) -> u64 {
 }
 
 /// The same, or the nearest that fits in `budget`.
-pub fn filling_side(rate: f64, budget: Budget) -> u64 {
+pub fn filling_side(rate: f64, budget: u64) -> u64 {
     wanted_side(rate).min(1 << Machine::largest_square(EngineKind::Gpu, budget).max(1).ilog2())
 }
 
@@ -138,7 +137,7 @@ impl Search {
     pub async fn go_on(
         &mut self,
         gpu: &Arc<Gpu>,
-        budget: Budget,
+        budget: u64,
         allowance: Duration,
         progress: Progress<'_>,
     ) -> Result<()> {

@@ -5,7 +5,7 @@ use pollster::block_on;
 use super::*;
 use crate::{error::Error, progress::UNWATCHED, testing};
 
-const AMPLE: Budget = Budget(8 << 30);
+const AMPLE: u64 = 8 << 30;
 const HOUR: Duration = Duration::from_secs(3600);
 
 #[test]
@@ -31,7 +31,7 @@ fn timings_on_a_board_too_small_for_the_card_are_never_the_answer() {
     let gpu = testing::gpu();
     let rates = offered(&gpu).iter().map(|shape| (shape.to_string(), 200e9)).collect();
     let mut search = Search { side: 2048, rates, shape: None };
-    block_on(search.go_on(&gpu, Budget(2 << 20), HOUR, UNWATCHED)).unwrap();
+    block_on(search.go_on(&gpu, 2 << 20, HOUR, UNWATCHED)).unwrap();
     assert_eq!((search.side, search.is_finished()), (2048, false));
     block_on(search.go_on(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
     assert!(search.side >= 4096 && search.is_finished(), "{search:?}");
@@ -43,7 +43,7 @@ fn a_faster_card_gets_a_larger_board_if_it_fits() {
         [20e9, 500e9, 6e12, 40e12, 1e15].map(|rate| filling_side(rate, AMPLE)),
         [2048, 8192, 32768, 65536, 65536]
     );
-    assert_eq!(filling_side(40e12, Budget(1 << 30)), 32768);
+    assert_eq!(filling_side(40e12, 1 << 30), 32768);
 }
 
 #[test]

@@ -13,7 +13,6 @@ use crate::{
         pair::{self, Fault, Pair, Step},
     },
     error::Result,
-    memory::Budget,
     rule::Rule,
     world::{Density, Edges, Edit, Rect, Soup},
 };
@@ -34,7 +33,7 @@ pub async fn self_test(gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<Opt
 }
 
 /// Grows a board until `shape` is too fast for it no longer. That also warms the card up.
-pub async fn find_filling_side(gpu: &Arc<Gpu>, shape: Shape, budget: Budget) -> Result<u64> {
+pub async fn find_filling_side(gpu: &Arc<Gpu>, shape: Shape, budget: u64) -> Result<u64> {
     let mut side = super::filling_side(0.0, budget);
     loop {
         let wanted = super::filling_side(measure(gpu, shape, side, WARM_UP).await?, budget);

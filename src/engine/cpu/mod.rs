@@ -208,8 +208,4 @@ impl Engine for Cpu {
         };
         Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))
     }
-
-    fn bytes(&self) -> u64 {
-        Self::bytes_for(self.grid.area) as u64
-    }
 }

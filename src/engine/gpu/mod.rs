@@ -191,8 +191,4 @@ impl Engine for GpuEngine {
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         self.sample(view).await
     }
-
-    fn bytes(&self) -> u64 {
-        Self::bytes_for(self.grid.area) as u64
-    }
 }

@@ -1,79 +1,89 @@
 //! Between the engine's nodes and the plain [`Tree`] of files. Each distinct node is visited once.
 
-use rustc_hash::FxHashMap;
-
 use super::{
+    edit::Editor,
     leaf::Leaf,
     store::{Id, LEAF_LEVEL, Square, Store},
 };
-use crate::world::{Census, Node, Tree};
+use crate::{
+    error::Result,
+    memory::Ledger,
+    progress::{Progress, Ticker},
+    world::{Interner, Node, NodeSink, Tree},
+};
 
 /// The tree's cells about the same centre.
-pub fn import(store: &mut Store, tree: &Tree) -> Square {
+pub fn import(editor: &mut Editor<'_>, tree: &Tree, ledger: &Ledger) -> Result<Square> {
+    let _lease = ledger.reserve((tree.nodes().len() * size_of::<Id>()) as u128, Tree::NAME)?;
     let block = |number: u32| if let Some(Node::Leaf(block)) = tree.node(number) { block } else { 0 };
     let mut ids: Vec<Id> = vec![0];
-    for &node in &tree.nodes {
+    for &node in tree.nodes() {
+        editor.check()?;
+        let store = &mut *editor.store;
         ids.push(match node {
             Node::Leaf(_) => 0,
             Node::Branch { level: LEAF_LEVEL, children } => store.leaf(Leaf::from_blocks(children.map(block))),
             Node::Branch { level, children } => store.branch(level, children.map(|child| ids[child as usize])),
         });
     }
-    let level = tree.level();
+    let (store, level) = (&mut *editor.store, tree.level());
     if level > LEAF_LEVEL {
-        return Square { id: ids[tree.nodes.len()], level };
+        return Ok(Square { id: ids[tree.nodes().len()], level });
     }
     // A root smaller than a branch is spread over the middle of one.
-    let (root, start) = (store.leaves[ids[tree.nodes.len()] as usize], 16 - (1 << (level - 1)));
+    let (root, start) = (store.leaves[ids[tree.nodes().len()] as usize], 16 - (1 << (level - 1)));
     let small = if level == LEAF_LEVEL { root } else { Leaf::from_blocks([block(tree.root()), 0, 0, 0]) };
     let row = |y: usize| y.checked_sub(start).filter(|&y| y < 16).map_or(0, |y| u32::from(small.row(y)) << start);
     let children =
         std::array::from_fn(|i| store.leaf(Leaf::from_rows(|y| (row(i / 2 * 16 + y) >> (i % 2 * 16)) as u16)));
-    Square { id: store.branch(LEAF_LEVEL + 1, children), level: LEAF_LEVEL + 1 }
+    Ok(Square { id: store.branch(LEAF_LEVEL + 1, children), level: LEAF_LEVEL + 1 })
 }
 
-pub fn export(store: &Store, root: Square) -> Tree {
-    let mut exporter =
-        Exporter { store, tree: Tree::default(), squares: FxHashMap::default(), blocks: FxHashMap::default() };
-    exporter.number(root.id, root.level);
-    exporter.tree
+/// It needs no memory beyond the store's own lease, so a board that fills its budget can still be saved.
+pub fn export(
+    store: &Store,
+    root: Square,
+    sink: &mut dyn NodeSink,
+    ledger: &Ledger,
+    progress: Progress<'_>,
+) -> Result<()> {
+    let (leaves, branches) = (vec![0; store.leaves.len()], vec![0; store.branches.len()]);
+    let (sink, ticker) = (Interner::new(sink, ledger), Ticker::new(progress));
+    Exporter { store, sink, leaves, branches, exported: 0, ticker }.number(root.id, root.level).map(drop)
 }
 
-pub fn census(store: &Store, root: Square) -> Census {
-    export(store, root).census().moved(root.root_corner())
-}
-
-struct Exporter<'a> {
+struct Exporter<'a, 'b> {
     store: &'a Store,
-    tree: Tree,
-    squares: FxHashMap<(Id, u8), u32>,
-    blocks: FxHashMap<u64, u32>,
+    /// It finds the repeats among the 8×8 blocks, which the store does not know as nodes.
+    sink: Interner<&'b mut dyn NodeSink>,
+    /// For each of the store's nodes, its number in the tree, or 0 until it has one.
+    leaves: Vec<u32>,
+    branches: Vec<u32>,
+    exported: usize,
+    ticker: Ticker<'a>,
 }
 
-impl Exporter<'_> {
-    fn number(&mut self, id: Id, level: u8) -> u32 {
-        if id == 0 {
-            return 0;
-        }
-        if let Some(&number) = self.squares.get(&(id, level)) {
-            return number;
-        }
-        let children = match level {
-            LEAF_LEVEL => self.store.leaves[id as usize].blocks().map(|block| self.block_number(block)),
-            _ => self.store.children(id).map(|child| self.number(child, level - 1)),
-        };
-        self.tree.nodes.push(Node::Branch { level, children });
-        self.squares.insert((id, level), self.tree.root());
-        self.tree.root()
+impl Exporter<'_, '_> {
+    fn slot(&mut self, id: Id, level: u8) -> &mut u32 {
+        &mut (if level == LEAF_LEVEL { &mut self.leaves } else { &mut self.branches })[id as usize]
     }
 
-    fn block_number(&mut self, block: u64) -> u32 {
-        if block == 0 {
-            return 0;
+    fn number(&mut self, id: Id, level: u8) -> Result<u32> {
+        if id == 0 || *self.slot(id, level) != 0 {
+            return Ok(*self.slot(id, level));
         }
-        *self.blocks.entry(block).or_insert_with(|| {
-            self.tree.nodes.push(Node::Leaf(block));
-            self.tree.root()
-        })
+        let mut children = [0; 4];
+        if level == LEAF_LEVEL {
+            for (child, block) in children.iter_mut().zip(self.store.leaves[id as usize].blocks()) {
+                *child = if block == 0 { 0 } else { self.sink.add(Node::Leaf(block))? };
+            }
+        } else {
+            for (child, id) in children.iter_mut().zip(self.store.children(id)) {
+                *child = self.number(id, level - 1)?;
+            }
+        }
+        self.exported += 1;
+        self.ticker.tick(|| self.exported as f64 / self.store.len() as f64)?;
+        self.sink.add_new(Node::Branch { level, children }).inspect(|&number| *self.slot(id, level) = number)
     }
 }

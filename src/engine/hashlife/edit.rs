@@ -1,58 +1,126 @@
 //! Edits. Nodes never change, so each returns a new square.
+//!
+//! A square may stand in more places than could ever be visited. So each result is remembered, and the work follows the
+//! number of different squares, not the area.
+
+use rustc_hash::FxHashMap;
 
 use super::{
     leaf::Leaf,
-    store::{LEAF_LEVEL, Square, Store},
+    store::{Id, LEAF_LEVEL, Square, Store},
 };
-use crate::world::{Edit, Point, Rect};
+use crate::{
+    error::Result,
+    memory::{self, Lease},
+    progress::{Progress, Ticker},
+    world::{Edit, Paint, Point, Rect, Tree},
+};
 
-pub fn apply(store: &mut Store, square: Square, corner: Point, edit: &Edit) -> Square {
-    let area = square.area(corner);
-    if edit.area.intersection(area).is_none() {
-        return square;
-    }
-    if !edit.can_add_cells() && (square.id == 0 || edit.area.encloses(area)) {
-        return Square::empty(square.level);
-    }
-    let id = if square.level == LEAF_LEVEL {
-        let old = store.leaves[square.id as usize];
-        store.leaf(Leaf::from_rows(|y| {
-            let mut row = [old.row(y).into()];
-            edit.apply(corner + Point::new(0, y as i64), 16, &mut row);
-            row[0] as u16
-        }))
-    } else {
-        let children = store.quarters(square, corner).map(|(child, corner)| apply(store, child, corner, edit).id);
-        store.branch(square.level, children)
-    };
-    Square { id, ..square }
+/// What a result depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Question {
+    /// A square, and the part of it that the edit in hand covers.
+    Paint(Square, Rect),
+    /// A square, and the part of it that is kept.
+    Crop(Square, Rect),
+    Union(Square, Id),
 }
 
-/// The root with everything outside `area` cleared.
-pub fn cropped(store: &mut Store, root: Square, area: Rect) -> Square {
-    let all = root.area(root.root_corner());
-    let Some(kept) = area.intersection(all) else { return Square::empty(root.level) };
-    let outside = [
-        Rect { height: kept.y.abs_diff(all.y), ..all },
-        Rect { y: kept.bottom(), height: all.bottom().abs_diff(kept.bottom()), ..all },
-        Rect { width: kept.x.abs_diff(all.x), ..all },
-        Rect { x: kept.right(), width: all.right().abs_diff(kept.right()), ..all },
-    ];
-    outside.into_iter().fold(root, |root, area| apply(store, root, all.origin(), &Edit::fill(area, false)))
+/// For one edit.
+pub struct Editor<'a> {
+    pub store: &'a mut Store,
+    /// The engine's, which also covers `answers` while the edit lasts.
+    lease: &'a mut Lease,
+    answers: FxHashMap<Question, Id>,
+    ticker: Ticker<'a>,
+    done: f64,
 }
 
-/// The live cells of two squares of one level.
-pub fn union(store: &mut Store, a: Square, b: Square) -> Square {
-    let id = if a.id == 0 || b.id == 0 || a.id == b.id {
-        a.id.max(b.id)
-    } else if a.level == LEAF_LEVEL {
-        let (a, b) = (store.leaves[a.id as usize], store.leaves[b.id as usize]);
-        store.leaf(Leaf::from_rows(|y| a.row(y) | b.row(y)))
-    } else {
-        let (first, second, level) = (store.children(a.id), store.children(b.id), a.level - 1);
-        let children =
-            std::array::from_fn(|i| union(store, Square { id: first[i], level }, Square { id: second[i], level }).id);
-        store.branch(a.level, children)
-    };
-    Square { id, ..a }
+impl<'a> Editor<'a> {
+    pub fn new(store: &'a mut Store, lease: &'a mut Lease, progress: Progress<'a>) -> Self {
+        Self { store, lease, answers: FxHashMap::default(), ticker: Ticker::new(progress), done: 0.0 }
+    }
+
+    /// Call it before making a node.
+    pub fn check(&mut self) -> Result<()> {
+        self.ticker.tick(|| self.done)?;
+        let answers = memory::map_bytes::<(Question, Id)>(self.answers.len());
+        self.lease.cover(u128::from(self.store.bytes()) + answers, Tree::NAME)
+    }
+
+    /// The branch whose children `child` gives, unless `question` has been answered before.
+    fn branch(
+        &mut self,
+        level: u8,
+        question: Option<Question>,
+        mut child: impl FnMut(&mut Self, usize) -> Result<Square>,
+    ) -> Result<Square> {
+        if let Some(&id) = question.and_then(|question| self.answers.get(&question)) {
+            return Ok(Square { id, level });
+        }
+        self.check()?;
+        let children = [child(self, 0)?.id, child(self, 1)?.id, child(self, 2)?.id, child(self, 3)?.id];
+        let id = self.store.branch(level, children);
+        // Four leaves are quicker to edit again than to remember.
+        self.answers.extend(question.filter(|_| level > LEAF_LEVEL + 1).map(|question| (question, id)));
+        Ok(Square { id, level })
+    }
+
+    fn leaf(&mut self, row: impl FnMut(usize) -> u16) -> Square {
+        Square { id: self.store.leaf(Leaf::from_rows(row)), level: LEAF_LEVEL }
+    }
+
+    /// The square's top-left cell is at `corner`.
+    pub fn apply(&mut self, square: Square, corner: Point, edit: &Edit) -> Result<Square> {
+        let area = square.area(corner);
+        let Some(part) = edit.area.intersection(area) else { return Ok(square) };
+        if !edit.can_add_cells() && (square.id == 0 || part == area) {
+            return Ok(Square::empty(square.level));
+        }
+        if square.level == LEAF_LEVEL {
+            let old = self.store.leaves[square.id as usize];
+            self.done += part.cells() as f64 / edit.area.cells() as f64;
+            return Ok(self.leaf(|y| {
+                let mut row = [old.row(y).into()];
+                edit.apply(corner + Point::new(0, y as i64), 16, &mut row);
+                row[0] as u16
+            }));
+        }
+        let is_same_everywhere = matches!(edit.paint, Paint::Fill(_) | Paint::Invert);
+        let question = is_same_everywhere.then(|| Question::Paint(square, part.moved(Point::default() - corner)));
+        let quarters = self.store.quarters(square, corner);
+        self.branch(square.level, question, |editor, i| editor.apply(quarters[i].0, quarters[i].1, edit))
+    }
+
+    /// With everything outside `kept` cleared.
+    pub fn crop(&mut self, square: Square, corner: Point, kept: Rect) -> Result<Square> {
+        let area = square.area(corner);
+        let Some(part) = kept.intersection(area).filter(|_| square.id != 0) else {
+            return Ok(Square::empty(square.level));
+        };
+        if part == area {
+            return Ok(square);
+        }
+        let part = part.moved(Point::default() - corner);
+        if square.level == LEAF_LEVEL {
+            let (old, columns) = (self.store.leaves[square.id as usize], (1u32 << part.right()) - (1 << part.x));
+            let is_kept = |y: usize| (part.y..part.bottom()).contains(&(y as i64));
+            return Ok(self.leaf(|y| if is_kept(y) { old.row(y) & columns as u16 } else { 0 }));
+        }
+        let (question, quarters) = (Question::Crop(square, part), self.store.quarters(square, corner));
+        self.branch(square.level, Some(question), |editor, i| editor.crop(quarters[i].0, quarters[i].1, kept))
+    }
+
+    /// The live cells of two squares of one level.
+    pub fn union(&mut self, a: Square, b: Square) -> Result<Square> {
+        if a.id == 0 || b.id == 0 || a.id == b.id {
+            return Ok(Square { id: a.id.max(b.id), ..a });
+        }
+        if a.level == LEAF_LEVEL {
+            let (a, b) = (self.store.leaves[a.id as usize], self.store.leaves[b.id as usize]);
+            return Ok(self.leaf(|y| a.row(y) | b.row(y)));
+        }
+        let [first, second] = [a, b].map(|square| self.store.quarters(square, Point::default()));
+        self.branch(a.level, Some(Question::Union(a, b.id)), |editor, i| editor.union(first[i].0, second[i].0))
+    }
 }

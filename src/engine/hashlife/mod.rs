@@ -7,6 +7,7 @@
 //! Leaves are 16×16 cells, and four of them are stepped with vector instructions. Nodes are 32-bit indices, always
 //! after their children. The root is placed as in a macrocell file: its south-east child starts at (0, 1).
 
+mod census;
 mod collect;
 mod convert;
 mod edit;
@@ -21,27 +22,26 @@ use fearless_simd::Level;
 use web_time::Instant;
 
 use self::{
+    edit::Editor,
     leaf::LeafKernel,
     step::{Halt, Stepper},
     store::{Square, Store},
 };
 use super::{Engine, Stint};
 use crate::{
-    error::{Error, Result},
-    memory::Budget,
+    error::{Error, ErrorKind, Result},
+    memory::{Lease, Ledger},
+    progress::{Progress, UNWATCHED},
     rule::Rule,
-    world::{Bitmap, Cells, Census, Detail, Edit, Raster, Rect, View},
+    world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, Tree, View},
 };
-
-/// The level of a root that just holds every coordinate.
-const MAX_LEVEL: u8 = 61;
 
 pub struct HashLife {
     store: Store,
     root: Square,
     kernel: LeafKernel,
-    budget: Budget,
-    /// Garbage is collected at this many nodes. It rises, within the budget, when that proves too tight.
+    lease: Lease,
+    /// Garbage is collected at this many nodes, or sooner if the budget is full. It rises when that proves too tight.
     node_limit: usize,
     /// What an unfinished step was working on, which a collection must keep.
     pinned: Vec<Square>,
@@ -61,15 +61,15 @@ impl HashLife {
         Ok(())
     }
 
-    pub fn new(level: Level, budget: Budget) -> Self {
+    pub fn new(level: Level, ledger: &Ledger) -> Self {
         /// About 1 GiB: most runs never collect, and a long one does not swell for no gain.
         const FIRST_NODE_LIMIT: usize = 1 << 24;
         Self {
             store: Store::new(),
             root: Square::empty(5),
             kernel: LeafKernel::new(Rule::LIFE, level),
-            budget,
-            node_limit: Store::nodes_within(budget).min(FIRST_NODE_LIMIT),
+            lease: ledger.lease(),
+            node_limit: FIRST_NODE_LIMIT,
             pinned: Vec::new(),
             collections_this_step: 0,
             step_limit: 0,
@@ -78,47 +78,114 @@ impl HashLife {
     }
 
     /// Adds live cells. A tree is never expanded.
-    pub fn stamp(&mut self, cells: &Cells) -> Result<()> {
-        let tree = cells.tree(self.budget)?;
-        self.reserve(tree.nodes.len() as u128)?;
-        let added = convert::import(&mut self.store, &tree);
-        let level = added.level.max(self.root.level);
-        let (root, added) = (self.store.widened(self.root, level), self.store.widened(added, level));
-        let root = edit::union(&mut self.store, root, added);
-        self.set_root(root);
-        Ok(())
+    pub fn stamp(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
+        let tree = self.with_room(|life| cells.tree(life.lease.ledger(), progress))?;
+        self.stamp_tree(&tree, progress)
+    }
+
+    /// The tree is placed as in a macrocell file.
+    pub fn stamp_tree(&mut self, tree: &Tree, progress: Progress<'_>) -> Result<()> {
+        let ledger = self.lease.ledger().clone();
+        self.change(progress, |editor, root| {
+            let added = convert::import(editor, tree, &ledger)?;
+            let level = added.level.max(root.level);
+            let [root, added] = [root, added].map(|square| editor.store.widened(square, level));
+            editor.union(root, added)
+        })
+    }
+
+    /// If it fails or is cancelled, nothing has changed.
+    pub fn paint(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
+        if edit.can_add_cells() {
+            edit.area.checked()?;
+        }
+        if matches!(edit.paint, Paint::Soup(_)) {
+            // No two squares of a soup are alike, so one that is too large can be refused at once.
+            let leaves = u128::from(edit.area.width / 16) * u128::from(edit.area.height / 16);
+            let bytes = leaves / 3 * 4 * Store::NODE_BYTES as u128;
+            self.with_room(|life| life.lease.ledger().reserve(bytes, Tree::NAME).map(drop))?;
+        }
+        self.change(progress, |editor, mut root| {
+            while edit.can_add_cells() && !root.area(root.root_corner()).encloses(edit.area) {
+                root = editor.store.widened(root, root.level + 1);
+            }
+            editor.apply(root, root.root_corner(), edit)
+        })
     }
 
     /// The live cells within `area`, or all of them, as a tree.
-    pub fn cells(&mut self, area: Option<Rect>) -> Result<Cells> {
-        let root = area.map_or(self.root, |area| edit::cropped(&mut self.store, self.root, area));
-        Cells::from_tree(convert::export(&self.store, root))
+    pub fn cells(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
+        self.with_room(|life| {
+            let mut root = life.root;
+            if let Some(area) = area {
+                root = Editor::new(&mut life.store, &mut life.lease, progress).crop(root, root.root_corner(), area)?;
+                root = life.store.trimmed(root);
+                life.lease.settle(life.store.bytes());
+            }
+            let mut tree = Tree::new(life.lease.ledger());
+            convert::export(&life.store, root, &mut tree, life.lease.ledger(), progress)?;
+            Cells::from_tree(tree)
+        })
+    }
+
+    /// Sends the nodes of the whole board.
+    pub fn export(&self, sink: &mut dyn NodeSink, progress: Progress<'_>) -> Result<()> {
+        convert::export(&self.store, self.root, sink, self.lease.ledger(), progress)
+    }
+
+    pub fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    /// Keeps only the board itself, and gives the rest of the memory back.
+    pub fn shed(&mut self) {
+        self.pinned.clear();
+        collect::collect(&mut self.store, &mut self.root, &mut self.pinned, 0);
+        self.lease.settle(self.store.bytes());
+    }
+
+    /// Does some work, and again with the garbage gone if it ran out of memory.
+    fn with_room<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        let mut result = work(self);
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
+            self.shed();
+            result = work(self);
+        }
+        self.lease.settle(self.store.bytes());
+        result
+    }
+
+    /// Replaces the root with what `edit` makes of it.
+    fn change(&mut self, progress: Progress<'_>, edit: impl Fn(&mut Editor<'_>, Square) -> Result<Square>) -> Result<()> {
+        let root = self.with_room(|life| edit(&mut Editor::new(&mut life.store, &mut life.lease, progress), life.root))?;
+        self.set_root(root);
+        Ok(())
     }
 
     fn set_root(&mut self, root: Square) {
         (self.root, self.census) = (self.store.trimmed(root), None);
     }
 
-    /// Makes sure that this many more nodes fit the budget.
-    fn reserve(&mut self, nodes: u128) -> Result<()> {
-        if self.store.len() as u128 + nodes > Store::nodes_within(self.budget) as u128 {
-            self.pinned.clear();
-            collect::collect(&mut self.store, &mut self.root, &mut self.pinned, 0);
-        }
-        self.budget.check((self.store.len() as u128 + nodes) * Store::NODE_BYTES as u128, "the pattern's tree")
-    }
-
-    fn make_room(&mut self) -> Result<()> {
-        let most = Store::nodes_within(self.budget);
+    /// For a step that has come to its limit of nodes. The budget has room for `most`.
+    fn make_room(&mut self, most: usize) -> Result<()> {
+        let limit = self.node_limit.min(most);
         self.collections_this_step += 1;
-        if self.collections_this_step == 1 || self.node_limit == most {
-            collect::collect(&mut self.store, &mut self.root, &mut self.pinned, self.node_limit / 2);
+        if self.collections_this_step == 1 || limit == most {
+            collect::collect(&mut self.store, &mut self.root, &mut self.pinned, limit / 2);
         }
         if self.store.len() > self.node_limit / 4 {
-            self.node_limit = most.min(2 * self.node_limit.max(self.store.len()));
+            self.node_limit = most.min(2 * self.node_limit.max(self.store.len())).max(self.node_limit);
         }
         // With less than an eighth free, it would do little but collect.
-        self.budget.check((self.store.len() * 8 / 7 + 64) as u128 * Store::NODE_BYTES as u128, "HashLife")
+        let needed = self.store.len() / 7 * 8 + 64;
+        if needed > most { Err(self.lease.refusal((needed * Store::NODE_BYTES) as u128, "HashLife")) } else { Ok(()) }
+    }
+
+    /// Whether every live cell of a root is within the coordinate limit, which a file could not hold otherwise.
+    fn is_within_limit(&self, root: Square) -> bool {
+        let bounds = || census::of(&self.store, root, self.lease.ledger()).bounds;
+        root.level <= Tree::MAX_LEVEL
+            && (root.area(root.root_corner()).checked().is_ok() || bounds().is_none_or(|live| live.checked().is_ok()))
     }
 
     /// Tries to advance `2^step` generations, and says whether it did before the deadline.
@@ -127,10 +194,12 @@ impl HashLife {
             self.pinned.clear();
             // The pattern must stay within the result, which is the central half, however fast it grows.
             let padded = self.store.widened(self.root, (self.root.level + 2).max(step + 3));
-            let mut stepper =
-                Stepper::new(&mut self.store, &self.kernel, &mut self.pinned, step, self.node_limit, deadline);
-            match stepper.advance(padded) {
-                Ok(result) if self.store.trimmed(result).level > MAX_LEVEL => {
+            let most = Store::nodes_within(self.lease.most());
+            let limit = self.node_limit.min(most);
+            let result = Stepper::new(&mut self.store, &self.kernel, &mut self.pinned, step, limit, deadline).advance(padded);
+            self.lease.settle(self.store.bytes());
+            match result.map(|result| self.store.trimmed(result)) {
+                Ok(result) if !self.is_within_limit(result) => {
                     return Err(Error::input("the pattern would grow past the limit of 2^60 cells from the origin")
                         .advise("ask for fewer generations"));
                 }
@@ -140,7 +209,7 @@ impl HashLife {
                     return Ok(true);
                 }
                 Err(Halt::Deadline) => return Ok(false),
-                Err(Halt::Full) => self.make_room()?,
+                Err(Halt::Full) => self.make_room(most)?,
             }
         }
     }
@@ -169,19 +238,7 @@ impl Engine for HashLife {
     }
 
     async fn edit(&mut self, edit: &Edit) -> Result<()> {
-        let mut root = self.root;
-        if edit.can_add_cells() {
-            edit.area.checked()?;
-            let leaves = u128::from(edit.area.width / 16 + 2) * u128::from(edit.area.height / 16 + 2);
-            self.reserve(leaves / 3 * 4 + 256)?;
-            root = self.root;
-            while !root.area(root.root_corner()).encloses(edit.area) {
-                root = self.store.widened(root, root.level + 1);
-            }
-        }
-        let root = edit::apply(&mut self.store, root, root.root_corner(), edit);
-        self.set_root(root);
-        Ok(())
+        self.paint(edit, UNWATCHED)
     }
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
@@ -189,16 +246,12 @@ impl Engine for HashLife {
     }
 
     async fn census(&mut self, _: Detail) -> Result<Census> {
-        let census = self.census.unwrap_or_else(|| convert::census(&self.store, self.root));
+        let census = self.census.unwrap_or_else(|| census::of(&self.store, self.root, self.lease.ledger()));
         Ok(*self.census.insert(census))
     }
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         let root = self.store.widened(self.root, self.root.level.max(view.level as u8 + 1));
         Ok(sample::raster(&mut self.store, root, view))
-    }
-
-    fn bytes(&self) -> u64 {
-        (self.store.len() * Store::NODE_BYTES) as u64
     }
 }

@@ -4,10 +4,7 @@ use super::{
     leaf::Leaf,
     table::{Table, mix},
 };
-use crate::{
-    memory::Budget,
-    world::{Point, Rect, Tree},
-};
+use crate::world::{Point, Rect, Tree};
 
 /// A leaf's index at [`LEAF_LEVEL`], and a branch's above it. 0 is the empty square of any level.
 pub type Id = u32;
@@ -17,7 +14,7 @@ pub const LEAF_LEVEL: u8 = 4;
 pub const UNKNOWN: Id = Id::MAX;
 
 /// A node with its level: `2^level` cells on a side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Square {
     pub id: Id,
     pub level: u8,
@@ -77,11 +74,15 @@ fn push<T>(nodes: &mut Vec<T>, node: T) {
 }
 
 impl Store {
-    /// A node, its share of a table that has just doubled, and what a collection needs for it.
+    /// A node, its share of a table that has just doubled, and what a collection or an export needs for it.
     pub const NODE_BYTES: usize = 32 + 26 + 6;
 
-    pub fn nodes_within(budget: Budget) -> usize {
-        (budget.0 / Self::NODE_BYTES as u64).min(1 << 30) as usize
+    pub fn nodes_within(bytes: u64) -> usize {
+        (bytes / Self::NODE_BYTES as u64).min(1 << 30) as usize
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.len() as u64 * Self::NODE_BYTES as u64
     }
 
     pub fn new() -> Self {

@@ -39,7 +39,7 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         }
         let points = decode(&code).map_err(|error| error.within(line.place()))?;
         draft.pattern.notes.add_name(&code);
-        draft.finish_framed(Spans::from_points(points, draft.budget())?, (0, 0))?;
+        draft.finish_framed(Spans::from_points(points, draft.ledger())?, (0, 0))?;
         found = true;
     }
     Ok(())

@@ -3,14 +3,12 @@
 use super::{Options, lines::Line, picture, unwrap::Allowance};
 use crate::{
     error::{Error, Result},
-    memory::Budget,
+    format::limits::{IDLE_BYTES, IDLE_LINE_BYTES, RLE_BYTES_A_BYTE},
+    memory::{Lease, Ledger},
     rule::{RuleAndGrid, names},
     text::{excerpt, printable},
     world::{Cells, Pattern, Placement, Point, Spans},
 };
-
-/// The most text that a file may hold besides its cells: comments, prose and blank lines.
-const MAX_IDLE_BYTES: usize = 16 << 20;
 
 pub struct Draft {
     pub pattern: Pattern,
@@ -19,7 +17,12 @@ pub struct Draft {
     pub has_markings: bool,
     options: Options,
     allowance: Allowance,
+    /// The rule and grid, as the file spells them.
+    pub rule_text: String,
     idle_bytes: usize,
+    idle_lines: usize,
+    /// For the text that is not cells, which may be kept as notes.
+    lease: Lease,
     /// The number of the line at which text began after the cells.
     prose: Option<u64>,
 }
@@ -30,15 +33,23 @@ impl Draft {
             pattern: Pattern::default(),
             position: None,
             has_markings: false,
+            lease: options.ledger.lease(),
             options,
             allowance,
+            rule_text: String::new(),
             idle_bytes: 0,
+            idle_lines: 0,
             prose: None,
         }
     }
 
-    pub fn budget(&self) -> Budget {
-        self.options.budget
+    pub fn ledger(&self) -> &Ledger {
+        &self.options.ledger
+    }
+
+    pub fn finish(mut self) -> Pattern {
+        self.pattern.notes.hold(self.lease);
+        self.pattern
     }
 
     /// Each warning is given once.
@@ -61,22 +72,24 @@ impl Draft {
         ));
     }
 
-    /// Notes that a header declares this many cells. If they fit the budget, the file may be as large as they need.
-    pub fn declare(&mut self, cells: u128) -> bool {
-        let fits = cells / 8 <= self.budget().0.into();
-        if fits {
-            self.allowance.set(self.allowance.get().saturating_add(u64::try_from(cells * 3).unwrap_or(u64::MAX)));
-        }
-        fits
+    /// Lets a gzip expand by this much more, because the cells need it.
+    pub fn allow(&mut self, bytes: u128) {
+        self.allowance.set(self.allowance.get().saturating_add(u64::try_from(bytes).unwrap_or(u64::MAX)));
+    }
+
+    /// The same, for an RLE whose cells have grown by `bytes` in memory.
+    pub fn allow_for_runs(&mut self, bytes: u64) {
+        self.allow((bytes * RLE_BYTES_A_BYTE).into());
     }
 
     /// Counts a line that holds no cells.
     pub fn idle(&mut self, line: &Line) -> Result<()> {
-        self.idle_bytes += line.text.len() + 8;
-        if self.idle_bytes > MAX_IDLE_BYTES {
+        self.idle_bytes += line.text.len() + IDLE_LINE_BYTES;
+        self.idle_lines += usize::from(!line.text.trim().is_empty());
+        if self.idle_bytes > IDLE_BYTES {
             return Err(line.error("comments, prose and blank lines have passed the limit of 16 MiB"));
         }
-        Ok(())
+        self.lease.cover((self.idle_bytes + self.idle_lines * 3 * size_of::<String>()) as u128, "the file's comments")
     }
 
     /// Skips words after the cells, such as the end of a message.
@@ -106,6 +119,7 @@ impl Draft {
     }
 
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
+        self.rule_text = text.trim().to_owned();
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
         let rule = rule.trim();
         self.has_markings = names::without_markings(rule).is_some();

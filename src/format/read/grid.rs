@@ -121,7 +121,7 @@ impl Grid {
 }
 
 pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let mut grid = Grid { spans: Spans::new(draft.budget()), at: Point::default(), widths: None, depth: None };
+    let mut grid = Grid { spans: Spans::new(draft.ledger()), at: Point::default(), widths: None, depth: None };
     picture::read_rows(lines, draft, false, is_row, |line| grid.take(line))?;
     if grid.depth.is_some_and(|depth| depth > 0) {
         return Err(Error::input("the array is never closed, so the file is cut short"));

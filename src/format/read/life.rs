@@ -7,33 +7,35 @@ use super::{
 };
 use crate::{
     error::Result,
-    memory::Budget,
+    memory::{Lease, Ledger},
     world::{Cells, Point, Spans},
 };
 
 /// Both formats give cells in any order, so they are collected and then sorted.
 struct Points {
     points: Vec<Point>,
-    budget: Budget,
+    lease: Lease,
 }
 
 impl Points {
+    fn new(ledger: &Ledger) -> Self {
+        Self { points: Vec::new(), lease: ledger.lease() }
+    }
+
     fn add(&mut self, point: Point) -> Result<()> {
-        if self.points.len() == self.points.capacity() {
-            self.budget.check(2 * size_of_val(&self.points[..]) as u128, "the pattern")?;
-        }
+        self.lease.cover(((self.points.len() + 1) * size_of::<Point>()) as u128, "the pattern")?;
         self.points.push(point);
         Ok(())
     }
 
     fn finish(self, draft: &mut Draft) -> Result<()> {
-        draft.pattern.cells = Cells::from(Spans::from_points(self.points, self.budget)?).moved(Point::default())?;
+        draft.pattern.cells = Cells::from(Spans::from_points(self.points, self.lease.ledger())?).moved(Point::default())?;
         Ok(())
     }
 }
 
 pub fn read_blocks(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let mut points = Points { points: Vec::new(), budget: draft.budget() };
+    let mut points = Points::new(draft.ledger());
     let (mut line, mut at) = (Line::default(), Point::default());
     while lines.next_line(&mut line)? {
         if let Some(position) =
@@ -53,7 +55,7 @@ pub fn read_blocks(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
 }
 
 pub fn read_points(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let mut points = Points { points: Vec::new(), budget: draft.budget() };
+    let mut points = Points::new(draft.ledger());
     let mut line = Line::default();
     while lines.next_line(&mut line)? {
         if draft.holds_cells(&line)? {

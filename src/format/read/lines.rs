@@ -4,12 +4,14 @@ use std::{collections::VecDeque, fmt::Display, io::BufRead, sync::LazyLock};
 
 use regex_lite::Regex;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    format::limits::LINE_BYTES,
+    memory::{Lease, Ledger},
+};
 
 /// A longer line is handed out in pieces, so that an RLE on one line needs no more memory than any other.
 const PIECE_BYTES: usize = 1 << 20;
-/// For the formats that need a line whole.
-const MAX_LINE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Line {
@@ -46,10 +48,12 @@ pub struct Lines<'a> {
     offset: usize,
     after_carriage_return: bool,
     is_in_signature: bool,
+    /// For the longest line that was needed whole.
+    lease: Lease,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(reader: Box<dyn BufRead + 'a>) -> Self {
+    pub fn new(reader: Box<dyn BufRead + 'a>, ledger: &Ledger) -> Self {
         Self {
             reader,
             returned: VecDeque::new(),
@@ -58,6 +62,7 @@ impl<'a> Lines<'a> {
             offset: 0,
             after_carriage_return: false,
             is_in_signature: false,
+            lease: ledger.lease(),
         }
     }
 
@@ -107,9 +112,10 @@ impl<'a> Lines<'a> {
     pub fn complete(&mut self, line: &mut Line) -> Result<()> {
         let mut piece = Line::default();
         while line.continues && self.next_piece(&mut piece)? {
-            if line.text.len() + piece.text.len() > MAX_LINE_BYTES {
+            if line.text.len() + piece.text.len() > LINE_BYTES {
                 return Err(line.error("the line is longer than the limit of 64 MiB"));
             }
+            self.lease.cover((line.text.len() + piece.text.len()) as u128, line.place())?;
             line.text += &piece.text;
             line.continues = piece.continues;
         }

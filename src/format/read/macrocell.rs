@@ -6,8 +6,9 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    format::write::MACROCELL_SIGNATURE,
-    world::{Cells, Node, Tree},
+    format::seal::{MACROCELL_MARK, Seal},
+    memory::Lease,
+    world::{Cells, Node, NodeSink, Tree},
 };
 
 /// A node of the file. Marked patterns have nodes smaller than a leaf, which a [`Tree`] does not.
@@ -21,31 +22,40 @@ struct Entry {
     is_used: bool,
 }
 
-#[derive(Default)]
 struct Nodes {
     entries: Vec<Entry>,
+    lease: Lease,
     tree: Tree,
 }
 
 /// `first_line` is the one that starts with `[M2]`.
 pub fn read(first_line: &str, lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     read_nodes(lines, draft)?;
-    let promised = first_line.trim().strip_prefix(MACROCELL_SIGNATURE).map(|rest| rest.trim_matches([' ', ')']));
-    if promised.is_some_and(|promised| promised != draft.pattern.cells.census().digest.to_string()) {
-        return Err(Error::input("the cells do not match the file's digest, so it is cut short or damaged")
-            .advise("if you edited it on purpose, make its first line just [M2]"));
+    let first_line = first_line.trim();
+    let seal = Seal::of(draft.pattern.cells.census().digest, &draft.rule_text, draft.pattern.generation);
+    if !first_line.starts_with(MACROCELL_MARK)
+        || [seal.macrocell_line(), seal.macrocell_line_of_version_1()].iter().any(|line| line == first_line)
+    {
+        return Ok(());
     }
-    Ok(())
+    let cause = if first_line.starts_with(&seal.macrocell_line_start()) {
+        "the rule, grid or generation does not match the file's check, so it is damaged"
+    } else {
+        "the cells do not match the file's digest, so it is cut short or damaged"
+    };
+    Err(Error::input(cause).advise("if you edited it on purpose, make its first line just [M2]"))
 }
 
 fn read_nodes(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let (mut nodes, mut line) = (Nodes::default(), Line::default());
+    let mut nodes = Nodes { entries: Vec::new(), lease: draft.ledger().lease(), tree: Tree::new(draft.ledger()) };
+    let mut line = Line::default();
     while lines.next_line(&mut line)? {
         if line.text.trim_start().starts_with("#FRAME") {
             return Err(line.error("this is a Golly timeline, which is not supported").advise("save one frame of it"));
         }
         if draft.holds_cells(&line)? {
-            draft.budget().check(nodes.entries.len() as u128 * 128, "the pattern's tree")?;
+            // A node's line is at most 72 characters.
+            draft.allow(80);
             nodes.add(line.text.trim(), draft).map_err(|error| error.within(line.place()))?;
         }
     }
@@ -54,6 +64,7 @@ fn read_nodes(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         return Err(Error::input("the last node does not hold all the others, so the file is cut short or damaged"));
     }
     if root.number != 0 {
+        drop((nodes.entries, nodes.lease));
         draft.pattern.cells = Cells::from_tree(nodes.tree)?;
     }
     Ok(())
@@ -62,8 +73,7 @@ fn read_nodes(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
 impl Nodes {
     fn add(&mut self, text: &str, draft: &mut Draft) -> Result<()> {
         if text.starts_with(['.', '*', '$']) {
-            self.push(3, leaf(text)?, [0; 4]);
-            return Ok(());
+            return self.push(3, leaf(text)?, [0; 4]);
         }
         let numbers: Option<Vec<usize>> = text.split_whitespace().map(|number| number.parse().ok()).collect();
         let Some(&[level @ (1..), nw, ne, sw, se]) = numbers.as_deref() else {
@@ -83,8 +93,7 @@ impl Nodes {
                 block |= cells << ((index % 2 + index / 2 * 8) << (level - 1));
             }
         }
-        self.push(level as u8, block, children);
-        Ok(())
+        self.push(level as u8, block, children)
     }
 
     fn child(&mut self, number: usize, parent_level: usize) -> Result<(u64, u32)> {
@@ -103,14 +112,16 @@ impl Nodes {
     }
 
     /// Empty nodes stay out of the tree, so that walking it costs no more than its live cells.
-    fn push(&mut self, level: u8, block: u64, children: [u32; 4]) {
+    fn push(&mut self, level: u8, block: u64, children: [u32; 4]) -> Result<()> {
         let node = match level {
             3 if block != 0 => Some(Node::Leaf(block)),
             4.. if children != [0; 4] => Some(Node::Branch { level, children }),
             _ => None,
         };
-        self.tree.nodes.extend(node);
-        self.entries.push(Entry { level, block, number: node.map_or(0, |_| self.tree.root()), is_used: false });
+        let number = node.map_or(Ok(0), |node| self.tree.add(node))?;
+        self.lease.cover(((self.entries.len() + 1) * size_of::<Entry>()) as u128, Tree::NAME)?;
+        self.entries.push(Entry { level, block, number, is_used: false });
+        Ok(())
     }
 }
 

@@ -9,6 +9,7 @@ mod lines;
 mod macrocell;
 mod pbm;
 mod picture;
+mod reading;
 mod rle;
 mod rle_header;
 mod unwrap;
@@ -19,17 +20,20 @@ pub use apgcode::is_apgcode;
 pub use pbm::Strips;
 #[cfg(feature = "mpi")]
 pub use pbm::check_digest;
+pub use reading::Reading;
 
 use self::{detect::Kind, draft::Draft, lines::Lines};
 use crate::{
     error::Result,
-    memory::Budget,
+    memory::Ledger,
     world::{Pattern, SpanSink, Spans},
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Options {
-    pub budget: Budget,
+    pub ledger: Ledger,
+    /// How the user says to read the file. Without it, the content decides.
+    pub format: Option<Reading>,
     /// The caller has a rule of its own, so the file's need not be one that we support.
     pub replaces_rule: bool,
     /// Likewise for the grid.
@@ -37,8 +41,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(budget: Budget) -> Self {
-        Self { budget, replaces_rule: false, replaces_grid: false }
+    pub fn new(ledger: &Ledger) -> Self {
+        Self { ledger: ledger.clone(), format: None, replaces_rule: false, replaces_grid: false }
     }
 }
 
@@ -50,14 +54,13 @@ pub struct Opened<'a> {
     /// Without its cells, if there are `strips`.
     pub pattern: Pattern,
     pub strips: Option<Strips<'a>>,
-    budget: Budget,
+    ledger: Ledger,
 }
 
 impl Opened<'_> {
     pub fn into_pattern(self) -> Result<Pattern> {
         let Some(mut strips) = self.strips else { return Ok(self.pattern) };
-        self.budget.check(strips.area().cells() / 8, "the picture")?;
-        let mut spans = Spans::new(self.budget);
+        let mut spans = Spans::new(&self.ledger);
         while let Some(strip) = strips.next_strip()? {
             strip.spans().try_for_each(|span| spans.push(span))?;
         }
@@ -67,18 +70,18 @@ impl Opened<'_> {
 
 impl From<Pattern> for Opened<'_> {
     fn from(pattern: Pattern) -> Self {
-        Self { pattern, strips: None, budget: Budget(0) }
+        Self { pattern, strips: None, ledger: Ledger::default() }
     }
 }
 
-pub fn open<'a>(reader: impl Read + 'a, options: Options) -> Result<Opened<'a>> {
+pub fn open<'a>(reader: impl Read + 'a, options: &Options) -> Result<Opened<'a>> {
     let (content, allowance) = unwrap::unwrap(Box::new(reader))?;
-    let mut draft = Draft::new(options, allowance);
+    let mut draft = Draft::new(options.clone(), allowance);
     if detect::is_pbm(content.head())? {
         let strips = pbm::open(content.into_reader(), &mut draft)?;
-        return Ok(Opened { pattern: draft.pattern, strips: Some(strips), budget: options.budget });
+        return Ok(Opened { pattern: draft.finish(), strips: Some(strips), ledger: options.ledger.clone() });
     }
-    let mut lines = Lines::new(content.into_reader());
+    let mut lines = Lines::new(content.into_reader(), &options.ledger);
     match detect::text_format(&mut lines, &mut draft)? {
         Kind::Rle => rle::read(&mut lines, &mut draft),
         Kind::Picture(style) => picture::read(&mut lines, &mut draft, style),
@@ -88,5 +91,5 @@ pub fn open<'a>(reader: impl Read + 'a, options: Options) -> Result<Opened<'a>> 
         Kind::Macrocell(first_line) => macrocell::read(&first_line, &mut lines, &mut draft),
         Kind::Apgcode => apgcode::read(&mut lines, &mut draft),
     }?;
-    Ok(draft.pattern.into())
+    Ok(draft.finish().into())
 }

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    format::write::PBM_VERSION,
+    format::{
+        limits::{IDLE_BYTES, PBM_CELLS},
+        seal::{PBM_VERSION, Seal},
+    },
     world::{
         Bitmap, Placement, Point, Rect, Topology, bits,
         digest::{Digest, Digester},
@@ -34,16 +37,18 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<
         if byte == b'#' {
             let mut comment = Vec::new();
             while let Some(byte) =
-                next_byte(&mut reader)?.filter(|byte| !b"\r\n".contains(byte) && comment.len() < 1 << 20)
+                next_byte(&mut reader)?.filter(|byte| !b"\r\n".contains(byte) && comment.len() <= IDLE_BYTES)
             {
                 comment.push(byte);
             }
             line.text = String::from_utf8_lossy(&comment).into_owned();
+            draft.idle(&line)?;
             header.take(&line.text, draft).map_err(|error| error.within(line.place()))?;
+            line.text.clear();
             byte = b'\n';
+        } else {
+            draft.idle(&line)?;
         }
-        draft.idle(&line)?;
-        line.text.clear();
         line.number += u64::from(byte == b'\n');
         match words.last_mut() {
             Some(word) if !byte.is_ascii_whitespace() => word.push(byte.into()),
@@ -63,34 +68,53 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<
     if draft.position.is_none() {
         draft.pattern.placement = Placement::Framed { width, height };
     }
-    if header.is_ours && (header.digest.is_none() || draft.position.is_none()) {
-        return Err(Error::input("the PBM's header has lost its digest or position, so the file is damaged"));
+    header.check(draft)?;
+    // The cells will be held in memory or on a GPU. Ours may be a nearly empty box from the plane.
+    let is_ours = header.version.is_some() && area.cells() <= PBM_CELLS;
+    if is_ours || area.cells() / 8 <= draft.ledger().budget().into() {
+        let padded = u128::from(width.next_multiple_of(8)) * u128::from(height);
+        draft.allow(if words[0] == "P1" { 3 * padded } else { padded / 8 });
     }
-    draft.declare(area.cells());
     let digest = header.digest.map(|digest| (digest, Digester::default()));
     Ok(Strips { reader, is_plain: words[0] == "P1", area, left: Box::new(area.strips()), digest })
 }
 
 #[derive(Default)]
 struct Header {
-    is_ours: bool,
+    /// If the file is ours.
+    version: Option<u32>,
     digest: Option<String>,
+    check: Option<String>,
 }
 
 impl Header {
+    fn check(&self, draft: &Draft) -> Result<()> {
+        let Some(version) = self.version else { return Ok(()) };
+        if self.digest.is_none() || draft.position.is_none() || (version > 1) != self.check.is_some() {
+            return Err(Error::input("the PBM's header has lost a field, so the file is damaged"));
+        }
+        if self.check.as_ref().is_some_and(|check| *check != Seal::check(&draft.rule_text, draft.pattern.generation)) {
+            return Err(Error::input("the rule, grid or generation does not match the PBM's check, so the file is damaged")
+                .advise("to run it under another rule, restore the header and give --rule"));
+        }
+        Ok(())
+    }
+
     fn take(&mut self, comment: &str, draft: &mut Draft) -> Result<()> {
         let comment = comment.strip_prefix(' ').unwrap_or(comment);
         let (key, value) = comment.split_once(' ').unwrap_or((comment, ""));
         match key {
-            "teralife-pbm" if value == PBM_VERSION => self.is_ours = true,
             "teralife-pbm" => {
-                return Err(Error::input("this PBM is from a later Teralife").advise("upgrade to open it"));
+                let later = || Error::input("this PBM is from a later Teralife").advise("upgrade to open it");
+                let version = value.parse().ok().filter(|version| (1..=PBM_VERSION).contains(version));
+                self.version = Some(version.ok_or_else(later)?);
             }
-            _ if !self.is_ours => draft.pattern.notes.add_comment(comment),
+            _ if self.version.is_none() => draft.pattern.notes.add_comment(comment),
             "rule" => draft.set_rule(value)?,
             "generation" => draft.set_generation(value)?,
             "position" => draft.position = Some(draft::point(value)?),
             "digest" => self.digest = Some(value.to_owned()),
+            "check" => self.check = Some(value.to_owned()),
             "name" => draft.pattern.notes.add_name(value),
             "author" => draft.pattern.notes.add_author(value),
             "comment" => draft.pattern.notes.add_comment(value),
@@ -115,12 +139,13 @@ impl Strips<'_> {
         self.area
     }
 
-    /// The next rows. The file is known to be whole only once this has returned `None`.
+    /// The next rows, or part of a very long one. The file is known to be whole only once this has returned `None`.
     pub fn next_strip(&mut self) -> Result<Option<Bitmap>> {
         let Some(area) = self.left.next() else { return self.check_end().map(|()| None) };
         let mut strip = Bitmap::new(area);
         for y in area.y..area.bottom() {
-            if self.is_plain { self.plain_row(strip.row_mut(y)) } else { self.binary_row(strip.row_mut(y)) }?;
+            let row = strip.row_mut(y);
+            if self.is_plain { self.plain_row(row, area.width) } else { self.binary_row(row, area.width) }?;
         }
         if let Some((_, digester)) = &mut self.digest {
             strip.spans().for_each(|span| digester.add(span));
@@ -128,19 +153,19 @@ impl Strips<'_> {
         Ok(Some(strip))
     }
 
-    fn binary_row(&mut self, row: &mut [u64]) -> Result<()> {
-        let bytes = &mut bytemuck::cast_slice_mut(row)[..self.area.width.div_ceil(8) as usize];
+    fn binary_row(&mut self, row: &mut [u64], width: u64) -> Result<()> {
+        let bytes = &mut bytemuck::cast_slice_mut(row)[..width.div_ceil(8) as usize];
         self.reader
             .read_exact(bytes)
             .map_err(|e| if e.kind() == ErrorKind::UnexpectedEof { cut_short() } else { e.into() })?;
         // The leftmost cell is the top bit of the first byte.
         row.iter_mut().for_each(|word| *word = u64::from_be(*word).reverse_bits());
-        bits::update(row, self.area.width as i64..i64::MAX, |_, _| 0);
+        bits::update(row, width as i64..i64::MAX, |_, _| 0);
         Ok(())
     }
 
-    fn plain_row(&mut self, row: &mut [u64]) -> Result<()> {
-        for x in 0..self.area.width as usize {
+    fn plain_row(&mut self, row: &mut [u64], width: u64) -> Result<()> {
+        for x in 0..width as usize {
             row[x / 64] |= match self.plain_symbol()?.ok_or_else(cut_short)? {
                 digit @ (b'0' | b'1') => u64::from(digit - b'0') << (x % 64),
                 other => return Err(Error::input(format!("{:?} is not a cell of a plain PBM", char::from(other)))),

@@ -130,7 +130,7 @@ pub fn read_rows(
 }
 
 pub fn read(lines: &mut Lines<'_>, draft: &mut Draft, style: Style) -> Result<()> {
-    let (mut spans, mut y, mut frame) = (Spans::new(draft.budget()), 0, (0, 0));
+    let (mut spans, mut y, mut frame) = (Spans::new(draft.ledger()), 0, (0, 0));
     read_rows(lines, draft, style.hash_is_live, is_row, |line| {
         let width = parse_row(line, style.space_is_dead, |x| spans.push_word(Point::new(x, y), 1))?;
         // A blank line is an empty row, but not before the first row or after the last.

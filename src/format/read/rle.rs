@@ -7,11 +7,12 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    format::limits::RLE_POPULATION,
     world::{COORDINATE_LIMIT, Point, Spans},
 };
 
-/// Cells that long live runs may add up to beyond a header's size, so that a tiny file cannot fill the memory.
-const UNDECLARED_RUN_CELLS: u128 = 1 << 29;
+/// The widest that a pattern can be. Cells are read from (0, 0), and only then moved to their position.
+pub const MAX_SIDE: u64 = 2 * COORDINATE_LIMIT as u64;
 
 /// Whether a line with no header before it can only be RLE.
 pub fn looks_like_body(text: &str) -> bool {
@@ -36,8 +37,11 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     }
     let header = rle_header::parse(&line, draft)?;
     let (size, mut start) = header.map_or(((0, 0), 0), |header| (header.size, header.body));
-    let declared = Some(u128::from(size.0) * u128::from(size.1)).filter(|&cells| draft.declare(cells)).unwrap_or(0);
-    let mut body = Body::new(Spans::new(draft.budget()), declared + UNDECLARED_RUN_CELLS, draft.has_markings);
+    // Long runs are limited, so that a tiny file cannot fill the memory unless it says that it will.
+    let declared = Some(u128::from(size.0) * u128::from(size.1));
+    let declared = declared.filter(|cells| cells / 8 <= draft.ledger().budget().into()).unwrap_or(0);
+    let mut body = Body::new(Spans::new(draft.ledger()), declared + RLE_POPULATION, draft.has_markings);
+    let mut bytes = 0;
     let end = loop {
         if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
             lines.complete(&mut line)?;
@@ -45,6 +49,7 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         } else if let Some(end) = body.take(&line, start, draft)? {
             break Some(end);
         }
+        draft.allow_for_runs(body.spans.bytes() - std::mem::replace(&mut bytes, body.spans.bytes()));
         if !lines.next_piece(&mut line)? {
             break None;
         }
@@ -175,12 +180,12 @@ impl Body {
     fn take_tag(&mut self, tag: char, draft: &mut Draft) -> Result<()> {
         let live = match tag {
             '0'..='9' => {
-                self.count = self.count * 10 + u64::from(tag as u8 - b'0');
-                return if self.count < COORDINATE_LIMIT as u64 { Ok(()) } else { Err(too_large()) };
+                self.count = self.count.saturating_mul(10).saturating_add(u64::from(tag as u8 - b'0'));
+                return if self.count <= MAX_SIDE { Ok(()) } else { Err(too_large()) };
             }
             '$' => {
                 self.flush()?;
-                self.at = Point::checked(0, i128::from(self.at.y) + i128::from(self.take_count()))?;
+                self.at = Point::new(0, advanced(self.at.y, self.take_count())?);
                 return Ok(());
             }
             ' ' | '\t' => return Ok(()),
@@ -225,7 +230,7 @@ impl Body {
         self.word |= cells(length) << self.filled;
         let end = self.filled + length;
         if end >= 64 {
-            let next = Point::checked(i128::from(self.at.x) + i128::from(end & !63), self.at.y.into())?;
+            let next = Point::new(advanced(self.at.x, end & !63)?, self.at.y);
             self.spans.push_word(self.at, self.word)?;
             if live && end >= 128 {
                 self.run_cells_left = self.run_cells_left.checked_sub(length.into()).ok_or_else(too_large)?;
@@ -243,9 +248,14 @@ impl Body {
     }
 }
 
+fn advanced(coordinate: i64, by: u64) -> Result<i64> {
+    let sum = Some(coordinate as u64 + by).filter(|&sum| sum <= MAX_SIDE);
+    sum.map(|sum| sum as i64).ok_or_else(|| Error::input("the pattern is larger than the limit of 2^61 cells a side"))
+}
+
 fn too_large() -> Error {
     Error::input("a run count is too large")
-        .advise("the limit is 2^29 live cells in long runs, or the header's size if that fits in memory")
+        .advise("the limit is 2^32 live cells in long runs, or the header's size if that fits in memory")
 }
 
 fn many_states() -> Error {

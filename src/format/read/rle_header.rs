@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{draft::Draft, lines::Line};
-use crate::{error::Result, world::COORDINATE_LIMIT};
+use super::{draft::Draft, lines::Line, rle::MAX_SIDE};
+use crate::error::Result;
 
 fn expression(source: &str) -> Regex {
     Regex::new(source).expect("the expression is valid")
@@ -43,7 +43,7 @@ pub struct Header {
 pub fn parse(line: &Line, draft: &mut Draft) -> Result<Option<Header>> {
     let Some(found) = is_header(&line.text).then(|| SIZE.captures(&line.text)).flatten() else { return Ok(None) };
     // A size is only a hint, so one that makes no sense is ignored.
-    let side = |index: usize| found[index].parse().ok().filter(|&side| side < COORDINATE_LIMIT as u64).unwrap_or(0);
+    let side = |index: usize| found[index].parse().ok().filter(|&side| side <= MAX_SIDE).unwrap_or(0);
     let mut rest = &line.text[found.get(0).map_or(0, |all| all.end())..];
     if let Some(rule) = EARLY_RULE.captures(&line.text[..found.get(0).map_or(0, |all| all.start())]) {
         draft.set_rule(&rule[1]).map_err(|error| error.within(line.place()))?;

@@ -8,13 +8,14 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    format::limits::GZIP_BYTES,
+};
 
-/// How many bytes a gzip may expand to at any ratio. A reader raises it when a header declares a board that fits.
+/// How many bytes a gzip may expand to at any ratio. A reader raises it as the cells call for more.
 pub type Allowance = Rc<Cell<u64>>;
 
-/// Above the largest `.cells` file that we write.
-const BASE_ALLOWANCE: u64 = 160 << 20;
 /// Past its allowance a gzip must stay under this ratio. Soups reach about 6, and the format's own limit is 1032.
 const MAX_RATIO: u64 = 100;
 
@@ -41,7 +42,7 @@ impl<'a> Content<'a> {
 }
 
 pub fn unwrap<'a>(reader: Box<dyn Read + 'a>) -> Result<(Content<'a>, Allowance)> {
-    let (allowance, packed) = (Rc::new(Cell::new(BASE_ALLOWANCE)), Rc::new(Cell::new(0)));
+    let (allowance, packed) = (Rc::new(Cell::new(GZIP_BYTES)), Rc::new(Cell::new(0)));
     let mut content = Content::new(Box::new(Counted { inner: reader, count: packed.clone() }))?;
     // Twice, because some web servers compress a .gz again.
     for _ in 0..2 {

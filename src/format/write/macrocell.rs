@@ -5,47 +5,28 @@ use std::io::Write;
 use super::{Description, Writer};
 use crate::{
     error::Result,
-    memory::Budget,
-    world::{Node, Span, SpanSink, Tree, TreeBuilder},
+    world::{Node, NodeSink, Tree, TreeBuilder},
 };
 
-/// How the first line of our own files starts.
-pub const SIGNATURE: &str = "[M2] (teralife, digest";
-
-pub struct Macrocell<'a> {
+/// Writes each node as it comes, so the tree is never held.
+pub struct NodeLines<'a> {
     out: &'a mut dyn Write,
-    builder: TreeBuilder,
+    line: Vec<u8>,
+    written: u32,
 }
 
-impl<'a> Macrocell<'a> {
-    pub fn begin(about: &Description, budget: Budget, out: &'a mut dyn Write) -> Result<Self> {
-        write_header(about, out)?;
-        Ok(Self { out, builder: TreeBuilder::new(about.census.bounds, budget) })
+impl<'a> NodeLines<'a> {
+    pub fn begin(about: &Description, out: &'a mut dyn Write) -> Result<Self> {
+        writeln!(out, "{}", about.seal().macrocell_line())?;
+        writeln!(out, "#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
+        about.write_notes(out, ["#N ", "#O ", "#C "])?;
+        Ok(Self { out, line: Vec::new(), written: 0 })
     }
 }
 
-impl SpanSink for Macrocell<'_> {
-    fn push(&mut self, span: Span<'_>) -> Result<()> {
-        self.builder.push(span)
-    }
-}
-
-impl Writer for Macrocell<'_> {
-    fn finish(&mut self) -> Result<()> {
-        write_tree(&self.builder.finish(), self.out)
-    }
-}
-
-pub fn write_header(about: &Description, out: &mut dyn Write) -> Result<()> {
-    // A tree that is cut short can still be a tree. Other programs skip this line, and do not copy it when they save.
-    writeln!(out, "{SIGNATURE} {})", about.census.digest)?;
-    writeln!(out, "#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
-    about.write_notes(out, ["#N ", "#O ", "#C "])
-}
-
-pub fn write_tree(tree: &Tree, out: &mut dyn Write) -> Result<()> {
-    let mut line = Vec::new();
-    for &node in &tree.nodes {
+impl NodeSink for NodeLines<'_> {
+    fn add(&mut self, node: Node) -> Result<u32> {
+        let line = &mut self.line;
         line.clear();
         match node {
             Node::Leaf(block) => {
@@ -57,7 +38,14 @@ pub fn write_tree(tree: &Tree, out: &mut dyn Write) -> Result<()> {
             Node::Branch { level, children: [nw, ne, sw, se] } => write!(line, "{level} {nw} {ne} {sw} {se}")?,
         }
         line.push(b'\n');
-        out.write_all(&line)?;
+        self.out.write_all(line)?;
+        self.written = Tree::number_after(self.written)?;
+        Ok(self.written)
     }
-    Ok(())
+}
+
+impl Writer for TreeBuilder<NodeLines<'_>> {
+    fn finish(&mut self) -> Result<()> {
+        TreeBuilder::finish(self)
+    }
 }

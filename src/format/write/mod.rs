@@ -7,18 +7,17 @@ mod rle;
 
 use std::io::Write;
 
-pub use macrocell::SIGNATURE as MACROCELL_SIGNATURE;
 #[cfg(feature = "mpi")]
 pub use pbm::Pbm as PbmRows;
-pub use pbm::VERSION as PBM_VERSION;
 
-use super::Format;
+use super::{Format, limits, seal::Seal};
 use crate::{
     error::{Error, Result},
-    memory::Budget,
+    memory::Ledger,
+    progress::Progress,
     rule::{Rule, RuleAndGrid},
     text,
-    world::{Cells, Census, Notes, Rect, SpanSink, Topology},
+    world::{Cells, Census, NodeSink, Notes, Rect, SpanSink, Topology, TreeBuilder},
 };
 
 /// Everything about a board but its cells.
@@ -36,36 +35,48 @@ impl Description {
         RuleAndGrid { rule: self.rule, grid: Some(self.topology) }
     }
 
+    fn seal(&self) -> Seal {
+        Seal::of(self.census.digest, &self.rule_and_grid().to_string(), self.generation)
+    }
+
     /// The live cells' box, or one dead cell.
     fn frame(&self) -> Rect {
         self.census.bounds.unwrap_or(Rect::new(0, 0, 1, 1))
     }
 
-    /// Writes name, author and comments, each after its prefix.
-    fn write_notes(&self, out: &mut dyn Write, [name, author, comment]: [&str; 3]) -> Result<()> {
+    /// Name, author and comments as lines, each with its prefix and with the bytes that the lines so far count for.
+    fn note_lines<'a>(&'a self, [name, author, comment]: [&'a str; 3]) -> impl Iterator<Item = (String, usize)> {
         /// Golly reads lines of up to 20,000 bytes, and would take the rest of a longer one for cells.
         const LINE_BYTES: usize = 4096;
-        let named = self
-            .notes
-            .name()
-            .map(|text| (name, text))
-            .into_iter()
-            .chain(self.notes.author().map(|text| (author, text)));
-        for (mut prefix, mut text) in named.chain(self.notes.comments().iter().map(|text| (comment, text.as_str()))) {
-            loop {
+        let named = [(name, self.notes.name()), (author, self.notes.author())];
+        let named = named.into_iter().filter_map(|(prefix, text)| Some((prefix, text?)));
+        let notes = named.chain(self.notes.comments().iter().map(move |text| (comment, text.as_str())));
+        let lines = notes.flat_map(move |note| {
+            let mut left = Some(note);
+            std::iter::from_fn(move || {
+                let (prefix, text) = left?;
                 let (line, rest) = text.split_at(text.floor_char_boundary(LINE_BYTES));
-                writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
-                (prefix, text) = (comment, rest);
-                if text.is_empty() {
-                    break;
-                }
-            }
-        }
-        Ok(())
+                left = (!rest.is_empty()).then_some((comment, rest));
+                Some((prefix, line))
+            })
+        });
+        lines.scan(0, |bytes, (prefix, line)| {
+            *bytes += line.len() + limits::NOTE_LINE_BYTES;
+            Some((format!("{prefix}{line}"), *bytes))
+        })
+    }
+
+    /// Writes name, author and comments, each after its prefix.
+    fn write_notes(&self, out: &mut dyn Write, prefixes: [&str; 3]) -> Result<()> {
+        let mut lines = self.note_lines(prefixes).take_while(|&(_, bytes)| bytes <= limits::NOTES_BYTES);
+        Ok(lines.try_for_each(|(line, _)| writeln!(out, "{}", line.trim_end()))?)
     }
 
     /// What `format` cannot keep, as a warning.
     pub fn loss(&self, format: Format) -> Option<String> {
+        if self.note_lines([""; 3]).any(|(_, bytes)| bytes > limits::NOTES_BYTES) {
+            return Some("the comments were cut off at the limit of 16 MiB".to_owned());
+        }
         if format == Format::Macrocell && self.rule.alternates() {
             return Some("Golly cannot open a .mc file whose rule has B0 and not S8; it can open an .rle".to_owned());
         }
@@ -81,14 +92,14 @@ impl Description {
     }
 
     /// Refuses a file that would be absurdly large.
-    fn check_size(&self, format: Format) -> Result<()> {
+    pub fn check_size(&self, format: Format) -> Result<()> {
         let (frame, on_plane) = (self.frame(), self.topology == Topology::Plane);
         let too_wide = frame.width.max(frame.height) > Topology::MAX_SIDE.into();
         let sparse = frame.cells() > self.census.population.saturating_mul(1 << 10).max(1 << 36);
         let (name, absurd) = match format {
-            Format::Cells => (".cells", frame.cells() > 1 << 26 || frame.width >= 1 << 26),
-            Format::Pbm => (".pbm", on_plane && (too_wide || sparse || frame.cells() > 1 << 40)),
-            Format::Rle => (".rle", on_plane && self.census.population > 1 << 32),
+            Format::Cells => (".cells", frame.cells() > limits::PICTURE_CELLS || u128::from(frame.width) >= limits::PICTURE_CELLS),
+            Format::Pbm => (".pbm", on_plane && (too_wide || sparse || frame.cells() > limits::PBM_CELLS)),
+            Format::Rle => (".rle", on_plane && self.census.population > limits::RLE_POPULATION),
             Format::Macrocell => (".mc", false),
         };
         if !absurd {
@@ -115,25 +126,37 @@ pub trait Writer: SpanSink {
 pub fn begin<'a>(
     format: Format,
     about: &Description,
-    budget: Budget,
+    ledger: &Ledger,
     out: &'a mut dyn Write,
 ) -> Result<Box<dyn Writer + 'a>> {
     about.check_size(format)?;
     Ok(match format {
         Format::Rle => Box::new(rle::Rle::begin(about, out)?),
         Format::Cells => Box::new(picture::Picture::begin(about, out)?),
-        Format::Macrocell => Box::new(macrocell::Macrocell::begin(about, budget, out)?),
+        Format::Macrocell => Box::new(TreeBuilder::new(about.census.bounds, macrocell::NodeLines::begin(about, out)?, ledger)),
         Format::Pbm => Box::new(pbm::Pbm::begin(about, out)?),
     })
 }
 
+/// Writes a macrocell file whose nodes `send` gives, the root last.
+pub fn tree(about: &Description, out: &mut dyn Write, send: impl FnOnce(&mut dyn NodeSink) -> Result<()>) -> Result<()> {
+    send(&mut macrocell::NodeLines::begin(about, out)?)
+}
+
 /// Writes cells that are already in memory. A tree goes to a macrocell file without being expanded.
-pub fn whole(format: Format, about: &Description, cells: &Cells, budget: Budget, out: &mut dyn Write) -> Result<()> {
-    if format == Format::Macrocell {
-        macrocell::write_header(about, out)?;
-        return macrocell::write_tree(&*cells.tree(budget)?, out);
+pub fn whole(
+    format: Format,
+    about: &Description,
+    cells: &Cells,
+    ledger: &Ledger,
+    out: &mut dyn Write,
+    progress: Progress<'_>,
+) -> Result<()> {
+    if format == Format::Macrocell && cells.is_tree() {
+        let nodes = cells.tree(ledger, progress)?;
+        return tree(about, out, |sink| nodes.nodes().iter().try_for_each(|&node| sink.add(node).map(drop)));
     }
-    let mut writer = begin(format, about, budget, out)?;
-    cells.send(&mut *writer)?;
+    let mut writer = begin(format, about, ledger, out)?;
+    cells.send(&mut *writer, progress)?;
     writer.finish()
 }

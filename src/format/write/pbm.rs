@@ -1,22 +1,22 @@
 //! The binary Netpbm bitmap. It holds a bounded board whole, or the live cells' box on the plane.
 //!
 //! The header's comments are `# key value` lines: `teralife-pbm` with the version, then `rule`, `generation`,
-//! `position` (of the top-left pixel) and `digest`, and any `name`, `author` and `comment`.
+//! `position` (of the top-left pixel), `digest` and `check`, and any `name`, `author` and `comment`.
 
 use std::io::Write;
 
 use super::{Description, Writer};
 use crate::{
     error::Result,
-    world::{Bitmap, Rect, Span, SpanSink},
+    format::seal::PBM_VERSION,
+    world::{Bitmap, Point, Rect, Span, SpanSink},
 };
-
-pub const VERSION: &str = "1";
 
 pub struct Pbm<'a> {
     out: &'a mut dyn Write,
-    row: Bitmap,
-    bottom: i64,
+    /// A row, or a part of a very long one. There is none once the last has been written.
+    part: Option<Bitmap>,
+    later_parts: Box<dyn Iterator<Item = Rect>>,
 }
 
 impl<'a> Pbm<'a> {
@@ -24,11 +24,12 @@ impl<'a> Pbm<'a> {
         let area = about.topology.area().unwrap_or(about.frame());
         writeln!(
             out,
-            "P4\n# teralife-pbm {VERSION}\n# rule {}\n# generation {}",
+            "P4\n# teralife-pbm {PBM_VERSION}\n# rule {}\n# generation {}",
             about.rule_and_grid(),
             about.generation
         )?;
-        writeln!(out, "# position {},{}\n# digest {}", area.x, area.y, about.census.digest)?;
+        let seal = about.seal();
+        writeln!(out, "# position {},{}\n# digest {}\n# check {}", area.x, area.y, seal.digest, seal.check)?;
         about.write_notes(out, ["# name ", "# author ", "# comment "])?;
         writeln!(out, "{} {}", area.width, area.height)?;
         Ok(Self::new(area, out))
@@ -36,31 +37,41 @@ impl<'a> Pbm<'a> {
 
     /// For the rows of `area` alone, with no header.
     pub fn new(area: Rect, out: &'a mut dyn Write) -> Self {
-        Self { out, row: Bitmap::new(Rect { height: 1, ..area }), bottom: area.bottom() }
+        let mut parts = Box::new(area.tiles(1 << 20, 1));
+        Self { out, part: parts.next().map(Bitmap::new), later_parts: parts }
     }
 
-    fn write_rows_above(&mut self, y: i64) -> Result<()> {
-        while self.row.area().y < y {
-            let area = self.row.area();
-            let words = self.row.row_mut(area.y);
-            words.iter_mut().for_each(|word| *word = word.reverse_bits().to_be());
-            self.out.write_all(&bytemuck::cast_slice(words)[..area.width.div_ceil(8) as usize])?;
-            self.row = Bitmap::new(Rect { y: area.y + 1, ..area });
-        }
+    fn write_part(&mut self) -> Result<()> {
+        let Some(part) = &mut self.part else { return Ok(()) };
+        let area = part.area();
+        let words = part.row_mut(area.y);
+        words.iter_mut().for_each(|word| *word = word.reverse_bits().to_be());
+        self.out.write_all(&bytemuck::cast_slice(words)[..area.width.div_ceil(8) as usize])?;
+        self.part = self.later_parts.next().map(Bitmap::new);
         Ok(())
     }
 }
 
 impl SpanSink for Pbm<'_> {
     fn push(&mut self, span: Span<'_>) -> Result<()> {
-        self.write_rows_above(span.start.y.min(self.bottom))?;
-        self.row.add(span);
+        let Some(live) = span.bounds() else { return Ok(()) };
+        let last = Point::new(live.right() - 1, live.y);
+        while let Some(part) = &mut self.part {
+            part.add(span);
+            if part.area().contains(last) {
+                break;
+            }
+            self.write_part()?;
+        }
         Ok(())
     }
 }
 
 impl Writer for Pbm<'_> {
     fn finish(&mut self) -> Result<()> {
-        self.write_rows_above(self.bottom)
+        while self.part.is_some() {
+            self.write_part()?;
+        }
+        Ok(())
     }
 }

@@ -10,36 +10,37 @@ use crate::{
 
 pub struct Picture<'a> {
     out: &'a mut dyn Write,
-    /// The first cell of `row`.
-    start: Point,
-    row: Vec<u8>,
+    left: i64,
+    /// The next cell to write.
+    at: Point,
 }
 
 impl<'a> Picture<'a> {
     pub fn begin(about: &Description, out: &'a mut dyn Write) -> Result<Self> {
         about.write_notes(out, ["!Name: ", "!Author: ", "! "])?;
-        Ok(Self { out, start: about.frame().origin(), row: Vec::new() })
+        Ok(Self { out, left: about.frame().x, at: about.frame().origin() })
     }
 
     /// An empty row gets a dot, since some readers skip blank lines.
     fn end_row(&mut self) -> Result<()> {
-        self.row.resize(self.row.len().max(1), b'.');
-        self.row.push(b'\n');
-        self.out.write_all(&self.row)?;
-        self.row.clear();
-        self.start.y += 1;
+        self.out.write_all(if self.at.x == self.left { b".\n" } else { b"\n" })?;
+        self.at = Point::new(self.left, self.at.y + 1);
         Ok(())
     }
 }
 
 impl SpanSink for Picture<'_> {
     fn push(&mut self, span: Span<'_>) -> Result<()> {
+        const DOTS: [u8; 256] = [b'.'; 256];
         for cell in span.live_cells() {
-            while self.start.y < cell.y {
+            while self.at.y < cell.y {
                 self.end_row()?;
             }
-            self.row.resize((cell.x - self.start.x) as usize, b'.');
-            self.row.push(b'O');
+            for x in (self.at.x..cell.x).step_by(DOTS.len()) {
+                self.out.write_all(&DOTS[..DOTS.len().min((cell.x - x) as usize)])?;
+            }
+            self.out.write_all(b"O")?;
+            self.at.x = cell.x + 1;
         }
         Ok(())
     }

@@ -1,0 +1,32 @@
+//! The limits that readers and writers share. A reader takes all that a writer may make, memory allowing.
+
+/// The most live cells in an RLE from the plane. A bounded board's RLE may have as many as its header declares.
+pub const RLE_POPULATION: u128 = 1 << 32;
+
+/// The largest box of a PBM from the plane.
+pub const PBM_CELLS: u128 = 1 << 40;
+
+/// The largest box of a `.cells` file.
+pub const PICTURE_CELLS: u128 = 1 << 26;
+
+/// The longest line outside an RLE's cells: a `.cells` file of one row.
+pub const LINE_BYTES: usize = PICTURE_CELLS as usize;
+
+/// The most text that a file may hold besides its cells: comments, prose and blank lines.
+pub const IDLE_BYTES: usize = NOTES_BYTES + (1 << 16);
+
+/// What each such line counts for, besides its text.
+pub const IDLE_LINE_BYTES: usize = 8;
+
+/// The most that a writer spends on name, author and comments. The rest of [`IDLE_BYTES`] is for its header.
+pub const NOTES_BYTES: usize = 16 << 20;
+
+/// What a line of notes counts for besides its text, with the longest prefix.
+pub const NOTE_LINE_BYTES: usize = IDLE_LINE_BYTES + "# comment ".len();
+
+/// What any gzip may expand to: the largest `.cells` file, a cell and a line end for each row, with its notes.
+pub const GZIP_BYTES: u64 = 160 << 20;
+
+/// What a gzipped RLE may expand to besides, for each byte that its cells take in memory. A word of 8 bytes is at most
+/// 65 characters, and a word on its own, which takes 32 bytes, has two more counts of up to 19 digits.
+pub const RLE_BYTES_A_BYTE: u64 = 9;

@@ -1,0 +1,164 @@
+//! One account of the memory in use, so that the sum of everything keeps to the budget.
+//!
+//! Systems and drivers hand out memory lazily and fail much later. So whatever grows with the user's input first takes
+//! a [`Lease`] from the [`Ledger`], and keeps it beside the memory that it stands for. Dropping it gives the bytes back.
+//! Buffers of a fixed size, such as a strip of cells on its way to a file, are left out.
+
+use std::{
+    fmt::Display,
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+#[derive(Debug, Default)]
+struct Account {
+    budget: u64,
+    used: AtomicU64,
+}
+
+/// Clones share one budget. The default has none to give.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger(Arc<Account>);
+
+impl Ledger {
+    pub fn new(budget: u64) -> Self {
+        Self(Arc::new(Account { budget: budget.min(isize::MAX as u64), used: AtomicU64::new(0) }))
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.0.budget
+    }
+
+    /// The bytes that are not leased.
+    pub fn free(&self) -> u64 {
+        self.0.budget.saturating_sub(self.0.used.load(Relaxed))
+    }
+
+    /// Of no bytes yet.
+    pub fn lease(&self) -> Lease {
+        Lease { ledger: self.clone(), bytes: 0 }
+    }
+
+    /// Takes `bytes` for `what`, or refuses it by name.
+    pub fn reserve(&self, bytes: u128, what: impl Display) -> Result<Lease> {
+        let mut lease = self.lease();
+        if lease.try_resize(bytes) { Ok(lease) } else { Err(lease.refusal(bytes, what)) }
+    }
+}
+
+/// Bytes that are taken from a ledger until this is dropped.
+#[derive(Debug, Default)]
+pub struct Lease {
+    ledger: Ledger,
+    bytes: u64,
+}
+
+impl Lease {
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// The most that it could be now.
+    pub fn most(&self) -> u64 {
+        self.ledger.budget().saturating_sub(self.ledger.0.used.load(Relaxed) - self.bytes)
+    }
+
+    /// Makes it at least `bytes`, or refuses `what` by name. It is cheap enough to call for each item that is added.
+    #[inline]
+    pub fn cover(&mut self, bytes: u128, what: impl Display) -> Result<()> {
+        if self.try_cover(bytes) { Ok(()) } else { Err(self.refusal(bytes, what)) }
+    }
+
+    /// The same, for a cache that can do without.
+    #[inline]
+    pub fn try_cover(&mut self, bytes: u128) -> bool {
+        // A little over spares most visits to the shared counter.
+        bytes <= self.bytes.into() || self.try_resize(bytes.saturating_add(bytes / 64)) || self.try_resize(bytes)
+    }
+
+    fn try_resize(&mut self, bytes: u128) -> bool {
+        let (Account { budget, used }, Ok(bytes)) = (&*self.ledger.0, u64::try_from(bytes)) else { return false };
+        let resized = |used: u64| (used - self.bytes).checked_add(bytes).filter(|sum| sum <= budget || bytes == 0);
+        used.fetch_update(Relaxed, Relaxed, resized).inspect(|_| self.bytes = bytes).is_ok()
+    }
+
+    /// Records what is held now, without asking: to give bytes back, or to take ones that were seen to be free.
+    pub fn settle(&mut self, bytes: u64) {
+        self.ledger.0.used.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
+        self.bytes = bytes;
+    }
+
+    #[cold]
+    pub fn refusal(&self, bytes: u128, what: impl Display) -> Error {
+        let (budget, most) = (self.ledger.budget(), self.most());
+        let has_outgrown = self.bytes > 0 && bytes < 2 * u128::from(most);
+        let needs = if has_outgrown { format!("over {}", text::bytes(most)) } else { text::bytes(bytes) };
+        let taken = Some(budget - most).filter(|&taken| taken > budget / 100);
+        let taken = taken.map(|taken| format!(", of which {} is in use", text::bytes(taken))).unwrap_or_default();
+        Error::memory(format!("{what} needs {needs} of memory, and the budget is {}{taken}", text::bytes(budget)))
+            .advise("raise the budget with --memory")
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.settle(0);
+    }
+}
+
+/// Bytes that are gathered in memory, within the budget.
+pub struct Buffer {
+    pub bytes: Vec<u8>,
+    lease: Lease,
+    what: &'static str,
+}
+
+impl Buffer {
+    pub fn new(ledger: &Ledger, what: &'static str) -> Self {
+        Self { bytes: Vec::new(), lease: ledger.lease(), what }
+    }
+}
+
+impl io::Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // Twice, for the copy that is then handed on.
+        self.lease.cover(2 * (self.bytes.len() + bytes.len()) as u128, self.what).map_err(io::Error::other)?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leases_share_one_budget_and_give_back_when_dropped() {
+        let ledger = Ledger::new(1000);
+        let first = ledger.reserve(600, "the first").unwrap();
+        let refusal = ledger.clone().reserve(401, "the second").unwrap_err().to_string();
+        assert!(refusal.contains("the second needs 401 bytes") && refusal.contains("600 bytes is in use"), "{refusal}");
+
+        let mut growing = ledger.lease();
+        assert!((1..=400).all(|bytes| growing.try_cover(bytes)) && !growing.try_cover(401));
+        assert!(!growing.try_cover(u128::MAX));
+        drop(first);
+        growing.settle(100);
+        assert_eq!((ledger.free(), growing.most()), (900, 1000));
+    }
+}

@@ -1,0 +1,116 @@
+//! Moving, turning and flipping a [`Tree`], with work that follows its distinct nodes and not its cells.
+
+use rustc_hash::FxHashMap;
+
+use super::{Interner, Node, NodeSink, Point, Rect, Transform, Tree, bits};
+use crate::{
+    error::Result,
+    memory::{self, Lease, Ledger},
+    progress::{Progress, Ticker},
+};
+
+impl Tree {
+    /// Turned or flipped within its root.
+    pub(super) fn transformed(&self, transform: Transform, ledger: &Ledger) -> Result<Self> {
+        // Where item `index` of a square goes, counting in reading order.
+        let moved = |index: usize, side: usize| {
+            let at = Point::new((index % side) as i64, (index / side) as i64);
+            let to = transform.point(at, Rect::new(0, 0, side as u64, side as u64));
+            to.y as usize * side + to.x as usize
+        };
+        let cells: [u64; 64] = std::array::from_fn(|cell| 1 << moved(cell, 8));
+        let mut tree = Self::new(ledger);
+        for &node in self.nodes() {
+            tree.add(match node {
+                Node::Leaf(block) => Node::Leaf(bits::ones(block).map(|cell| cells[cell as usize]).sum()),
+                Node::Branch { level, children: before } => {
+                    let mut children = [0; 4];
+                    (0..4).for_each(|i| children[moved(i, 2)] = before[i]);
+                    Node::Branch { level, children }
+                }
+            })?;
+        }
+        Ok(tree)
+    }
+
+    /// The same cells under a root that is placed as in a macrocell file. Now the root's top-left cell is at `corner`,
+    /// and the live cells are within `bounds`.
+    pub(super) fn recentred(
+        &self,
+        corner: Point,
+        bounds: Option<Rect>,
+        ledger: &Ledger,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let level = Self::level_for(bounds).max(self.level());
+        let shift = Self::macrocell_corner(level) - corner;
+        // The new root overlaps four squares of its own size, one of which starts with the old root.
+        let holds_root = |i: usize| (shift.x >> level) + (i as i64 & 1) == 0 && (shift.y >> level) + (i as i64 >> 1) == 0;
+        let four = std::array::from_fn(|i| if holds_root(i) { self.root() } else { 0 });
+        let mut shifter = Shifter {
+            old: self,
+            new: Interner::new(Self::new(ledger), ledger),
+            shift,
+            windows: FxHashMap::default(),
+            lease: ledger.lease(),
+            ticker: Ticker::new(progress),
+        };
+        shifter.window(four, level)?;
+        Ok(shifter.new.into_sink())
+    }
+}
+
+/// Each new node is a window on the four old nodes of its level that it overlaps. All the windows of one level are at
+/// the same offset within their four, so the same four always give the same node.
+struct Shifter<'a> {
+    old: &'a Tree,
+    new: Interner<Tree>,
+    /// From the old root's corner to the new one's.
+    shift: Point,
+    windows: FxHashMap<([u32; 4], u8), u32>,
+    lease: Lease,
+    ticker: Ticker<'a>,
+}
+
+impl Shifter<'_> {
+    fn window(&mut self, four: [u32; 4], level: u8) -> Result<u32> {
+        if four == [0; 4] {
+            return Ok(0);
+        }
+        if let Some(&number) = self.windows.get(&(four, level)) {
+            return Ok(number);
+        }
+        self.ticker.tick(|| (self.windows.len() as f64 / (4.0 * self.old.nodes().len() as f64)).min(0.99))?;
+        let node = if level == 3 { Node::Leaf(self.leaf(four)) } else { self.branch(four, level)? };
+        let is_empty = matches!(node, Node::Leaf(0) | Node::Branch { children: [0, 0, 0, 0], .. });
+        let number = if is_empty { 0 } else { self.new.add(node)? };
+        self.lease.cover(memory::map_bytes::<([u32; 4], u8, u32)>(self.windows.len()), "moving the pattern")?;
+        self.windows.insert((four, level), number);
+        Ok(number)
+    }
+
+    fn leaf(&self, four: [u32; 4]) -> u64 {
+        let blocks = four.map(|number| if let Some(Node::Leaf(block)) = self.old.node(number) { block } else { 0 });
+        u64::from_le_bytes(std::array::from_fn(|y| {
+            let y = y + (self.shift.y & 7) as usize;
+            let [left, right] = [0, 1].map(|x| blocks[y / 8 * 2 + x].to_le_bytes()[y % 8]);
+            (u16::from_le_bytes([left, right]) >> (self.shift.x & 7)) as u8
+        }))
+    }
+
+    fn branch(&mut self, four: [u32; 4], level: u8) -> Result<Node> {
+        let quarters = four.map(|number| match self.old.node(number) {
+            Some(Node::Branch { level: own, children }) if own == level => children,
+            // The old root is smaller than this level, and lies in the corner.
+            _ => [number, 0, 0, 0],
+        });
+        let quarter = |x: usize, y: usize| quarters[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+        let [left, top] = [self.shift.x, self.shift.y].map(|shift| (shift >> (level - 1) & 1) as usize);
+        let mut children = [0; 4];
+        for (i, child) in children.iter_mut().enumerate() {
+            let four = std::array::from_fn(|j| quarter(left + i % 2 + j % 2, top + i / 2 + j / 2));
+            *child = self.window(four, level - 1)?;
+        }
+        Ok(Node::Branch { level, children })
+    }
+}

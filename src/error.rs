@@ -80,6 +80,22 @@ impl Error {
     }
 }
 
+/// For passing between the ranks of a cluster.
+#[cfg(feature = "mpi")]
+impl Error {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        [&[self.kind as u8, self.closed_pipe.into()], self.to_string().as_bytes()].concat()
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
+        use ErrorKind::{Device, Input, Interrupted, Io, Memory};
+        let kind = [Input, Memory, Device, Io, Interrupted].into_iter().find(|&kind| kind as u8 == bytes[0]);
+        let text = String::from_utf8_lossy(&bytes[2..]);
+        let (cause, advice) = text.split_once("\n  ").map_or((&*text, None), |(cause, advice)| (cause, Some(advice)));
+        Self { advice: advice.map(str::to_owned), closed_pipe: bytes[1] == 1, ..Self::new(kind.unwrap_or(Io), cause) }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause)?;

@@ -3,18 +3,21 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    interrupt, options,
-    output::Output,
+    interrupt,
+    keep::{Keepable, Keeper},
+    options,
+    output::{Grace, Output},
     report::State,
     run::Arguments,
-    schedule::Schedule,
     terminal::{self, Bar},
 };
 use crate::{
-    board::{Machine, MachineOptions},
+    board::{EngineKind, Machine, MachineOptions},
     cluster::{Slab, World},
-    error::{ErrorKind, Result},
+    error::{Error, ErrorKind, Result},
+    files::{self, AtomicFile},
     rule::RuleAndGrid,
+    world::Topology,
 };
 
 /// Rank 0 alone speaks, and its exit status is the job's.
@@ -41,60 +44,105 @@ fn machine(world: &World, arguments: &Arguments) -> Machine {
     })
 }
 
+/// Launchers bind each rank to one core by default, which leaves the rest of a large host idle.
+fn warn_of_idle_cores(world: &World, machine: &Machine) {
+    let share = sysinfo::System::physical_core_count().unwrap_or(1) / world.on_host().1;
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    let is_cramped = allowed < share.min(machine.threads().max(2));
+    if world.first_where(is_cramped).is_some() && world.is_first() {
+        terminal::warn(
+            "a rank is bound to fewer cores than its share of its host\n  \
+             give mpirun --bind-to none, or srun --cpus-per-task",
+        );
+    }
+}
+
 async fn run(world: &World, arguments: &Arguments) -> Result<()> {
     let (subject, machine) = (&arguments.subject, machine(world, arguments));
-    let (output, checkpoint) = world.agree(arguments.outputs())?;
-    let mut slab =
+    let outputs = world.agree(arguments.outputs())?;
+    let slab =
         Slab::load(world, subject.pattern.as_deref(), subject.board.options(), &machine, subject.engine()).await?;
-    let mut schedule = Schedule::new(arguments, slab.generation)?;
+    let mut keeper = Keeper::new(arguments, outputs, slab.generation, world.is_first())?;
     if world.is_first() {
         options::announce(&slab.start, subject.board.options());
     }
-    interrupt::be_patient();
-    let print = |text: String| world.agree(if world.is_first() { arguments.print(text) } else { Ok(()) });
-    let (bar, mut stepping) = (Bar::new("running"), Duration::ZERO);
-    while slab.generation < schedule.last {
-        let watched =
-            if world.is_first() { bar.show_or_stop(schedule.fraction(slab.generation)) } else { interrupt::check() };
-        if let Err(error) = world.agree(watched) {
-            let kept = checkpoint.as_ref().or(output.as_ref()).filter(|_| error.kind() == ErrorKind::Interrupted);
-            save(&mut slab, kept, world, &machine).await?;
-            return Err(error.within(schedule.stopped_at(slab.generation, kept)));
-        }
-        let began = Instant::now();
-        slab.advance(schedule.next_stop() - slab.generation).await?;
-        stepping += began.elapsed();
-        if schedule.is_report_due(slab.generation) {
-            schedule.note_report();
-            let state = state(&mut slab, world, &machine, stepping).await?;
-            bar.hidden(|| print(if arguments.json { terminal::json(&state)? } else { state.brief() }))?;
-        }
-        if checkpoint.is_some() && world.first_where(schedule.is_checkpoint_due(slab.generation)).is_some() {
-            let began = Instant::now();
-            save(&mut slab, checkpoint.as_ref(), world, &machine).await?;
-            schedule.note_checkpoint(began.elapsed());
-        }
+    if world.first_where(slab.kind == EngineKind::Gpu).is_none() {
+        warn_of_idle_cores(world, &machine);
     }
-    drop(bar);
-    let state = state(&mut slab, world, &machine, stepping).await?;
-    save(&mut slab, checkpoint.as_ref(), world, &machine).await?;
-    save(&mut slab, output.as_ref(), world, &machine).await?;
-    print(arguments.final_report(&state, slab.start.topology)?)
+    interrupt::be_patient();
+    let mut rank = Rank { world, arguments, machine, slab, stepping: Duration::ZERO };
+    let state = rank.advance(&mut keeper).await;
+    match keeper.end(&mut rank, state.as_ref().map(drop).map_err(Error::clone)).await {
+        Err(error) if error.kind() == ErrorKind::Device => Err(keeper.give_up(rank.generation(), error)),
+        ended => ended.and_then(|()| rank.print(arguments.final_report(&state?, rank.topology())?)),
+    }
 }
 
-async fn state(slab: &mut Slab<'_>, world: &World, machine: &Machine, time: Duration) -> Result<State> {
-    let (census, kind) = (slab.census().await?, slab.kind);
-    let (rule, device) = (
-        RuleAndGrid { rule: slab.start.rule, grid: Some(slab.start.topology) },
-        format!("{} ranks of {}", world.ranks(), machine.describe(kind)),
-    );
-    Ok(State::new(slab.generation, census, rule, (kind, device), time, slab.start.soup.map(|soup| soup.seed)))
+struct Rank<'a> {
+    world: &'a World,
+    arguments: &'a Arguments,
+    machine: Machine,
+    slab: Slab<'a>,
+    stepping: Duration,
 }
 
-async fn save(slab: &mut Slab<'_>, output: Option<&Output>, world: &World, machine: &Machine) -> Result<()> {
-    let Some(output) = output else { return Ok(()) };
-    let (format, gzip) = output.format(slab.start.topology);
-    let warning = slab.save(output.path(), format, gzip, &machine.memory).await?;
-    warning.into_iter().filter(|_| world.is_first()).for_each(terminal::warn);
-    Ok(())
+impl Rank<'_> {
+    async fn advance(&mut self, keeper: &mut Keeper) -> Result<State> {
+        let bar = Bar::new("running");
+        while self.generation() < keeper.schedule.last {
+            let schedule = &mut keeper.schedule;
+            let fraction = schedule.fraction(self.generation());
+            self.world.agree(if self.world.is_first() { bar.show_or_stop(fraction) } else { interrupt::check() })?;
+            let began = Instant::now();
+            // After any failure here the ranks may be at different generations, so the board is lost.
+            let advanced = self.slab.advance(schedule.next_stop() - self.generation()).await;
+            advanced.map_err(|error| Error::device(error.cause()))?;
+            self.stepping += began.elapsed();
+            if schedule.is_report_due(self.generation()) {
+                schedule.note_report();
+                let state = self.state().await?;
+                bar.hidden(|| self.print(if self.arguments.json { terminal::json(&state)? } else { state.brief() }))?;
+            }
+            keeper.tend(self).await?;
+        }
+        self.state().await
+    }
+
+    fn print(&self, text: String) -> Result<()> {
+        self.world.agree(if self.world.is_first() { self.arguments.print(text) } else { Ok(()) })
+    }
+
+    async fn state(&mut self) -> Result<State> {
+        let census = self.slab.census().await?;
+        let Slab { kind, generation, ref start, .. } = self.slab;
+        let rule = RuleAndGrid { rule: start.rule, grid: Some(start.topology) };
+        let device = format!("{} ranks of {}", self.world.ranks(), self.machine.describe(kind));
+        Ok(State::new(generation, census, rule, (kind, device), self.stepping, start.soup.map(|soup| soup.seed)))
+    }
+}
+
+impl Keepable for Rank<'_> {
+    fn generation(&self) -> u128 {
+        self.slab.generation
+    }
+
+    fn topology(&self) -> Topology {
+        self.slab.start.topology
+    }
+
+    async fn save(&mut self, output: &Output) -> Result<()> {
+        let ((format, gzip), path, grace) = (output.ending(self.topology()), output.path(), Grace::default());
+        let file = self.world.is_first().then(|| AtomicFile::create_or_stream(path, gzip, &|_| grace.check()));
+        let mut file = self.world.agree(file.transpose())?;
+        let is_shared = self.decide(output.is_named && !gzip && !files::is_stream(path));
+        let written = self.slab.write(file.as_mut(), format, is_shared, &self.machine.memory).await;
+        let warning = written.map_err(|error| files::failure("write", path, error))?;
+        self.world.agree(file.map_or(Ok(()), AtomicFile::commit))?;
+        warning.into_iter().filter(|_| self.world.is_first()).for_each(terminal::warn);
+        Ok(())
+    }
+
+    fn decide(&self, answer: bool) -> bool {
+        self.world.first_where(answer) == Some(0)
+    }
 }

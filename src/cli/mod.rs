@@ -8,6 +8,7 @@ mod cluster;
 mod devices;
 mod info;
 mod interrupt;
+mod keep;
 mod kernels;
 mod options;
 mod output;

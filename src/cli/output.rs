@@ -1,102 +1,122 @@
 //! Where `run` saves a board.
 
 use std::{
-    io::{self, BufWriter, Write},
+    cell::Cell,
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
-use super::terminal::{self, Bar};
+use super::{
+    interrupt,
+    terminal::{self, Bar},
+};
 use crate::{
-    board::Board,
+    board::{Board, EngineKind},
     error::{Error, Result},
     files::{self, AtomicFile},
     format::Format,
     world::{Notes, Topology},
 };
 
-pub enum Output {
-    Stdout,
-    /// With no format, the board's topology picks one.
-    File {
-        path: PathBuf,
-        format: Option<Format>,
-        gzip: bool,
-    },
+/// A format, and whether it is gzipped.
+pub type Ending = (Format, bool);
+
+pub fn parse_ending(text: &str) -> Result<Ending> {
+    Format::of_ending(text).ok_or_else(|| Error::input("expected rle, cells, mc or pbm, with an optional .gz"))
+}
+
+#[derive(Clone)]
+pub struct Output {
+    path: PathBuf,
+    /// With none, the board's topology picks one.
+    format: Option<Format>,
+    gzip: bool,
+    /// Whether the user named it. On a cluster, only such a file is sure to be seen by every rank.
+    #[cfg_attr(not(feature = "mpi"), expect(dead_code))]
+    pub is_named: bool,
 }
 
 impl Output {
     /// Fails now, and not after the run, if the file cannot be written.
-    pub fn new(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self::Stdout);
-        }
-        let (format, gzip) = Format::of_name(path)?;
-        Self::file(path, Some(format), gzip)
+    pub fn new(path: &Path, ending: Option<Ending>) -> Result<Self> {
+        let (format, gzip) = match ending.map_or_else(|| Format::of_name(path), Ok) {
+            Err(_) if files::is_stream(path) => (Format::Rle, false),
+            ending => ending.map_err(|error| {
+                error.advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz, or give --output-format")
+            })?,
+        };
+        Self::named(path, Some(format), gzip)
     }
 
     /// A checkpoint may have any name, but must be in a format that keeps everything.
     pub fn checkpoint(path: &Path) -> Result<Self> {
         match Format::of_name(path) {
-            _ if path == Path::new("-") => Err(Error::input("a checkpoint must be a file")),
+            _ if files::is_stream(path) => Err(Error::input("a checkpoint must be a file, not a pipe or a device")),
             Ok((Format::Cells, _)) => {
                 Err(Error::input("a .cells file cannot be a checkpoint: it keeps no rule or generation")
                     .advise("use .pbm for a bounded board, or .mc for the plane"))
             }
-            Ok((format, gzip)) => Self::file(path, Some(format), gzip),
-            Err(_) => Self::file(path, None, path.extension().is_some_and(|extension| extension == "gz")),
+            Ok((format, gzip)) => Self::named(path, Some(format), gzip),
+            Err(_) => Self::named(path, None, path.extension().is_some_and(|extension| extension == "gz")),
         }
     }
 
-    fn file(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
-        AtomicFile::create(path, false).map(|_| Self::File { path: path.to_owned(), format, gzip })
-    }
-
-    /// A new file beside this one, in a format that holds any board.
-    pub fn fallback(&self, topology: Topology) -> Option<Self> {
-        let (format, mut name) = (Format::lossless_for(topology), self.path()?.as_os_str().to_owned());
-        name.push(if format == Format::Pbm { ".pbm" } else { ".mc" });
-        Some(PathBuf::from(name)).filter(|path| !path.exists()).map(|path| Self::File {
-            path,
-            format: Some(format),
-            gzip: false,
-        })
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Stdout => None,
-            Self::File { path, .. } => Some(path),
+    fn named(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
+        if !files::is_stream(path) {
+            AtomicFile::create(path, false)?;
+        } else if !files::is_standard_output(path) {
+            // Opening a pipe to try it would tell its reader that the output had ended.
+            path.metadata().map_err(|error| files::failure("write", path, error))?;
         }
+        Ok(Self { path: path.to_owned(), format, gzip, is_named: true })
     }
 
-    /// And whether it is gzipped.
-    pub fn format(&self, topology: Topology) -> (Format, bool) {
-        match *self {
-            Self::Stdout => (Format::Rle, false),
-            Self::File { format, gzip, .. } => (format.unwrap_or(Format::lossless_for(topology)), gzip),
-        }
+    /// A file that we chose.
+    pub fn spare(path: PathBuf, format: Format) -> Self {
+        Self { path, format: Some(format), gzip: false, is_named: false }
     }
 
-    /// Ctrl-C does not stop a save.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn name(&self) -> String {
+        files::name(&self.path)
+    }
+
+    pub fn keeps_everything(&self) -> bool {
+        self.format != Some(Format::Cells)
+    }
+
+    pub fn ending(&self, topology: Topology) -> Ending {
+        (self.format.unwrap_or(Format::lossless_for(topology)), self.gzip)
+    }
+
+    /// A signal does not stop a save, unless that might never end: it waits for a pipe's reader, or expands a tree.
     pub async fn save(&self, board: &mut Board, notes: &Notes) -> Result<()> {
-        let bar = Bar::new("saving");
-        let progress = |fraction: f64| bar.show(fraction);
-        let (format, gzip) = self.format(board.topology());
-        let warning = match self {
-            Self::Stdout => {
-                let mut out = BufWriter::new(io::stdout().lock());
-                let warning = board.write(format, notes, &mut out, &progress).await?;
-                out.flush().map(|()| warning)?
-            }
-            Self::File { path, .. } => {
-                let mut file = AtomicFile::create(path, gzip)?;
-                let written = board.write(format, notes, file.writer(), &progress).await;
-                let warning = written.map_err(|error| files::failure("write", path, error))?;
-                file.commit().map(|()| warning)?
-            }
-        };
+        let (bar, grace) = (Bar::new("saving"), Grace::default());
+        let (format, gzip) = self.ending(board.topology());
+        let expands_tree = board.engine() == EngineKind::HashLife && format != Format::Macrocell && self.is_named;
+        let progress = |fraction: f64| bar.show(fraction).and(if expands_tree { grace.check() } else { Ok(()) });
+        let mut file = AtomicFile::create_or_stream(&self.path, gzip, &|_| grace.check())?;
+        let written = board.write(format, notes, file.writer(), &progress).await;
+        let warning = written.map_err(|error| files::failure("write", &self.path, error))?;
+        file.commit()?;
         bar.hidden(|| warning.into_iter().for_each(terminal::warn));
         Ok(())
+    }
+}
+
+/// Lets work go on for a little while after a signal.
+#[derive(Default)]
+pub struct Grace(Cell<Option<Instant>>);
+
+impl Grace {
+    pub fn check(&self) -> Result<()> {
+        let Err(interrupted) = interrupt::check() else { return Ok(()) };
+        let since = self.0.get().unwrap_or_else(Instant::now);
+        self.0.set(Some(since));
+        if since.elapsed() < Duration::from_secs(1) { Ok(()) } else { Err(interrupted) }
     }
 }
 

@@ -14,20 +14,26 @@ use crate::{
     board::{Board, Machine, Start},
     count,
     error::Result,
-    files::AtomicFile,
+    files::{self, AtomicFile},
     render::{self, Animation, Camera, Picture, Scene, Theme},
     text::printable,
     world::{Detail, Rect},
 };
+
+/// A picture, the raster that it is painted from, and the frame before it.
+const BYTES_A_PIXEL: u128 = 4;
 
 #[derive(Args)]
 pub struct Arguments {
     /// The generation that a .png shows, or that a .gif runs to
     #[arg(short, long, value_name = "N", value_parser = count::generations, default_value = "0")]
     generations: u128,
-    /// A .png or a .gif
+    /// A .png or a .gif; - is standard output, and a pipe works too
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// [default: by the name, or PNG for a pipe]
+    #[arg(long, value_name = "NAME", value_parser = ["png", "gif"])]
+    output_format: Option<String>,
     /// The most pixels on a side [default: 1024 for a .png, 640 for a .gif]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(16..=8192))]
     pixels: Option<u32>,
@@ -45,21 +51,23 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
-    let path = printable(&arguments.output.to_string_lossy());
-    let is_gif = output::ending(&arguments.output, ["png", "gif"])? == "gif";
+    let path = printable(&files::name(&arguments.output));
+    let is_gif = match (&arguments.output_format, output::ending(&arguments.output, ["png", "gif"])) {
+        (Some(format), _) => format == "gif",
+        (None, Err(_)) if files::is_stream(&arguments.output) => false,
+        (None, ending) => ending? == "gif",
+    };
     let machine = arguments.subject.machine.machine(arguments.generations);
     let start = arguments.subject.start(&machine)?;
     interrupt::be_patient();
-    let mut file = AtomicFile::create(&arguments.output, false)?;
+    let mut file = AtomicFile::create_or_stream(&arguments.output, false, &|_| interrupt::check())?;
     let job = Job { arguments: &arguments, machine, start, bar: Bar::new("rendering") };
     let ([width, height], frames) =
         if is_gif { job.gif(file.writer()).await? } else { (job.png(file.writer()).await?, 1) };
     drop(job);
     file.commit()?;
-    terminal::print(format_args!(
-        "{path}: {width}×{height} pixels{}",
-        if is_gif { format!(", {frames} frames") } else { String::new() }
-    ))
+    let frames = if is_gif { format!(", {frames} frames") } else { String::new() };
+    terminal::report(format_args!("{path}: {width}×{height} pixels{frames}"), Some(&arguments.output))
 }
 
 struct Job<'a> {
@@ -99,6 +107,9 @@ impl Job<'_> {
             rule: board.rule(),
             generation: board.generation(),
         };
+        let [width, height] = camera.size;
+        let bytes = u128::from(width) * u128::from(height) * BYTES_A_PIXEL;
+        let _lease = self.machine.memory.reserve(bytes, format_args!("a picture of {width}×{height} pixels"))?;
         Ok(Picture::paint(&scene, board.raster(camera.view(false)).await?.as_ref()))
     }
 

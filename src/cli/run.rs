@@ -6,20 +6,22 @@ use std::{
 };
 
 use clap::Args;
+use tempfile::TempPath;
 
 use super::{
     interrupt,
+    keep::{Keepable, Keeper, Outputs},
     options::{self, Subject},
-    output::Output,
+    output::{self, Ending, Output},
     report::State,
-    schedule::Schedule,
     terminal::{self, Bar},
 };
 use crate::{
     board::{Board, BoardOptions, EngineKind, Machine, Start},
     count,
     error::{Error, ErrorKind, Result},
-    progress::UNWATCHED,
+    files,
+    format::Format,
     text::grouped,
     world::{Notes, Topology},
 };
@@ -33,9 +35,12 @@ pub struct Arguments {
     /// How far to advance from the file's own generation: 1000, 1e6, 2^40
     #[arg(short, long, value_name = "N", value_parser = count::generations)]
     pub generations: u128,
-    /// Save as .rle, .cells, .mc or .pbm, with an optional .gz; - writes RLE to standard output
+    /// Save as .rle, .cells, .mc or .pbm, with an optional .gz; - is standard output, and a pipe works too
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// rle, cells, mc or pbm, with an optional .gz [default: by the name, or RLE for a pipe]
+    #[arg(long, value_name = "NAME", requires = "output", value_parser = output::parse_ending)]
+    output_format: Option<Ending>,
     /// Also report every N generations
     #[arg(long, value_name = "N", value_parser = interval)]
     pub every: Option<u128>,
@@ -57,9 +62,9 @@ pub struct Arguments {
 
 impl Arguments {
     /// The output and the checkpoint, once they are known to be writable.
-    pub fn outputs(&self) -> Result<(Option<Output>, Option<Output>)> {
+    pub fn outputs(&self) -> Result<Outputs> {
         Ok((
-            self.output.as_deref().map(Output::new).transpose()?,
+            self.output.as_deref().map(|path| Output::new(path, self.output_format)).transpose()?,
             self.checkpoint.as_deref().map(Output::checkpoint).transpose()?,
         ))
     }
@@ -69,34 +74,52 @@ impl Arguments {
         if self.json { terminal::json(state) } else { Ok(state.summary(updates)) }
     }
 
-    /// A report makes way for a pattern on standard output.
     pub fn print(&self, text: String) -> Result<()> {
-        if self.output.as_deref() == Some(Path::new("-")) {
-            terminal::note(text);
-            return Ok(());
-        }
-        terminal::print(text)
+        terminal::report(text, self.output.as_deref())
     }
 }
 
-/// How to make the board again if its GPU is lost.
+/// How to make the board again if its GPU is lost before there is a checkpoint.
 enum Origin {
-    /// Standard input cannot be read twice, so its pattern is kept.
-    Memory(Box<Start>),
     Named(Option<PathBuf>, BoardOptions),
+    /// A pipe cannot be read twice.
+    Stream,
+    /// So its board is put in a temporary file once it is on a GPU, if that can be done.
+    Copy(Option<TempPath>),
 }
 
 struct Run {
     arguments: Arguments,
     machine: Machine,
-    output: Option<Output>,
-    checkpoint: Option<Output>,
+    keeper: Keeper,
     origin: Origin,
-    notes: Notes,
     seed: Option<u64>,
-    schedule: Schedule,
-    began: Instant,
     stepping: Duration,
+}
+
+struct Noted<'a> {
+    board: Board,
+    notes: &'a Notes,
+}
+
+impl Keepable for Noted<'_> {
+    fn generation(&self) -> u128 {
+        self.board.generation()
+    }
+
+    fn topology(&self) -> Topology {
+        self.board.topology()
+    }
+
+    async fn save(&mut self, output: &Output) -> Result<()> {
+        match output.save(&mut self.board, self.notes).await {
+            Err(error) if error.kind() == ErrorKind::Memory && !files::is_stream(output.path()) => {
+                self.board.shed();
+                output.save(&mut self.board, self.notes).await
+            }
+            result => result,
+        }
+    }
 }
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
@@ -108,142 +131,97 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
             .advise("install libopenmpi-dev and libclang-dev, then run: cargo install --path . --features mpi"));
     }
     interrupt::install();
-    let (output, checkpoint) = arguments.outputs()?;
+    let outputs = arguments.outputs()?;
     let (subject, machine) = (&arguments.subject, arguments.subject.machine.machine(arguments.generations));
-    let (board, start, origin) = if subject.pattern.as_deref() == Some(Path::new("-")) {
-        let start = subject.start(&machine)?;
-        (start.build(&machine, subject.engine(), UNWATCHED).await?, start.clone(), Origin::Memory(Box::new(start)))
-    } else {
-        let (board, start) =
-            options::load(subject.pattern.as_deref(), subject.board.options(), &machine, subject.engine()).await?;
-        let options = BoardOptions { seed: start.soup.map(|soup| soup.seed), ..subject.board.options() };
-        (board, start, Origin::Named(subject.pattern.clone(), options))
-    };
-    let Start { notes, soup, generation: first, cells, .. } = start;
+    let pattern = subject.pattern.as_deref();
+    let (board, Start { notes, soup, generation, cells, .. }) =
+        options::load(pattern, subject.board.options(), &machine, subject.engine()).await?;
     drop(cells);
-    let (schedule, seed, stepping) = (Schedule::new(&arguments, first)?, soup.map(|soup| soup.seed), Duration::ZERO);
+    let seed = soup.map(|soup| soup.seed);
+    let origin = match pattern {
+        Some(path) if files::is_stream(path) => Origin::Stream,
+        _ => Origin::Named(subject.pattern.clone(), BoardOptions { seed, ..subject.board.options() }),
+    };
+    let keeper = Keeper::new(&arguments, outputs, generation, true)?;
     interrupt::be_patient();
-    Run { arguments, machine, output, checkpoint, origin, notes, seed, schedule, began: Instant::now(), stepping }
-        .with_retries(board)
-        .await
+    Run { arguments, machine, keeper, origin, seed, stepping: Duration::ZERO }.with_retries(board, &notes).await
 }
 
 impl Run {
-    async fn with_retries(mut self, mut board: Board) -> Result<()> {
+    async fn with_retries(mut self, board: Board, notes: &Notes) -> Result<()> {
         /// New devices to try when none of them gets any further.
         const RETRIES: u32 = 2;
-        let (mut furthest, mut retries) = (self.schedule.first, 0);
+        let (mut noted, mut furthest, mut retries) = (Noted { board, notes }, self.keeper.schedule.first, 0);
         loop {
-            let error = match self.complete(&mut board).await {
+            let error = match self.complete(&mut noted).await {
                 Err(error) if error.kind() == ErrorKind::Device => error,
                 result => return result,
             };
-            retries = if board.generation() > furthest { 1 } else { retries + 1 };
-            furthest = furthest.max(board.generation());
-            drop(board);
+            let generation = noted.generation();
+            retries = if generation > furthest { 1 } else { retries + 1 };
+            furthest = furthest.max(generation);
+            drop(noted);
             self.machine.set_gpu(None);
             if retries > RETRIES && self.arguments.subject.engine() == EngineKind::Gpu {
-                return Err(error);
+                return Err(self.keeper.give_up(generation, error));
             } else if retries > RETRIES {
                 self.machine.shun_gpu();
             }
             terminal::warn(error.cause());
-            board = self.reload().await?;
+            let board = self.reload().await.map_err(|error| self.keeper.give_up(generation, error))?;
             terminal::note(format_args!(
                 "carrying on from generation {} on {}",
                 grouped(board.generation()),
                 board.device()
             ));
+            noted = Noted { board, notes };
         }
     }
 
     async fn reload(&self) -> Result<Board> {
-        let engine = self.arguments.subject.engine();
-        match &self.origin {
-            Origin::Memory(start) => start.build(&self.machine, engine, UNWATCHED).await,
-            Origin::Named(pattern, options) => {
-                Ok(options::load(pattern.as_deref(), *options, &self.machine, engine).await?.0)
-            }
-        }
+        let (pattern, options): (Option<&Path>, _) = match (self.keeper.written_checkpoint(), &self.origin) {
+            (Some(checkpoint), _) => (Some(checkpoint), BoardOptions::default()),
+            (None, Origin::Named(pattern, options)) => (pattern.as_deref(), *options),
+            (None, Origin::Copy(Some(copy))) => (Some(copy), BoardOptions::default()),
+            (None, _) => return Err(Error::device("the pattern came from a pipe, and cannot be read again")),
+        };
+        Ok(options::load(pattern, options, &self.machine, self.arguments.subject.engine()).await?.0)
     }
 
-    async fn complete(&mut self, board: &mut Board) -> Result<()> {
-        if let Err(error) = self.advance(board).await {
-            return Err(self.rescue(board, error).await);
-        }
-        let state = State::of(board, self.stepping, self.seed).await?;
-        self.save_checkpoint(board).await?;
-        self.save_output(board).await?;
-        self.arguments.print(self.arguments.final_report(&state, board.topology())?)
+    async fn complete(&mut self, noted: &mut Noted<'_>) -> Result<()> {
+        let state = self.advance(noted).await;
+        noted.board.shed();
+        self.keeper.end(noted, state.as_ref().map(drop).map_err(Error::clone)).await?;
+        self.arguments.print(self.arguments.final_report(&state?, noted.topology())?)
     }
 
-    /// Only the end of a run shows whether it is too large for its format, and a long one must not be lost to that.
-    async fn save_output(&self, board: &mut Board) -> Result<()> {
-        const WORTH_KEEPING: Duration = Duration::from_secs(5);
-        let Some(output) = &self.output else { return Ok(()) };
-        let Err(error) = output.save(board, &self.notes).await else { return Ok(()) };
-        if error.kind() == ErrorKind::Input
-            && self.checkpoint.is_none()
-            && self.began.elapsed() >= WORTH_KEEPING
-            && let Some(fallback) = output.fallback(board.topology())
-            && fallback.save(board, &self.notes).await.is_ok()
-        {
-            terminal::note(self.schedule.stopped_at(board.generation(), Some(&fallback)));
-        }
-        Err(error)
-    }
-
-    async fn advance(&mut self, board: &mut Board) -> Result<()> {
+    async fn advance(&mut self, noted: &mut Noted<'_>) -> Result<State> {
         let bar = Bar::new("running");
-        while board.generation() < self.schedule.last {
-            bar.show_or_stop(self.schedule.fraction(board.generation()))?;
+        while noted.generation() < self.keeper.schedule.last {
+            if matches!(self.origin, Origin::Stream) && noted.board.engine() == EngineKind::Gpu {
+                self.origin = Origin::Copy(temporary_copy(noted).await);
+            }
+            let (board, schedule) = (&mut noted.board, &mut self.keeper.schedule);
+            bar.show_or_stop(schedule.fraction(board.generation()))?;
             let began = Instant::now();
-            let done = board.advance(self.schedule.next_stop() - board.generation(), self.machine.stint()).await?;
+            let done = board.advance(schedule.next_stop() - board.generation(), self.machine.stint()).await?;
             self.stepping += began.elapsed();
-            if self.schedule.is_report_due(board.generation()) {
+            if schedule.is_report_due(board.generation()) {
                 let state = State::of(board, self.stepping, self.seed).await?;
-                self.schedule.note_report();
+                schedule.note_report();
                 let line = if self.arguments.json { terminal::json(&state)? } else { state.brief() };
                 bar.hidden(|| self.arguments.print(line))?;
             }
-            if done > 0 && self.schedule.is_checkpoint_due(board.generation()) {
-                self.save_checkpoint(board).await?;
+            if done > 0 {
+                self.keeper.tend(noted).await?;
             }
         }
-        Ok(())
+        State::of(&mut noted.board, self.stepping, self.seed).await
     }
+}
 
-    async fn save_checkpoint(&mut self, board: &mut Board) -> Result<()> {
-        let Some(checkpoint) = &self.checkpoint else { return Ok(()) };
-        let began = Instant::now();
-        checkpoint.save(board, &self.notes).await?;
-        self.origin = Origin::Named(checkpoint.path().map(Path::to_owned), BoardOptions::default());
-        self.schedule.note_checkpoint(began.elapsed());
-        Ok(())
-    }
-
-    /// When a run stops early with its board still good, saves that and says how far it got.
-    async fn rescue(&mut self, board: &mut Board, error: Error) -> Error {
-        if error.is_closed_pipe() {
-            return self.save_checkpoint(board).await.err().unwrap_or(error);
-        }
-        let (is_interrupted, generation) = (error.kind() == ErrorKind::Interrupted, board.generation());
-        if !is_interrupted
-            && (!matches!(error.kind(), ErrorKind::Memory | ErrorKind::Input) || generation == self.schedule.first)
-        {
-            return error;
-        }
-        let mut kept = self.checkpoint.as_ref().or(self.output.as_ref());
-        if let Some(output) = kept
-            && let Err(failure) = output.save(board, &self.notes).await
-        {
-            if is_interrupted {
-                return failure.within(self.schedule.stopped_at(generation, None));
-            }
-            terminal::warn(failure);
-            kept = None;
-        }
-        terminal::note(self.schedule.stopped_at(generation, kept));
-        error
-    }
+async fn temporary_copy(noted: &mut Noted<'_>) -> Option<TempPath> {
+    let path = tempfile::Builder::new().prefix("teralife-").tempfile().ok()?.into_temp_path();
+    let copy = Output::spare(path.to_path_buf(), Format::lossless_for(noted.topology()));
+    noted.save(&copy).await.ok().map(|()| path)
 }

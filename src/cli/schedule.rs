@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{output::Output, run::Arguments};
+use super::run::Arguments;
 use crate::error::{Error, Result};
 
 pub struct Schedule {
@@ -31,7 +31,7 @@ impl Schedule {
             checkpoint_wait: Duration::ZERO,
             checkpointed: Instant::now(),
         };
-        schedule.note_checkpoint(Duration::ZERO);
+        schedule.note_checkpoint(Duration::ZERO, false);
         Ok(schedule)
     }
 
@@ -56,19 +56,11 @@ impl Schedule {
         self.checkpointed.elapsed() >= self.checkpoint_wait && generation < self.last
     }
 
-    /// By default the next comes in a minute, or later if saving would take over a tenth of the time.
-    pub fn note_checkpoint(&mut self, cost: Duration) {
-        (self.checkpointed, self.checkpoint_wait) =
-            (Instant::now(), self.checkpoint_every.unwrap_or(Duration::from_secs(60).max(9 * cost)));
-    }
-
-    /// For a run that ends early.
-    pub fn stopped_at(&self, generation: u128, saved: Option<&Output>) -> String {
-        let saved =
-            saved.and_then(Output::path).map(|path| format!("; saved in {}", path.display())).unwrap_or_default();
-        crate::text::printable(&format!(
-            "stopped at generation {generation}, with {} to go{saved}",
-            self.last - generation
-        ))
+    /// By default the next comes in a minute, or later if saving would take over a tenth of the time. One that has
+    /// failed is tried again no later than that.
+    pub fn note_checkpoint(&mut self, cost: Duration, has_failed: bool) {
+        let usual = Duration::from_secs(60).max(9 * cost);
+        let wait = self.checkpoint_every.filter(|&every| !has_failed || every < usual).unwrap_or(usual);
+        (self.checkpointed, self.checkpoint_wait) = (Instant::now(), wait);
     }
 }

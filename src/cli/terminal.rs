@@ -4,16 +4,26 @@ use std::{
     cell::OnceCell,
     fmt::Display,
     io::{self, Write},
+    path::Path,
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt;
-use crate::error::Result;
+use crate::{error::Result, files};
 
 pub fn print(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+/// To standard output, unless `output` is using that.
+pub fn report(line: impl Display, output: Option<&Path>) -> Result<()> {
+    if output.is_some_and(files::is_standard_output) {
+        note(line);
+        return Ok(());
+    }
+    print(line)
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -10,7 +11,7 @@ use super::{Slab, rows_of};
 use crate::{
     engine::bands,
     error::{Error, Result},
-    files::{self, AtomicFile},
+    files::AtomicFile,
     format::{
         Format,
         read::Strips,
@@ -49,12 +50,14 @@ impl Slab<'_> {
         Ok(promised)
     }
 
-    /// Saves to a file, which is replaced only once every rank's part is on disk, or with no path to standard output.
-    pub async fn save(
+    /// Writes the board into rank 0's file, and returns a warning if the format cannot keep everything.
+    ///
+    /// `is_shared` says that the file is a plain one which every rank can open.
+    pub async fn write(
         &mut self,
-        path: Option<&Path>,
+        file: Option<&mut AtomicFile>,
         format: Format,
-        gzip: bool,
+        is_shared: bool,
         memory: &Ledger,
     ) -> Result<Option<String>> {
         let (census, start, world) = (self.census().await?, &self.start, self.world);
@@ -65,36 +68,29 @@ impl Slab<'_> {
             census,
             notes: start.notes.clone(),
         };
-        let mut file =
-            world.agree(path.filter(|_| world.is_first()).map(|path| AtomicFile::create(path, gzip)).transpose())?;
-        let written = if format == Format::Pbm && !gzip {
-            self.write_own_rows(&about, file.as_mut()).await
+        let written = if format == Format::Pbm && is_shared {
+            self.write_own_rows(&about, file).await
         } else {
-            let mut stdout = BufWriter::new(std::io::stdout());
-            let out = file.as_mut().map_or(&mut stdout as &mut dyn Write, AtomicFile::writer);
-            match world.agree(world.is_first().then(|| write::begin(format, &about, memory, out)).transpose()) {
-                Ok(writer) => self.funnel(writer).await,
-                Err(error) => Err(error),
-            }
+            let writer = world.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
+            self.funnel(writer).await
         };
-        world
-            .agree(written)
-            .map_err(|error| files::failure("write", path.unwrap_or(Path::new("standard output")), error))?;
-        world.agree(file.map_or(Ok(()), AtomicFile::commit)).map(|()| about.loss(format))
+        world.agree(written).map(|()| about.loss(format))
     }
 
     async fn write_own_rows(&mut self, about: &Description, file: Option<&mut AtomicFile>) -> Result<()> {
         let mut header = Vec::new();
         write::begin(Format::Pbm, about, &Ledger::default(), &mut header)?;
-        let name = file.map(|file| file.temporary_path().to_string_lossy().into_owned()).unwrap_or_default();
+        let name = file.and_then(|file| file.temporary_path()).unwrap_or(Path::new("")).to_string_lossy().into_owned();
         let name = PathBuf::from(String::from_utf8_lossy(&self.world.broadcast(0, name.into_bytes())).into_owned());
-        let opened = File::options().write(true).open(name);
+        // Neighbouring ranks' rows share a page of the file. An NFS client that caches writes may round them out to
+        // whole pages, and so put stale bytes over a neighbour's. It does not do that to synchronous writes.
+        let opened = File::options().write(true).custom_flags(libc::O_DSYNC).open(name);
         let mut file = opened.map_err(|error| Error::from(error).advise("every rank must see the same folder"))?;
         if self.world.is_first() {
             file.write_all(&header)?;
         }
         file.seek(SeekFrom::Start(header.len() as u64 + self.pbm_extent().0))?;
-        let mut out = BufWriter::with_capacity(1 << 20, &file);
+        let mut out = BufWriter::with_capacity(8 << 20, &file);
         let mut rows = PbmRows::new(self.band, &mut out);
         for strip in self.band.strips() {
             self.engine.read(strip).await?.spans().try_for_each(|span| rows.push(span))?;

@@ -72,17 +72,10 @@ impl World {
     /// Succeeds only if every rank did. Otherwise they all get the first one's error, so none is left waiting.
     pub fn agree<T>(&self, result: Result<T>) -> Result<T> {
         let Some(failed) = self.first_where(result.is_err()) else { return result };
-        let own = result.err();
-        let is_interrupted =
-            self.first_where(own.as_ref().is_some_and(|error| error.kind() != ErrorKind::Interrupted)).is_none();
-        let text = self.broadcast(failed, own.as_ref().map(Error::to_string).unwrap_or_default().into_bytes());
-        let text = String::from_utf8_lossy(&text);
-        Err(match (own, text.split_once("\n  ")) {
-            _ if is_interrupted => Error::interrupted(),
-            (Some(own), _) if failed == self.rank() => own,
-            (_, Some((cause, advice))) => Error::input(cause).advise(advice).within(format!("rank {failed}")),
-            (_, None) => Error::input(text).within(format!("rank {failed}")),
-        })
+        let own = result.err().filter(|_| failed == self.rank());
+        let shared = Error::from_bytes(&self.broadcast(failed, own.as_ref().map(Error::to_bytes).unwrap_or_default()));
+        let is_placeless = failed == 0 || shared.kind() == ErrorKind::Interrupted;
+        Err(if is_placeless { shared } else { shared.within(format!("rank {failed}")) })
     }
 
     /// Sends words to one rank while receiving as many from another.

@@ -10,8 +10,8 @@ use directories::ProjectDirs;
 use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
-use super::{GZIP_LEVEL, failure};
-use crate::error::Result;
+use super::{GZIP_LEVEL, failure, stream};
+use crate::{error::Result, progress::Progress};
 
 enum Sink {
     Plain(File),
@@ -36,12 +36,27 @@ impl Write for Sink {
 pub struct AtomicFile {
     target: PathBuf,
     writer: BufWriter<Sink>,
-    temporary: NamedTempFile,
+    /// A stream has none.
+    temporary: Option<NamedTempFile>,
 }
 
 impl AtomicFile {
     pub fn create(path: &Path, gzip: bool) -> Result<Self> {
         Self::try_create(path, gzip).map_err(|error| failure("write", path, error))
+    }
+
+    /// Also takes `-`, pipes and devices, which cannot be replaced and so are written directly.
+    pub fn create_or_stream(path: &Path, gzip: bool, waiting: Progress<'_>) -> Result<Self> {
+        if !stream::is_stream(path) {
+            return Self::create(path, gzip);
+        }
+        let file = stream::open(path, waiting).map_err(|error| failure("write", path, error))?;
+        Ok(Self::new(path.to_owned(), file, gzip, None))
+    }
+
+    fn new(target: PathBuf, file: File, gzip: bool, temporary: Option<NamedTempFile>) -> Self {
+        let sink = if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, GZIP_LEVEL))) } else { Sink::Plain(file) };
+        Self { target, writer: BufWriter::with_capacity(1 << 16, sink), temporary }
     }
 
     fn try_create(path: &Path, gzip: bool) -> io::Result<Self> {
@@ -61,8 +76,7 @@ impl AtomicFile {
         if let Some(metadata) = existing {
             file.set_permissions(metadata.permissions())?;
         }
-        let sink = if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, GZIP_LEVEL))) } else { Sink::Plain(file) };
-        Ok(Self { target, writer: BufWriter::with_capacity(1 << 16, sink), temporary })
+        Ok(Self::new(target, file, gzip, Some(temporary)))
     }
 
     pub fn writer(&mut self) -> &mut dyn Write {
@@ -71,8 +85,8 @@ impl AtomicFile {
 
     /// For other processes to write their parts into.
     #[cfg(feature = "mpi")]
-    pub fn temporary_path(&self) -> &Path {
-        self.temporary.path()
+    pub fn temporary_path(&self) -> Option<&Path> {
+        self.temporary.as_ref().map(NamedTempFile::path)
     }
 
     pub fn commit(self) -> Result<()> {
@@ -81,11 +95,13 @@ impl AtomicFile {
     }
 
     fn try_commit(self) -> io::Result<()> {
-        match self.writer.into_inner()? {
-            Sink::Plain(file) => file.sync_all()?,
-            Sink::Gzip(encoder) => encoder.finish()?.sync_all()?,
-        }
-        self.temporary.persist(&self.target)?;
+        let file = match self.writer.into_inner()? {
+            Sink::Plain(file) => file,
+            Sink::Gzip(encoder) => encoder.finish()?,
+        };
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        file.sync_all()?;
+        temporary.persist(&self.target)?;
         // The rename lasts through a power cut only once the folder is flushed. Not every system can do that.
         if let Some(Ok(folder)) = self.target.parent().map(File::open) {
             folder.sync_all().ok();

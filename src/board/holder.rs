@@ -260,11 +260,7 @@ fn with_margin(live: Rect, thrift: u32) -> Rect {
     Rect::new(live.x - x as i64, live.y - y as i64, live.width + 2 * x, live.height + 2 * y)
 }
 
-async fn dense_around(
-    machine: &Machine,
-    choice: EngineKind,
-    live: Rect,
-) -> Result<(EngineKind, Contents)> {
+async fn dense_around(machine: &Machine, choice: EngineKind, live: Rect) -> Result<(EngineKind, Contents)> {
     let fits = |area: &Rect| Machine::bytes_for(choice, *area) <= machine.memory.free().into();
     let area = (0..4).map(|thrift| with_margin(live, thrift)).find(fits).unwrap_or(with_margin(live, 4));
     let advice = "use --engine auto or hashlife, or raise the budget with --memory";

@@ -73,7 +73,8 @@ impl Machine {
     const SHORT_WAIT: Duration = Duration::from_secs(1);
 
     pub fn new(options: MachineOptions) -> Self {
-        let memory = Ledger::new(options.memory.unwrap_or_else(|| memory::default_budget() / options.memory_sharers.max(1)));
+        let memory =
+            Ledger::new(options.memory.unwrap_or_else(|| memory::default_budget() / options.memory_sharers.max(1)));
         let is_open_ended = options.is_interactive || options.generations.is_none();
         let patience = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
         Self { workers: Workers::new(options.threads), options, memory, patience, slot: Arc::default() }

@@ -238,7 +238,9 @@ impl Board {
         };
         let is_sparse = census.bounds.is_some_and(|bounds| bounds.cells() >> 10 > census.population);
         match self.holder.tree() {
-            Some(tree) if format == Format::Macrocell => write::tree(&about, out, |nodes| tree.export(nodes, progress))?,
+            Some(tree) if format == Format::Macrocell => {
+                write::tree(&about, out, |nodes| tree.export(nodes, progress))?
+            }
             Some(tree) if is_sparse => {
                 about.check_size(format)?;
                 write::whole(format, &about, &tree.cells(None, progress)?, &memory, out, progress)?;

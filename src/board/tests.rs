@@ -60,7 +60,7 @@ fn hashlife_gives_the_same_answer_on_a_tight_budget() {
     let mut tight = board("puffer-train", EngineKind::HashLife, 600_000);
     let mut loose = board("puffer-train", EngineKind::HashLife, PLENTY);
     assert_eq!(census_after(&mut tight, 5001), census_after(&mut loose, 5001));
-    assert!(PLENTY - loose.spare_memory().0 > 10 * 600_000, "the tight budget must have forced collections");
+    assert!(PLENTY - loose.memory().free() > 10 * 600_000, "the tight budget must have forced collections");
     let error = block_on(board("puffer-train", EngineKind::HashLife, 20_000).run(5001, UNWATCHED)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Memory);
 }
@@ -109,10 +109,10 @@ proptest! {
             }
             let [ours, right] = [&mut ours, &mut reference].map(|board| {
                 block_on(board.set_rule(rule)).unwrap();
-                block_on(board.edit(&edit)).unwrap();
+                block_on(board.edit(&edit, UNWATCHED)).unwrap();
                 let walk: Vec<Census> = (0..2).map(|_| census_after(board, 1)).collect();
                 let (census, area) = (census_after(board, generations.into()), edit.area.grown(20));
-                let part = block_on(board.cells(Some(edit.area), Budget(PLENTY), UNWATCHED)).unwrap().census();
+                let part = block_on(board.cells(Some(edit.area), UNWATCHED)).unwrap().census();
                 (block_on(board.read(area)).unwrap(), walk, census, part)
             });
             prop_assert_eq!(ours.0.first_difference(&right.0), None, "first wrong cell at generation {}", reference.generation());

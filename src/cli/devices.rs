@@ -67,5 +67,9 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         return Ok(());
     }
     let side = Machine::largest_square(EngineKind::Cpu, machine.memory.budget());
-    terminal::print(format_args!("cpu {}\n    {}", machine.describe(EngineKind::Cpu), holds(side, machine.memory.budget())))
+    terminal::print(format_args!(
+        "cpu {}\n    {}",
+        machine.describe(EngineKind::Cpu),
+        holds(side, machine.memory.budget())
+    ))
 }

@@ -155,7 +155,8 @@ pub async fn load(
 ) -> Result<(Board, Start)> {
     let bar = Bar::new("loading");
     let progress = |fraction: f64| bar.show_or_stop(fraction);
-    let opened = pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), &progress)).transpose()?;
+    let opened =
+        pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), &progress)).transpose()?;
     let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
     let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));

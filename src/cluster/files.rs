@@ -71,7 +71,8 @@ impl Slab<'_> {
         let written = if format == Format::Pbm && is_shared {
             self.write_own_rows(&about, file).await
         } else {
-            let writer = world.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
+            let writer =
+                world.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
             self.funnel(writer).await
         };
         world.agree(written).map(|()| about.loss(format))

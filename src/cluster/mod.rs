@@ -115,7 +115,18 @@ impl<'a> Slab<'a> {
         let area = Rect { y: band.y - above as i64, height: above + band.height + below, ..band };
         let kind = if choice == EngineKind::Auto { machine.pick_dense(area).await } else { choice };
         let (engine, _lease) = machine.dense(kind, Grid { area, edges }).await?;
-        Ok(Self { world, engine, _lease, kind, generation: start.generation, start, board, band, ghost_rows, neighbours })
+        Ok(Self {
+            world,
+            engine,
+            _lease,
+            kind,
+            generation: start.generation,
+            start,
+            board,
+            band,
+            ghost_rows,
+            neighbours,
+        })
     }
 
     /// Above and below.

@@ -6,20 +6,27 @@ use proptest::prelude::*;
 use super::{write::Description, *};
 use crate::{
     ErrorKind,
+    progress::UNWATCHED,
     rule::tests::any_rule,
     testing::seeded,
     world::{Cells, Edges, Notes, Point, Spans},
 };
 
-const BUDGET: Budget = Budget(1 << 30);
+fn plenty() -> Ledger {
+    Ledger::new(1 << 30)
+}
+
+fn points(cells: &Cells) -> Vec<Point> {
+    cells.points(&plenty(), UNWATCHED).unwrap().0
+}
 
 fn read(bytes: &[u8]) -> Result<Pattern> {
-    read::open(bytes, read::Options::new(BUDGET))?.into_pattern()
+    read::open(bytes, &read::Options::new(&plenty()))?.into_pattern()
 }
 
 fn written(format: Format, about: &Description, cells: &Cells) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write::whole(format, about, cells, BUDGET, &mut bytes).unwrap();
+    write::whole(format, about, cells, &plenty(), &mut bytes, UNWATCHED).unwrap();
     bytes
 }
 
@@ -47,7 +54,8 @@ fn board() -> impl Strategy<Value = (Description, Cells)> {
     (runs, place, any_rule(), any::<u128>(), texts).prop_map(|(runs, (topology, far), rule, generation, texts)| {
         let points =
             runs.into_iter().flat_map(|(x, y, length)| (x..x + length).map(move |x| Point::new(x + far, y - far / 3)));
-        let (cells, mut notes) = (Cells::from(Spans::from_points(points.collect(), BUDGET).unwrap()), Notes::default());
+        let (cells, mut notes) =
+            (Cells::from(Spans::from_points(points.collect(), &plenty()).unwrap()), Notes::default());
         texts
             .iter()
             .zip([Notes::add_name, Notes::add_author, Notes::add_comment, Notes::add_comment])
@@ -67,17 +75,17 @@ proptest! {
             prop_assert_eq!((&back.notes, &back.warnings), (&about.notes, &vec![]));
             if format == Format::Cells {
                 let cropped = cells.moved(Point::default() - cells.bounds().unwrap_or_default().origin()).unwrap();
-                prop_assert_eq!(back.cells.points(BUDGET).unwrap(), cropped.points(BUDGET).unwrap());
+                prop_assert_eq!(points(&back.cells), points(&cropped));
                 continue;
             }
             prop_assert_eq!((back.rule, back.grid.unwrap_or(Topology::Plane), back.generation), (Some(about.rule), about.topology, about.generation));
-            prop_assert_eq!(back.cells_on(about.topology).unwrap().points(BUDGET).unwrap(), cells.points(BUDGET).unwrap());
+            prop_assert_eq!(points(&back.cells_on(about.topology).unwrap()), points(&cells));
             prop_assert_eq!(back.cells.census(), cells.census());
         }
     }
 
     #[test]
-    fn a_damaged_file_never_causes_a_panic_and_a_damaged_pbm_or_macrocell_never_gives_other_cells(
+    fn a_damaged_file_never_causes_a_panic_and_a_damaged_pbm_or_macrocell_never_gives_another_board(
         (about, cells) in board(),
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
         cut: Option<prop::sample::Index>,
@@ -87,9 +95,10 @@ proptest! {
             let length = bytes.len();
             damage.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte);
             bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
-            let is_still_ours = ["P4\n# teralife-pbm 1\n", write::MACROCELL_SIGNATURE].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
+            let is_still_ours = ["P4\n# teralife-pbm 2\n", seal::MACROCELL_MARK].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
             if let (Ok(back), true) = (read(&bytes), is_still_ours) {
                 prop_assert_eq!(back.cells.census(), cells.census());
+                prop_assert_eq!((back.rule, back.grid.unwrap_or(Topology::Plane), back.generation), (Some(about.rule), about.topology, about.generation));
             }
         }
     }
@@ -99,7 +108,7 @@ proptest! {
 fn a_macrocell_of_ours_is_refused_wherever_it_is_cut() {
     let cells = read(b"o99$99b2o!").unwrap().cells;
     let bytes = written(Format::Macrocell, &on_the_plane(&cells), &cells);
-    for length in write::MACROCELL_SIGNATURE.len()..bytes.len() - 1 {
+    for length in seal::MACROCELL_MARK.len()..bytes.len() - 1 {
         assert!(read(&bytes[..length]).is_err(), "{length}");
     }
 }
@@ -150,6 +159,37 @@ fn a_glider_survives_whatever_is_wrapped_round_it() {
         "[M2] (golly 3.3)\n.*$..*$***$\nThanks for looking",
         "xq4_456 (a glider)",
         "P1 # from elsewhere\n3 3 010 001 111",
+        ".O\r\r\n..O\r\r\nOOO\r\r\n",
+        "-- \n-O-\n--O\nOOO\n\n-- \nBob",
+        "A = [0, 1, 0\n     0, 0, 1\n     1, 1, 1];",
+        "int grid[3][3] = {\n  {0, 1, 0}, // the top\n  {0, 0, 1},\n  {1, 1, 1}\n};",
+        "int[][] grid = new int[][]{{0,1,0},{0,0,1},{1,1,1}};",
+        "let grid = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1]];",
+        "np.array([[0, 1,\n 0],\n[0, 0, 1],\n[1, 1, 1]\n], dtype=np.uint8)",
+        "((0,1,0),(0,0,1),(1,1,1))",
+        "[0, 1, 0]\n[0, 0, 1]\n[1, 1, 1]",
+        "glider = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}",
+        "[[1,0],[2,1],[0,2],[1,2],[2,2]]",
+        "(1, 0)\n(2, 1)\n(0, 2)\n(1, 2)\n(2, 2)",
+        "row,col\n0,1\n1,2\n2,0\n2,1\n2,2",
+        "5\n2 2\n1 0\n2 1\n0 2\n1 2",
+        "20 20\n5\n1 0\n2 1\n0 2\n1 2\n2 2",
+        "3 3\n0 1 0\n0 0 1\n1 1 1",
+        "3\n010\n001\n111",
+        "3\n10\n0100000000\n0010000000\n1110000000",
+        "3x3\n\n.#.\n..#\n###",
+        "3\n3\n-#-\n--#\n###",
+        "Generation 0\n #\n  #\n###",
+        "010$001$111!",
+        "{\n \"name\": \"Glider\",\n \"size\": [3, 3],\n \"board\": {\"rows\": [\".O.\", \"..O\", \"OOO\"]}\n}",
+        "{\"width\": 3, \"cells\": [0,1,0,0,0,1,1,1,1]}",
+        "{\"rle\": \"bo$2bo$3o!\"}",
+        "[{\"x\":1,\"y\":0},{\"y\":1,\"x\":2},{\"x\":0,\"y\":2},{\"x\":1,\"y\":2},{\"x\":2,\"y\":2},{\"x\":9,\"y\":9,\"alive\":false}]",
+        "[\"010\", \"001\", \"111\"]",
+        ":glider: (c/4) The smallest ship, found in\n   1970.\n        .*.\n        ..*\n        ***",
+        "! no commands\n.O\n2.O\n3O",
+        "#A\n11 10\n12 11\n10 12\n11 12\n12 12",
+        "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#BOARD 9x9\n#L .B$..aA$\n#L 2AC",
     ] {
         assert_eq!(picture(text), ".O\n..O\nOOO\n", "{text:?}");
     }
@@ -179,10 +219,29 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("#Life 1.06\n1 2\nand then\n3 4", "line 3: there is text in the middle"),
         ("xs5_33", "mistyped"),
         ("xq4_15 3", "not part of an apgcode"),
-        ("P4\n2000000000 2000000000\n", "memory"),
+        ("P4\n2000000000 2000000000\n", "cut short"),
         ("P4\n8 2\nx", "cut short"),
-        ("P4\n# teralife-pbm 2\n8 1\nx", "later Teralife"),
-        ("#MCell 4.20\n#L .A$", "MCell"),
+        ("P4\n# teralife-pbm 3\n8 1\nx", "later Teralife"),
+        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L .A$", "Generations"),
+        ("X O X\nX X O\nO O O", "live:X"),
+        ("#O#\n##O\nOOO", "live:#"),
+        ("X,O,X\nX,X,O", "live:O"),
+        (".○.\n..○", "live:○"),
+        ("0 1\n1 0", "--format grid or --format pairs"),
+        ("10 10\n1 0\n2 1\n0 2", "sized-pairs"),
+        ("1 0\n2 1\n0 2\n1 2\n2 2\n4 5 6", "line 6"),
+        ("11\n0 1 0\n0 0 1", "sized-grid"),
+        ("12.O\n13.O\n11.3O", "--format dblife or --format rle"),
+        ("[[[0,1,0],[1,1,1]],[[0,0,0],[1,1,1]]]", "more than one array"),
+        ("{\"before\": [[0,1,1]], \"after\": [[1,1,1]]}", "json:after"),
+        ("{\"cells\": [0,1,0,1]}", "no field that holds cells"),
+        ("#P 5 5\n1 0\n2 1\n#R", "--format life105 or --format xlife"),
+        ("#Life 1.05\n#I glider 3 4\n**", "#I"),
+        ("x = 4, y = 3\n0100$0010$1110!", "rows of 0 and 1"),
+        ("x = 3, y = 1, rule = LifeSuper\n2AF!", "state 6"),
+        ("[M2]\n#R LifeHistory\n1 0 1 6 0\n2 1 0 0 0\n3 2 0 0 0", "state 6"),
+        (".\u{fffd}O\nOOO", "UTF-8"),
+        ("#Life 1.06\n\u{fffd}1 2", "line 2"),
     ] {
         let message = read(text.as_bytes()).unwrap_err().to_string();
         assert!(message.contains(cause), "{text:?}: {message}");
@@ -220,5 +279,46 @@ fn a_rule_is_found_wherever_people_put_it() {
             Some("B36/S23"),
             "{text:?}"
         );
+    }
+}
+
+#[test]
+fn the_user_chooses_between_two_readings() {
+    for (name, text) in [
+        ("live:O", "XOX\nXXO\nOOO"),
+        ("live:X", "O,X,O\nO,O,X\nX,X,X"),
+        ("live:0", "101\n110\n000"),
+        ("row-column", "0 1\n1 2\n2 0\n2 1\n2 2"),
+        ("sized-pairs", "9 9\n1 0\n2 1\n0 2\n1 2\n2 2"),
+        ("sized-grid", "11\n0 1 0\n0 0 1\n1 1 1"),
+        ("dblife", ".O\n2.O\n3O"),
+        ("xlife", "#R\n1 0\n2 1\n#R 0 2\n0 0\n1 0\n2 0"),
+        ("life105", "#R\n1 0\n2 1\n#R 7 7\n0 2\n1 2\n2 2"),
+        ("json:b", "{\"a\": [[1,1,1]], \"b\": [[0,1,0],[0,0,1],[1,1,1]]}"),
+    ] {
+        let options = read::Options { format: Some(name.parse().unwrap()), ..read::Options::new(&plenty()) };
+        let pattern = read::open(text.as_bytes(), &options).unwrap_or_else(|error| panic!("{name}: {error}")).pattern;
+        assert_eq!(points(&pattern.cells), points(&read(b"bo$2bo$3o!").unwrap().cells), "{name}");
+    }
+}
+
+#[test]
+fn dashes_are_a_row_in_a_picture_and_otherwise_start_a_signature() {
+    assert_eq!(picture("OO\n-- \nOO"), "OO\n.\nOO\n");
+    assert_eq!(picture("-O-\n-- \n-- \nO--"), ".O\n.\n.\nO\n");
+    assert!(read(b"OO\nOO\n-- \nBob\n***").unwrap().warnings[0].contains("signature"));
+}
+
+#[test]
+fn each_ordinary_encoding_gives_the_same_cells() {
+    for text in
+        ["#O Ren\u{e9}e\nx\u{a0}=\u{a0}3, y = 3\nbo$2bo$\u{a0}3o!", "!\u{e9}\n·O·\n··O\nOOO", "· O ·\n· · O\nO O O"]
+    {
+        let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+        let latin1 = text.chars().map(|c| c as u8).collect();
+        for bytes in [format!("\u{feff}{text}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1]
+        {
+            assert_eq!(points(&read(&bytes).unwrap().cells), points(&read(b"bo$2bo$3o!").unwrap().cells), "{bytes:?}");
+        }
     }
 }

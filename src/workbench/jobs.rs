@@ -53,7 +53,8 @@ impl Worker {
             }
             Command::TransformFloating(floating, transform) => {
                 let area = floating.cells.bounds().unwrap_or_default();
-                let cells = transform.cells(&floating.cells, area, self.session.board.memory(), &self.progress("Turning"))?;
+                let cells =
+                    transform.cells(&floating.cells, area, self.session.board.memory(), &self.progress("Turning"))?;
                 self.shared.report(Event::Floating(Floating { cells, ..floating }));
                 Ok(())
             }
@@ -170,8 +171,10 @@ impl Worker {
             let mut text = Buffer::new(memory, "the clipboard's text");
             write::whole(Format::Rle, &about, &cells, memory, &mut text, &self.progress("Copying"))?;
             // A clipping has no position or generation, so it loses the first line.
-            let text =
-                String::from_utf8_lossy(&text.bytes).split_once('\n').map(|(_, rest)| rest.to_owned()).unwrap_or_default();
+            let text = String::from_utf8_lossy(&text.bytes)
+                .split_once('\n')
+                .map(|(_, rest)| rest.to_owned())
+                .unwrap_or_default();
             self.shared.report(Event::Copied(text));
         }
         if cuts { self.apply(vec![Op::Edit(Edit::fill(area, false))], false).await } else { Ok(()) }

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder, spans::Watched};
-use crate::{error::Result, memory::{Lease, Ledger}, progress::{Progress, Ticker}};
+use crate::{
+    error::Result,
+    memory::{Lease, Ledger},
+    progress::{Progress, Ticker},
+};
 
 #[derive(Debug)]
 enum Store {

@@ -67,7 +67,9 @@ impl Digest {
             weights
         };
         let rows = block.to_le_bytes().into_iter().zip(ROW_WEIGHTS);
-        Self((rows.map(|(row, weight)| u128::from(row) * u128::from(weight)).sum::<u128>() % u128::from(MODULUS)) as u64)
+        Self(
+            (rows.map(|(row, weight)| u128::from(row) * u128::from(weight)).sum::<u128>() % u128::from(MODULUS)) as u64,
+        )
     }
 
     pub fn shifted(self, shift: Shift) -> Self {

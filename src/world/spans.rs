@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use super::{Bitmap, Point, Rect, bits};
-use crate::{error::Result, memory::{Lease, Ledger}, progress::Ticker};
+use crate::{
+    error::Result,
+    memory::{Lease, Ledger},
+    progress::Ticker,
+};
 
 /// A piece of a row, packed as in [`bits`].
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,11 @@
 //! A small tree can hold more cells than any memory, so whatever walks it either visits each node once or is confined
 //! to an area.
 
-use super::{
-    Bitmap, Census, Point, Rect, Span, SpanSink,
-    digest::Shift,
+use super::{Bitmap, Census, Point, Rect, Span, SpanSink, digest::Shift};
+use crate::{
+    error::{Error, Result},
+    memory::{Lease, Ledger},
 };
-use crate::{error::{Error, Result}, memory::{Lease, Ledger}};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {

@@ -45,7 +45,8 @@ impl Tree {
         let level = Self::level_for(bounds).max(self.level());
         let shift = Self::macrocell_corner(level) - corner;
         // The new root overlaps four squares of its own size, one of which starts with the old root.
-        let holds_root = |i: usize| (shift.x >> level) + (i as i64 & 1) == 0 && (shift.y >> level) + (i as i64 >> 1) == 0;
+        let holds_root =
+            |i: usize| (shift.x >> level) + (i as i64 & 1) == 0 && (shift.y >> level) + (i as i64 >> 1) == 0;
         let four = std::array::from_fn(|i| if holds_root(i) { self.root() } else { 0 });
         let mut shifter = Shifter {
             old: self,

@@ -23,7 +23,12 @@ impl Library {
         if self.previews.is_empty() {
             let cells = ENTRIES.iter().map(|entry| entry.pattern().cells);
             self.previews = cells
-                .map(|cells| (cells.bounds().unwrap_or_default(), cells.points(&Ledger::new(1 << 20), UNWATCHED).unwrap_or_default().0))
+                .map(|cells| {
+                    (
+                        cells.bounds().unwrap_or_default(),
+                        cells.points(&Ledger::new(1 << 20), UNWATCHED).unwrap_or_default().0,
+                    )
+                })
                 .collect();
         }
         ui.horizontal(|ui| super::field(ui, &mut self.query, "Search", f32::INFINITY));

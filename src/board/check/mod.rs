@@ -147,7 +147,8 @@ impl<'a> Check<'a> {
 
         let side = self.largest_side(best);
         let grid = Grid { area: Rect::centred(side, side), edges: Edges::Wrap };
-        let (soup, (mut cpu, _lease)) = (Edit::soup(grid.area, Soup { seed: 6, density: Density::HALF }), on_cpu(grid).await?);
+        let (soup, (mut cpu, _lease)) =
+            (Edit::soup(grid.area, Soup { seed: 6, density: Density::HALF }), on_cpu(grid).await?);
         self.note(cpu_test)?;
         cpu.edit(&soup).await?;
         pair::run_for(&mut *cpu, Rule::LIFE, 0, GENERATIONS).await?;

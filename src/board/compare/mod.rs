@@ -108,7 +108,11 @@ pub async fn filling_side(machine: &Machine, engines: &[EngineKind], progress: P
             side = side.min(largest(EngineKind::Gpu, machine.gpu_memory(&gpu).free()));
         }
     }
-    Ok(if engines.contains(&EngineKind::Cpu) { side.min(largest(EngineKind::Cpu, machine.memory.free())) } else { side })
+    Ok(if engines.contains(&EngineKind::Cpu) {
+        side.min(largest(EngineKind::Cpu, machine.memory.free()))
+    } else {
+        side
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -156,8 +156,13 @@ impl HashLife {
     }
 
     /// Replaces the root with what `edit` makes of it.
-    fn change(&mut self, progress: Progress<'_>, edit: impl Fn(&mut Editor<'_>, Square) -> Result<Square>) -> Result<()> {
-        let root = self.with_room(|life| edit(&mut Editor::new(&mut life.store, &mut life.lease, progress), life.root))?;
+    fn change(
+        &mut self,
+        progress: Progress<'_>,
+        edit: impl Fn(&mut Editor<'_>, Square) -> Result<Square>,
+    ) -> Result<()> {
+        let root =
+            self.with_room(|life| edit(&mut Editor::new(&mut life.store, &mut life.lease, progress), life.root))?;
         self.set_root(root);
         Ok(())
     }
@@ -196,7 +201,8 @@ impl HashLife {
             let padded = self.store.widened(self.root, (self.root.level + 2).max(step + 3));
             let most = Store::nodes_within(self.lease.most());
             let limit = self.node_limit.min(most);
-            let result = Stepper::new(&mut self.store, &self.kernel, &mut self.pinned, step, limit, deadline).advance(padded);
+            let result =
+                Stepper::new(&mut self.store, &self.kernel, &mut self.pinned, step, limit, deadline).advance(padded);
             self.lease.settle(self.store.bytes());
             match result.map(|result| self.store.trimmed(result)) {
                 Ok(result) if !self.is_within_limit(result) => {

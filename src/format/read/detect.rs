@@ -1,26 +1,29 @@
 //! Tells formats apart by their content.
 
 use super::{
-    apgcode::is_apgcode,
     draft::Draft,
-    grid,
+    guess::guess,
     lines::{Line, Lines},
     picture::{self, Style},
-    rle, rle_header,
+    rle_header,
 };
 use crate::error::{Error, Result};
 
 /// How much text that is not a comment may come before a header.
 const LOOKAHEAD_BYTES: usize = 1 << 16;
 
-const KNOWN: &str = "Teralife reads RLE, .cells, grids of 0 and 1, Life 1.05 and 1.06, macrocell, apgcodes and PBM";
+pub const KNOWN: &str = "Teralife reads RLE, pictures, grids of 0 and 1, x y pairs, JSON, Life 1.05, dblife, MCell, macrocell, apgcodes and PBM";
 
 pub enum Kind {
     Rle,
     Picture(Style),
     Grid,
+    Pairs,
+    Json,
     Life105,
     Life106,
+    Dblife,
+    MCell,
     /// With its first line.
     Macrocell(String),
     Apgcode,
@@ -42,7 +45,8 @@ pub fn is_pbm(head: &[u8]) -> Result<bool> {
             Err(foreign("an image").advise("convert it to a PBM, in which black is live"))
         }
         [b'%', b'P', b'D', b'F', ..] => Err(foreign("a PDF")),
-        bytes if bytes.contains(&0) => Err(foreign("binary data")),
+        bytes if bytes.contains(&0) => Err(foreign("binary data")
+            .advise("if it is text in UTF-32, or in UTF-16 with no byte-order mark, save it as UTF-8")),
         _ => Ok(false),
     }
 }
@@ -63,6 +67,7 @@ pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
             // Whatever else comes before a header is somebody's covering note.
             head.retain(|line: &Line| line.text.trim_start().starts_with('#'));
             head.extend(matches!(kind, Kind::Rle).then_some(line));
+            draft.forget_idle_text();
             lines.unread(head);
             return Ok(kind);
         }
@@ -75,17 +80,20 @@ pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
             head.push(line.clone());
         }
     }
+    draft.forget_idle_text();
     if let Some(unfolded) = head.iter().all(is_comment).then(|| head.iter().find_map(unfolded)).flatten() {
         head.retain(|line| line.number < unfolded[0].number);
         lines.unread([head, unfolded].concat());
         return Ok(Kind::Rle);
     }
-    let (first, kind) = guess(&head)?;
-    let (prose, kept): (Vec<Line>, Vec<Line>) = {
-        let start = head[first].number;
-        head.into_iter().partition(|line| line.number < start && !is_comment(line))
-    };
-    prose.iter().for_each(|line| draft.warn_of_skipping(line));
+    let (kind, start) = guess(&mut head, draft)?;
+    let (skipped, kept): (Vec<Line>, Vec<Line>) =
+        head.into_iter().partition(|line| line.number < start && !is_comment(line));
+    for line in &skipped {
+        if !draft.size_lines.contains(&line.number) {
+            draft.warn_of_skipping(line);
+        }
+    }
     lines.unread(kept);
     Ok(kind)
 }
@@ -102,7 +110,7 @@ fn unfolded(line: &Line) -> Option<Vec<Line>> {
     pattern.contains('!').then(|| texts.map(|text| Line { text: text.to_owned(), ..*line }).collect())
 }
 
-fn is_comment(line: &Line) -> bool {
+pub fn is_comment(line: &Line) -> bool {
     line.text.trim_start().chars().next().is_none_or(|first| matches!(first, '#' | '!'))
         && !picture::is_spreadsheet_error(&line.text)
 }
@@ -113,9 +121,9 @@ fn announced(line: &Line, is_first: bool) -> Result<Option<Kind>> {
     let starts = |prefix: &str| start.starts_with(prefix);
     Ok(Some(match () {
         () if starts("[m2]") => Kind::Macrocell(line.text.clone()),
-        () if starts("#life1.05") => Kind::Life105,
+        () if ["#life1.02", "#life1.03", "#life1.04", "#life1.05"].into_iter().any(starts) => Kind::Life105,
         () if starts("#life1.06") => Kind::Life106,
-        () if starts("#mcell") => return Err(foreign("an MCell file")),
+        () if starts("#mcell") => Kind::MCell,
         () if starts("@rule") => return Err(foreign("a Golly rule table")),
         () if is_first && starts("{\\rtf") => return Err(foreign("rich text").advise("save it as plain text")),
         () if is_first && (starts("<!doctype") || starts("<html") || starts("<?xml")) => {
@@ -123,36 +131,9 @@ fn announced(line: &Line, is_first: bool) -> Result<Option<Kind>> {
                 foreign("an HTML or XML page").advise("download the pattern's own file, or paste just its text")
             );
         }
+        // JSON may have an RLE in one of its strings.
+        () if starts("{\"") || starts("\"rle\":") => return Ok(None),
         () if !is_comment(line) && rle_header::is_header(&line.text) => Kind::Rle,
         () => return Ok(None),
     }))
-}
-
-/// The first line that holds cells, and its format, in a file with no header.
-fn guess(head: &[Line]) -> Result<(usize, Kind)> {
-    if head.is_empty() {
-        return Err(Error::input("the file is empty").advise(KNOWN));
-    }
-    let style = Style::of(head);
-    for (index, line) in head.iter().enumerate() {
-        let text = line.text.trim();
-        if is_comment(line) && !(style.hash_is_live && picture::is_hash_row(text)) {
-            continue;
-        }
-        let blocks = || head.iter().any(|line| line.text.split_whitespace().next() == Some("#P"));
-        let is_rule_off = text.chars().all(|c| c == '-') && head.iter().any(|line| line.text.contains('$'));
-        let kind = match () {
-            () if is_apgcode(text) => Kind::Apgcode,
-            () if is_rule_off => continue,
-            () if picture::is_row(text) && grid::has_columns(head) => Kind::Grid,
-            () if picture::is_row(text) && blocks() => Kind::Life105,
-            () if picture::is_row(text) => Kind::Picture(style),
-            () if grid::is_row(text) => Kind::Grid,
-            () if rle::looks_like_body(text) => Kind::Rle,
-            () if picture::is_prose(text) => continue,
-            () => return Err(line.error("this is in no known pattern format").advise(KNOWN)),
-        };
-        return Ok((index, kind));
-    }
-    Err(Error::input("the file holds no cells in any known pattern format").advise(KNOWN))
 }

@@ -1,13 +1,13 @@
 //! The pattern being read, and the lines about it that several formats share.
 
-use super::{Options, lines::Line, picture, unwrap::Allowance};
+use super::{Options, Reading, lines::Line, picture, size_lines, unwrap::Allowance};
 use crate::{
     error::{Error, Result},
     format::limits::{IDLE_BYTES, IDLE_LINE_BYTES, RLE_BYTES_A_BYTE},
     memory::{Lease, Ledger},
     rule::{RuleAndGrid, names},
     text::{excerpt, printable},
-    world::{Cells, Pattern, Placement, Point, Spans},
+    world::{Cells, Pattern, Placement, Point, Rect, Spans, Topology},
 };
 
 pub struct Draft {
@@ -19,6 +19,9 @@ pub struct Draft {
     allowance: Allowance,
     /// The rule and grid, as the file spells them.
     pub rule_text: String,
+    /// The numbers above a picture or grid, and the lines that they are on.
+    pub stated_size: Vec<u64>,
+    pub size_lines: Vec<u64>,
     idle_bytes: usize,
     idle_lines: usize,
     /// For the text that is not cells, which may be kept as notes.
@@ -37,6 +40,8 @@ impl Draft {
             options,
             allowance,
             rule_text: String::new(),
+            stated_size: Vec::new(),
+            size_lines: Vec::new(),
             idle_bytes: 0,
             idle_lines: 0,
             prose: None,
@@ -45,6 +50,15 @@ impl Draft {
 
     pub fn ledger(&self) -> &Ledger {
         &self.options.ledger
+    }
+
+    pub fn reading(&self) -> Option<Reading> {
+        self.options.format
+    }
+
+    /// The file's own grid, if that is bounded and will be used.
+    pub fn own_grid(&self) -> Option<Rect> {
+        self.pattern.grid.filter(|_| !self.options.replaces_grid).and_then(Topology::area)
     }
 
     pub fn finish(mut self) -> Pattern {
@@ -60,8 +74,16 @@ impl Draft {
         }
     }
 
-    pub fn warn_of_markings(&mut self) {
-        self.warn("the markings of a History or Super rule were dropped: odd states are live, and even ones dead");
+    /// Whether a state of a History or Super rule is live.
+    pub fn marked_state(&mut self, state: usize) -> Result<bool> {
+        if state == 6 && !self.options.replaces_rule {
+            return Err(Error::input("state 6 (F) kills the live cells beside it, which no two-state rule can do")
+                .advise("to drop those cells and run the rest, give the plain rule with --rule"));
+        }
+        if state > 1 {
+            self.warn("the markings of a History or Super rule were dropped: odd states are live, and even ones dead");
+        }
+        Ok(state % 2 == 1)
     }
 
     pub fn warn_of_skipping(&mut self, line: &Line) {
@@ -90,6 +112,11 @@ impl Draft {
             return Err(line.error("comments, prose and blank lines have passed the limit of 16 MiB"));
         }
         self.lease.cover((self.idle_bytes + self.idle_lines * 3 * size_of::<String>()) as u128, "the file's comments")
+    }
+
+    /// For when the lines so far are going to be read again.
+    pub fn forget_idle_text(&mut self) {
+        (self.idle_bytes, self.idle_lines) = (0, 0);
     }
 
     /// Skips words after the cells, such as the end of a message.
@@ -192,6 +219,20 @@ impl Draft {
         };
         self.position = value("pos=").map(point).transpose()?.or(self.position);
         value("gen=").map_or(Ok(()), |generation| self.set_generation(generation))
+    }
+
+    /// Ends a picture or a grid that is `size` as it is drawn.
+    pub fn finish_rows(&mut self, spans: Spans, size: (u64, u64)) -> Result<()> {
+        if !self.stated_size.is_empty() && !size_lines::agree(&self.stated_size, size) {
+            let numbers: Vec<String> = self.stated_size.iter().map(u64::to_string).collect();
+            self.warn(&format!(
+                "the numbers at the top, {}, were skipped; the cells below are {} rows of {}",
+                numbers.join(" "),
+                size.1,
+                size.0
+            ));
+        }
+        self.finish_framed(spans, size)
     }
 
     /// Ends a pattern whose cells were read from (0, 0). The frame is the size that the file claims.

@@ -1,9 +1,11 @@
-//! Grids of 0 and 1: bare, separated as a spreadsheet saves them, or as a JSON array of rows.
+//! Grids of 0 and 1: bare, separated as a spreadsheet saves them, or as an array of rows.
 
 use super::{
     draft::Draft,
     lines::{Line, Lines},
+    marks::Marks,
     picture,
+    table::{self, DELIMITERS, Table, Token},
 };
 use crate::{
     error::{Error, Result},
@@ -11,50 +13,46 @@ use crate::{
     world::{Point, Spans},
 };
 
-const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
-
-fn value(field: &str) -> Option<bool> {
-    match field.trim_matches([' ', '"', '\'']) {
-        "0" | "" | "." => Some(false),
-        "1" | "X" | "x" | "O" | "o" | "*" => Some(true),
-        word if word.eq_ignore_ascii_case("false") => Some(false),
-        word if word.eq_ignore_ascii_case("true") => Some(true),
+/// The mark that a field stands for. An empty one is a space.
+fn mark(field: &str) -> Option<char> {
+    match table::unquoted(field) {
+        "" => Some(' '),
+        mark @ ("0" | "1" | "." | "X" | "x" | "O" | "o" | "*") => mark.chars().next(),
+        word if word.eq_ignore_ascii_case("false") => Some('0'),
+        word if word.eq_ignore_ascii_case("true") => Some('1'),
         // As in 1.0, 1E+00, or NumPy's 1.000e+00.
         number if number.contains(['.', ',', '+']) => match number.replace(',', ".").parse::<f64>() {
-            Ok(0.0) => Some(false),
-            Ok(1.0) => Some(true),
+            Ok(0.0) => Some('0'),
+            Ok(1.0) => Some('1'),
             _ => None,
         },
         _ => None,
     }
 }
 
-/// A row's fields. Between delimiters an empty one is a dead cell, as a spreadsheet leaves it.
-fn fields(row: &str) -> Box<dyn Iterator<Item = &str> + '_> {
-    let row = row.trim_matches(' ');
-    // A semicolon wins over a comma, which may then be a decimal mark.
-    if let Some(delimiter) = [';', '\t', '|', ','].into_iter().find(|&delimiter| row.contains(delimiter)) {
-        Box::new(if delimiter == '|' { row.trim_matches('|') } else { row }.split(delimiter))
-    } else if row.bytes().all(|byte| matches!(byte, b'0' | b'1')) {
-        Box::new((0..row.len()).map(move |index| &row[index..=index]))
-    } else {
-        Box::new(row.split_whitespace())
-    }
+/// Whether a line is digits with nothing between them. Some programs end each row with a `$`, as RLE does.
+pub fn is_bare(text: &str) -> bool {
+    let text = text.trim_matches(' ').trim_end_matches('!');
+    text.starts_with(['0', '1']) && text.bytes().all(|byte| matches!(byte, b'0' | b'1' | b'$'))
 }
 
 /// A line with some right fields and some wrong ones counts, so that the wrong ones are reported.
 pub fn is_row(text: &str) -> bool {
-    match text.split_once('[') {
-        Some((_, rest)) => {
-            rest.split(['[', ']', ',', ' ', '\t', ')', ';']).take(64).all(|field| value(field).is_some())
-        }
-        None => {
-            let is_number = |field: &str| {
-                value(field).is_some() && !field.trim().is_empty() && !field.contains(['x', 'X', 'o', 'O', '*'])
-            };
-            fields(text).all(|field| value(field).is_some()) || text.contains(DELIMITERS) && fields(text).any(is_number)
-        }
+    if let Some(array) = table::array(text) {
+        return table::first_fields(array).all(|field| mark(field).is_some() || field.parse::<i64>().is_ok());
     }
+    let is_number = |field: &str| matches!(mark(field), Some('0' | '1' | '.'));
+    is_bare(text)
+        || table::fields(text).all(|field| mark(field).is_some())
+        || text.contains(DELIMITERS) && table::fields(text).any(is_number)
+}
+
+/// How many cells a line has, if it is a row with no mistake.
+pub fn width(text: &str) -> Option<u64> {
+    if is_bare(text) {
+        return Some(text.trim().split(['$', '!']).next().unwrap_or_default().len() as u64);
+    }
+    table::fields(text).try_fold(0, |width, field| mark(field).map(|_| width + 1))
 }
 
 /// Whether marks are spread over tab-separated columns, as a spreadsheet copies them.
@@ -65,21 +63,19 @@ pub fn has_columns(head: &[Line]) -> bool {
 
 struct Grid {
     spans: Spans,
+    marks: Marks,
     at: Point,
     /// The shortest and longest rows.
     widths: Option<(i64, i64)>,
-    /// How many brackets are open, once one has been seen.
-    depth: Option<u32>,
 }
 
 impl Grid {
-    fn add(&mut self, field: &str, line: &Line) -> Result<()> {
-        let live = value(field).ok_or_else(|| {
-            Error::input(format!("\"{}\" is neither 0 nor 1", excerpt(field.trim())))
-                .within(format!("line {}, cell {}", line.number, self.at.x + 1))
-                .advise("a grid holds only 0 and 1, with no row or column labels; a list of x y pairs needs a first line \"#Life 1.06\"")
-        })?;
-        self.spans.push_word(self.at, live.into())?;
+    fn add(&mut self, mark: char) -> Result<()> {
+        let live = self.marks.state(mark);
+        if live.is_none() {
+            self.marks.note_blank();
+        }
+        self.spans.push_word(self.at, (live == Some(true)).into())?;
         self.at.x += 1;
         Ok(())
     }
@@ -92,43 +88,47 @@ impl Grid {
         }
     }
 
-    fn take(&mut self, line: &Line) -> Result<()> {
-        if self.depth.is_none() && !line.text.contains('[') {
-            if !line.text.trim().is_empty() || line.text.contains(DELIMITERS) {
-                fields(&line.text).try_for_each(|field| self.add(field, line))?;
-            }
+    fn take_bare(&mut self, text: &str) -> Result<()> {
+        for row in text.trim().split(['$', '!']) {
+            row.chars().try_for_each(|digit| self.add(digit))?;
             self.end_row();
-            return Ok(());
-        }
-        const MARKS: [char; 5] = ['[', ']', ',', ' ', '\t'];
-        // Whatever comes before the first bracket is code, such as `grid = np.array(`.
-        let start = if self.depth.is_none() { line.text.find('[').unwrap_or(0) } else { 0 };
-        for token in line.text[start..].split_inclusive(MARKS) {
-            match token.trim_end_matches(MARKS) {
-                "" | ";" | ")" | ");" => {}
-                field => self.add(field, line)?,
-            }
-            let depth = self.depth.unwrap_or(0);
-            if token.ends_with('[') {
-                self.depth = Some(depth + 1);
-            } else if token.ends_with(']') {
-                self.depth = Some(depth.checked_sub(1).ok_or_else(|| line.error("a ] closes nothing"))?);
-                self.end_row();
-            }
         }
         Ok(())
+    }
+
+    fn take(&mut self, token: Token<'_>, line: &Line) -> Result<()> {
+        let Token::Field(field) = token else {
+            self.end_row();
+            return Ok(());
+        };
+        self.add(mark(field).ok_or_else(|| {
+            Error::input(format!("\"{}\" is neither 0 nor 1", excerpt(field.trim())))
+                .within(format!("line {}, cell {}", line.number, self.at.x + 1))
+                .advise("a grid holds only 0 and 1, with no row or column labels; a list has one x y pair a line")
+        })?)
     }
 }
 
 pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let mut grid = Grid { spans: Spans::new(draft.ledger()), at: Point::default(), widths: None, depth: None };
-    picture::read_rows(lines, draft, false, is_row, |line| grid.take(line))?;
-    if grid.depth.is_some_and(|depth| depth > 0) {
+    let mut grid =
+        Grid { spans: Spans::new(draft.ledger()), marks: Marks::new(draft), at: Point::default(), widths: None };
+    let (mut table, mut line) = (Table::default(), Line::default());
+    while picture::next_row(lines, &mut line, draft, false, |text| table.is_open() || is_row(text))? {
+        if !table.is_array() && is_bare(&line.text) {
+            grid.take_bare(&line.text)?;
+        } else {
+            table.split(&line, &mut |token| grid.take(token, &line))?;
+        }
+    }
+    if table.is_open() {
         return Err(Error::input("the array is never closed, so the file is cut short"));
     }
     let (least, most) = grid.widths.unwrap_or_default();
     if least != most {
         draft.warn(&format!("the rows have from {least} to {most} cells; the short ones were filled with dead cells"));
+    } else if table.is_array() && most.min(grid.at.y) == 1 && most.max(grid.at.y) > 3 {
+        draft.warn("the array has no rows, and was read as one line of cells");
     }
-    draft.finish_framed(grid.spans, (most as u64, grid.at.y as u64))
+    grid.marks.check(draft)?;
+    draft.finish_rows(grid.spans, (most as u64, grid.at.y as u64))
 }

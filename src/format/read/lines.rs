@@ -1,9 +1,8 @@
 //! Text as numbered lines, cleaned of what forums, chats and e-mails add to it.
 
-use std::{collections::VecDeque, fmt::Display, io::BufRead, sync::LazyLock};
+use std::{collections::VecDeque, fmt::Display, io::BufRead};
 
-use regex_lite::Regex;
-
+use super::{cleaning, grid, picture};
 use crate::{
     error::{Error, Result},
     format::limits::LINE_BYTES,
@@ -47,7 +46,13 @@ pub struct Lines<'a> {
     /// How much of the present line has been handed out.
     offset: usize,
     after_carriage_return: bool,
-    is_in_signature: bool,
+    /// The last line that was not blank.
+    earlier: Vec<u8>,
+    /// The line that starts an e-mail's signature. What follows is still read, so that a gzip checks its sum.
+    signature: Option<u64>,
+    has_script: bool,
+    /// About what the cleaning took out.
+    pub warnings: Vec<String>,
     /// For the longest line that was needed whole.
     lease: Lease,
 }
@@ -61,7 +66,10 @@ impl<'a> Lines<'a> {
             number: 0,
             offset: 0,
             after_carriage_return: false,
-            is_in_signature: false,
+            earlier: Vec::new(),
+            signature: None,
+            has_script: false,
+            warnings: Vec::new(),
             lease: ledger.lease(),
         }
     }
@@ -77,9 +85,44 @@ impl<'a> Lines<'a> {
             *line = returned;
             return Ok(true);
         }
+        if !self.read_piece(line)? {
+            return Ok(false);
+        }
+        if self.raw == b"-- " && line.skipped == 0 && self.signature.is_none() {
+            let (before, mut next) = (String::from_utf8_lossy(&self.earlier).into_owned(), Line::default());
+            let has_next = self.read_piece(&mut next)?;
+            if !cleaning::are_dashes_a_row(&before, has_next.then_some(&next.text)) {
+                self.signature = Some(line.number);
+                line.text.clear();
+                self.blank_signature(&mut next);
+            }
+            self.returned.extend(has_next.then_some(next));
+        } else {
+            self.blank_signature(line);
+        }
+        Ok(true)
+    }
+
+    fn blank_signature(&mut self, line: &mut Line) {
+        let Some(start) = self.signature else { return };
+        let text = line.text.trim();
+        if !text.is_empty() && (picture::is_row(text) || grid::is_row(text) || text.contains('$')) {
+            self.warn(format!("what follows the \"-- \" of line {start} was skipped as an e-mail's signature"));
+        }
+        line.text = " ".repeat(line.text.len());
+    }
+
+    fn warn(&mut self, warning: String) {
+        if self.warnings.len() < 4 && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn read_piece(&mut self, line: &mut Line) -> Result<bool> {
+        if !self.raw.trim_ascii().is_empty() {
+            std::mem::swap(&mut self.raw, &mut self.earlier);
+        }
         let ended = self.read_raw()?;
-        // An e-mail's signature starts with exactly this line. It is still read, so that a gzip checks its sum.
-        self.is_in_signature |= self.raw == b"-- " && self.offset == 0;
         if self.raw.is_empty() && !ended {
             return Ok(false);
         }
@@ -87,14 +130,23 @@ impl<'a> Lines<'a> {
         (line.number, line.skipped) = (self.number, self.offset);
         line.continues = !ended && self.raw.len() >= PIECE_BYTES;
         self.offset = if line.continues { self.offset + self.raw.len() } else { 0 };
-        line.text.clear();
-        let unusual =
-            |byte: u8| !(b' '..0x7f).contains(&byte) | matches!(byte, b'<' | b'>' | b'[' | b'`' | b'&' | b':' | b'\\');
-        match std::str::from_utf8(&self.raw) {
-            _ if self.is_in_signature => line.text.extend(std::iter::repeat_n(' ', self.raw.len())),
-            Ok(text) if !self.raw.iter().fold(false, |any, &byte| any | unusual(byte)) => line.text.push_str(text),
-            Ok(text) => line.text = cleaned(text),
-            Err(_) => line.text = cleaned(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(&self.raw).0),
+        let (text, is_plain) = (String::from_utf8_lossy(&self.raw), cleaning::is_plain(&self.raw));
+        self.has_script |= !is_plain && text.contains("[[ ");
+        let command = self.has_script.then(|| cleaning::cell_changing_command(&text)).flatten();
+        if is_plain {
+            line.text.clear();
+            line.text.push_str(&text);
+        } else {
+            line.text = cleaning::cleaned(&text);
+            if let Some(spaced) = cleaning::with_spaces_for_unreadable(&line.text) {
+                line.text = spaced;
+                self.warn("bytes that are not UTF-8 were read as spaces".to_owned());
+            }
+        }
+        if let Some(command) = command {
+            self.warn(format!(
+                "the LifeViewer script's {command} was not carried out, so the cells may differ from there"
+            ));
         }
         Ok(true)
     }
@@ -125,12 +177,22 @@ impl<'a> Lines<'a> {
     /// Fills `raw` up to a line end of any system, and says whether it met one.
     fn read_raw(&mut self) -> Result<bool> {
         self.raw.clear();
-        while self.raw.len() < PIECE_BYTES {
+        if std::mem::take(&mut self.after_carriage_return) {
+            // Windows makes \r\r\n of a line end that a program has already translated.
+            let has_second = self.skip(b'\r')?;
+            if !self.skip(b'\n')? && has_second {
+                self.after_carriage_return = true;
+                return Ok(true);
+            }
+        }
+        loop {
             let buffer = self.reader.fill_buf()?;
-            let Some(&first) = buffer.first() else { break };
-            if std::mem::take(&mut self.after_carriage_return) && first == b'\n' {
-                self.reader.consume(1);
-                continue;
+            // A piece ends between characters.
+            let rest_of_character = buffer.iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count();
+            if buffer.is_empty() || self.raw.len() >= PIECE_BYTES {
+                self.raw.extend_from_slice(&buffer[..rest_of_character]);
+                self.reader.consume(rest_of_character);
+                return Ok(false);
             }
             let (end, length) = (memchr::memchr2(b'\n', b'\r', buffer), buffer.len());
             self.raw.extend_from_slice(&buffer[..end.unwrap_or(length)]);
@@ -140,30 +202,11 @@ impl<'a> Lines<'a> {
                 return Ok(true);
             }
         }
-        Ok(false)
     }
-}
 
-fn cleaned(text: &str) -> String {
-    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        let fence = r"^\s*(```|~~~)([a-z]*[ac-np-z][a-z]*)?\s*$|`|^\s*code: ?select all|\\";
-        let tags = r"\[/?(code|quote|pre|tt)(=[^\]]*)?\]|</?(pre|code|tt|br|p)( [^>]*)?/?>|&nbsp;";
-        let viewer_script = r"\[\[ +[a-su-z][^\]]*\]\]|\[\[ +t[^r][^\]]*\]\]";
-        Regex::new(&format!("(?i){fence}|{tags}|{viewer_script}")).expect("the expression is valid")
-    });
-    let invisible =
-        |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{fe0f}' | '\u{ad}' | '\x1a');
-    let text: String =
-        text.chars().filter(|&c| !invisible(c)).map(|c| if c.is_whitespace() && c != '\t' { ' ' } else { c }).collect();
-    let mut text = text.as_str();
-    while let Some(quoted) = [">", "&gt;"].iter().find_map(|mark| text.trim_start().strip_prefix(mark)) {
-        text = quoted.strip_prefix(' ').unwrap_or(quoted);
+    fn skip(&mut self, byte: u8) -> Result<bool> {
+        let is_next = self.reader.fill_buf()?.first() == Some(&byte);
+        self.reader.consume(is_next.into());
+        Ok(is_next)
     }
-    // Comments keep their markup. So do rows of numbers, which have none and can be long.
-    if text.trim_start().starts_with(['#', '!'])
-        || !text.contains(|c: char| c.is_ascii_alphabetic() || "`~".contains(c))
-    {
-        return text.to_owned();
-    }
-    MARKUP.replace_all(text, "").into_owned()
 }

@@ -129,10 +129,7 @@ fn state(state: usize, draft: &mut Draft) -> Result<u64> {
     if state > 1 && !draft.has_markings {
         return Err(Error::input("the pattern has more than two states, which is not supported"));
     }
-    if state > 1 {
-        draft.warn_of_markings();
-    }
-    Ok(state as u64 % 2)
+    draft.marked_state(state).map(u64::from)
 }
 
 fn leaf(text: &str) -> Result<u64> {

@@ -1,20 +1,30 @@
 //! Reading: bytes are unwrapped, the format is detected, and its reader takes over.
 
 mod apgcode;
+mod cleaning;
+mod dblife;
 mod detect;
 mod draft;
 mod grid;
+mod guess;
+mod json;
 mod life;
 mod lines;
 mod macrocell;
+mod marks;
+mod mcell;
+mod pairs;
 mod pbm;
 mod picture;
 mod reading;
 mod rle;
 mod rle_header;
+mod runs;
+mod size_lines;
+mod table;
 mod unwrap;
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 pub use apgcode::is_apgcode;
 pub use pbm::Strips;
@@ -24,7 +34,7 @@ pub use reading::Reading;
 
 use self::{detect::Kind, draft::Draft, lines::Lines};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     memory::Ledger,
     world::{Pattern, SpanSink, Spans},
 };
@@ -81,15 +91,29 @@ pub fn open<'a>(reader: impl Read + 'a, options: &Options) -> Result<Opened<'a>>
         let strips = pbm::open(content.into_reader(), &mut draft)?;
         return Ok(Opened { pattern: draft.finish(), strips: Some(strips), ledger: options.ledger.clone() });
     }
-    let mut lines = Lines::new(content.into_reader(), &options.ledger);
-    match detect::text_format(&mut lines, &mut draft)? {
-        Kind::Rle => rle::read(&mut lines, &mut draft),
-        Kind::Picture(style) => picture::read(&mut lines, &mut draft, style),
-        Kind::Grid => grid::read(&mut lines, &mut draft),
-        Kind::Life105 => life::read_blocks(&mut lines, &mut draft),
-        Kind::Life106 => life::read_points(&mut lines, &mut draft),
-        Kind::Macrocell(first_line) => macrocell::read(&first_line, &mut lines, &mut draft),
-        Kind::Apgcode => apgcode::read(&mut lines, &mut draft),
-    }?;
+    read_text(content.into_reader(), &mut draft, true)?;
     Ok(draft.finish().into())
+}
+
+fn read_text(text: Box<dyn BufRead + '_>, draft: &mut Draft, may_be_json: bool) -> Result<()> {
+    let lines = &mut Lines::new(text, draft.ledger());
+    match detect::text_format(lines, draft)? {
+        Kind::Rle => rle::read(lines, draft),
+        Kind::Picture(style) => picture::read(lines, draft, style),
+        Kind::Grid => grid::read(lines, draft),
+        Kind::Pairs => pairs::read(lines, draft),
+        Kind::Json if may_be_json => {
+            let (cells, _lease) = json::cells(lines, draft)?;
+            read_text(Box::new(cells.as_bytes()), draft, false).map_err(|error| error.within("the JSON's cells"))
+        }
+        Kind::Json => Err(Error::input("they are JSON again")),
+        Kind::Life105 => life::read_blocks(lines, draft),
+        Kind::Life106 => life::read_points(lines, draft),
+        Kind::Dblife => dblife::read(lines, draft),
+        Kind::MCell => mcell::read(lines, draft),
+        Kind::Macrocell(first_line) => macrocell::read(&first_line, lines, draft),
+        Kind::Apgcode => apgcode::read(lines, draft),
+    }?;
+    lines.warnings.iter().for_each(|warning| draft.warn(warning));
+    Ok(())
 }

@@ -94,8 +94,10 @@ impl Header {
             return Err(Error::input("the PBM's header has lost a field, so the file is damaged"));
         }
         if self.check.as_ref().is_some_and(|check| *check != Seal::check(&draft.rule_text, draft.pattern.generation)) {
-            return Err(Error::input("the rule, grid or generation does not match the PBM's check, so the file is damaged")
-                .advise("to run it under another rule, restore the header and give --rule"));
+            return Err(Error::input(
+                "the rule, grid or generation does not match the PBM's check, so the file is damaged",
+            )
+            .advise("to run it under another rule, restore the header and give --rule"));
         }
         Ok(())
     }

@@ -3,18 +3,16 @@
 use super::{
     draft::Draft,
     lines::{Line, Lines},
+    marks::{self, Marks},
 };
 use crate::{
     error::{Error, Result},
     world::{Point, Spans},
 };
 
-fn cell(c: char) -> Option<bool> {
-    match c {
-        '.' | '_' | '-' | '·' | '□' | '○' | '░' | '⬜' => Some(false),
-        'O' | 'o' | '*' | 'X' | 'x' | '@' | '#' | '■' | '●' | '█' | '⬛' => Some(true),
-        _ => None,
-    }
+/// Digits belong to grids.
+pub fn cell(c: char) -> Option<bool> {
+    marks::usual_state(c).filter(|_| !c.is_ascii_digit())
 }
 
 /// Word processors turn three dots into an ellipsis.
@@ -45,7 +43,8 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
 /// The conventions of one picture.
 #[derive(Clone, Copy)]
 pub struct Style {
-    pub hash_is_live: bool,
+    /// Otherwise it starts a comment.
+    hash_is_mark: bool,
     /// Otherwise spaces only indent and separate.
     space_is_dead: bool,
 }
@@ -53,12 +52,27 @@ pub struct Style {
 impl Style {
     pub fn of(head: &[Line]) -> Self {
         let rows = || head.iter().map(|line| line.text.as_str()).filter(|text| is_row(text));
-        let hash_is_live = rows().any(|row| {
-            is_hash_row(row)
-                && (row.contains('.') || !head.iter().any(|line| !is_row(&line.text) && !line.text.trim().is_empty()))
-        }) && rows().all(|row| is_hash_row(row) || !has(row, true));
-        let space_is_dead = !rows().any(|row| has(row, false) && (hash_is_live || !row.contains('#')));
-        Self { hash_is_live, space_is_dead }
+        let (hash_first, plain) =
+            (|row: &&str| row.trim_start().starts_with('#'), |row: &str| !row.trim().contains(' '));
+        let is_title = |text: &str| {
+            let text = text.trim();
+            text.is_empty() || !text.starts_with('#') && (is_prose(text) || !text.contains(['b', 'o', '$']))
+        };
+        let has_only_titles = head.iter().all(|line| is_row(&line.text) || is_title(&line.text));
+        let is_drawn_in_hashes = rows().all(|row| is_hash_row(row) || !has(row, true))
+            && rows().any(|row| is_hash_row(row) && (row.contains('.') || has_only_titles));
+        // Beside another live mark, it is a mark if it is anywhere that a comment would not have it.
+        let is_mixed_in = rows().any(|row| {
+            row.contains('#') && (!hash_first(&row) || !is_hash_row(row) && plain(row) && row.trim().len() > 2)
+        });
+        let hash_is_mark = is_drawn_in_hashes || is_mixed_in;
+        let space_is_dead = !rows().any(|row| has(row, false) && (hash_is_mark || !row.contains('#')));
+        Self { hash_is_mark, space_is_dead }
+    }
+
+    /// Whether a line that starts like a comment is a row of this picture.
+    pub fn takes_hash_row(self, text: &str) -> bool {
+        self.hash_is_mark && is_row(text)
     }
 }
 
@@ -67,14 +81,22 @@ fn has(row: &str, state: bool) -> bool {
 }
 
 /// Calls `live` with the column of each live cell of a row, and returns the row's length.
-pub fn parse_row(line: &Line, space_is_dead: bool, mut live: impl FnMut(i64) -> Result<()>) -> Result<i64> {
-    let mut x = 0;
-    for (index, c) in line.text.trim_end().char_indices() {
-        match cell(c) {
+pub fn parse_row(
+    line: &Line,
+    space_is_dead: bool,
+    marks: &mut Marks,
+    mut live: impl FnMut(i64) -> Result<()>,
+) -> Result<i64> {
+    let (text, mut x) = (line.text.trim_end(), 0);
+    for (index, c) in text.char_indices() {
+        match cell(c).and_then(|_| marks.state(c)) {
             Some(true) => live(x)?,
             Some(false) => {}
-            None if c == '…' => x += 2,
-            None if c == ' ' && space_is_dead => {}
+            None if c == '…' => {
+                marks.state('.');
+                x += 2;
+            }
+            None if c == ' ' && space_is_dead => marks.note_blank(),
             None if is_drawn(c) => continue,
             None => {
                 let error = Error::input(format!("{c:?} is not a cell of a picture")).within(line.place_of(index));
@@ -86,21 +108,18 @@ pub fn parse_row(line: &Line, space_is_dead: bool, mut live: impl FnMut(i64) -> 
     Ok(x)
 }
 
-/// Reads rows of either kind of text grid, with the comments among them and the prose after them.
-///
-/// `take_row` is given every other line, blank ones included.
-pub fn read_rows(
+/// Reads on to the next line that may be a row, blank ones included. It takes comments, and the prose after the cells.
+pub fn next_row(
     lines: &mut Lines<'_>,
+    line: &mut Line,
     draft: &mut Draft,
-    hash_is_live: bool,
-    is_row: fn(&str) -> bool,
-    mut take_row: impl FnMut(&Line) -> Result<()>,
-) -> Result<()> {
-    let mut line = Line::default();
-    while lines.next_line(&mut line)? {
+    hash_is_mark: bool,
+    is_row: impl Fn(&str) -> bool,
+) -> Result<bool> {
+    while lines.next_line(line)? {
         let text = line.text.trim();
         if let Some(comment) = text.strip_prefix('!') {
-            draft.idle(&line)?;
+            draft.idle(line)?;
             // Ours have a space after the !, and stay comments.
             if !comment.starts_with(' ') && draft.take_stated_rule(comment) {
                 continue;
@@ -112,33 +131,32 @@ pub fn read_rows(
                 _ => notes.add_comment(comment.strip_prefix(' ').unwrap_or(comment)),
             }
         } else if text.is_empty() {
-            draft.idle(&line)?;
-            take_row(&line)?;
-        } else if text.starts_with('#') && !is_spreadsheet_error(text) && !(hash_is_live && is_hash_row(text)) {
+            return draft.idle(line).map(|()| true);
+        } else if text.starts_with('#') && !is_spreadsheet_error(text) && !(hash_is_mark && is_row(text)) {
             if is_hash_row(text) {
-                draft.warn_of_skipping(&line);
+                draft.warn_of_skipping(line);
             }
-            draft.take_hash_line(&line)?;
+            draft.take_hash_line(line)?;
         } else if !is_row(text) && is_prose(text) {
-            draft.take_prose(&line)?;
+            draft.take_prose(line)?;
         } else {
-            draft.check_not_ended()?;
-            take_row(&line)?;
+            return draft.check_not_ended().map(|()| true);
         }
     }
-    Ok(())
+    Ok(false)
 }
 
 pub fn read(lines: &mut Lines<'_>, draft: &mut Draft, style: Style) -> Result<()> {
-    let (mut spans, mut y, mut frame) = (Spans::new(draft.ledger()), 0, (0, 0));
-    read_rows(lines, draft, style.hash_is_live, is_row, |line| {
-        let width = parse_row(line, style.space_is_dead, |x| spans.push_word(Point::new(x, y), 1))?;
+    let (mut spans, mut marks, mut line) = (Spans::new(draft.ledger()), Marks::new(draft), Line::default());
+    let (mut y, mut frame) = (0, (0, 0));
+    while next_row(lines, &mut line, draft, style.hash_is_mark, is_row)? {
+        let width = parse_row(&line, style.space_is_dead, &mut marks, |x| spans.push_word(Point::new(x, y), 1))?;
         // A blank line is an empty row, but not before the first row or after the last.
         y += i64::from(width > 0 || y > 0);
         if width > 0 {
             frame = (frame.0.max(width as u64), y as u64);
         }
-        Ok(())
-    })?;
-    draft.finish_framed(spans, frame)
+    }
+    marks.check(draft)?;
+    draft.finish_rows(spans, frame)
 }

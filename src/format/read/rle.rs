@@ -2,13 +2,15 @@
 
 use super::{
     draft::Draft,
+    grid,
     lines::{Line, Lines},
+    marks::UNREADABLE,
     rle_header,
 };
 use crate::{
     error::{Error, Result},
     format::limits::RLE_POPULATION,
-    world::{COORDINATE_LIMIT, Point, Spans},
+    world::{COORDINATE_LIMIT, Placement, Point, Spans},
 };
 
 /// The widest that a pattern can be. Cells are read from (0, 0), and only then moved to their position.
@@ -41,8 +43,11 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let declared = Some(u128::from(size.0) * u128::from(size.1));
     let declared = declared.filter(|cells| cells / 8 <= draft.ledger().budget().into()).unwrap_or(0);
     let mut body = Body::new(Spans::new(draft.ledger()), declared + RLE_POPULATION, draft.has_markings);
-    let mut bytes = 0;
+    let (mut bytes, mut row_of_digits) = (0, None);
     let end = loop {
+        if bytes == 0 && grid::is_bare(&line.text[start..]) {
+            row_of_digits.get_or_insert(line.place());
+        }
         if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
             lines.complete(&mut line)?;
             draft.take_hash_line(&line)?;
@@ -56,6 +61,11 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         start = 0;
     };
     body.flush()?;
+    if let Some(place) = row_of_digits.filter(|_| body.spans.bytes() == 0) {
+        return Err(Error::input("these are rows of 0 and 1, in a file whose header says that it is an RLE")
+            .within(place)
+            .advise("remove the header"));
+    }
     match end {
         Some(end) => read_trailer(lines, line, end, draft)?,
         None if body.count > 0 => return Err(line.error("the file ends in the middle of a run, so it is cut short")),
@@ -66,7 +76,14 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         }
         None => draft.warn("the pattern has no closing '!', so it may be cut short"),
     }
-    draft.finish_framed(body.spans, size)
+    draft.finish_framed(body.spans, size)?;
+    // Golly centres by the header. If that gives no size which fits, it starts at the grid's top left.
+    if let (Some(grid), None) = (draft.own_grid(), draft.position) {
+        let fits = (1..=grid.width).contains(&size.0) && (1..=grid.height).contains(&size.1);
+        let (width, height) = if fits { size } else { (grid.width, grid.height) };
+        draft.pattern.placement = Placement::Framed { width, height };
+    }
+    Ok(())
 }
 
 /// Golly shows the text after the `!` as comments.
@@ -188,17 +205,12 @@ impl Body {
                 self.at = Point::new(0, advanced(self.at.y, self.take_count())?);
                 return Ok(());
             }
-            ' ' | '\t' => return Ok(()),
+            ' ' | '\t' | UNREADABLE => return Ok(()),
             'b' | '.' => false,
             'o' => true,
             // A prefix adds 24 to the state, which leaves it odd or even.
             'p' if self.has_markings => return Ok(()),
-            'A'..='X' if self.has_markings => {
-                if tag != 'A' {
-                    draft.warn_of_markings();
-                }
-                (tag as u8 - b'A').is_multiple_of(2)
-            }
+            'A'..='X' if self.has_markings => draft.marked_state(usize::from(tag as u8 - b'A') + 1)?,
             'A' | 'B' => {
                 self.capitals[usize::from(tag == 'B')] = true;
                 if self.capitals == [true; 2] {

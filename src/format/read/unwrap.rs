@@ -1,4 +1,4 @@
-//! Takes off what may be wrapped round any format: gzip, UTF-16 and a byte-order mark.
+//! Takes off what may be wrapped round any format: gzip, and the encoding that a byte-order mark names.
 
 use std::{
     cell::Cell,
@@ -52,21 +52,8 @@ pub fn unwrap<'a>(reader: Box<dyn Read + 'a>) -> Result<(Content<'a>, Allowance)
             content = Content::new(Box::new(gunzip))?;
         }
     }
-    let utf16 = match content.head[..] {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err(Error::input("the file is in UTF-32, which is not supported").advise("save it as UTF-8"));
-        }
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    };
-    if utf16.is_some() {
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        content = Content::new(Box::new(decoder.encoding(utf16).build(content.into_reader())))?;
-    }
-    if content.head.starts_with(b"\xef\xbb\xbf") {
-        content.head.drain(..3);
-    }
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    let content = Content::new(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(content.into_reader())))?;
     Ok((content, allowance))
 }
 

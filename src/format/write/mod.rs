@@ -97,7 +97,9 @@ impl Description {
         let too_wide = frame.width.max(frame.height) > Topology::MAX_SIDE.into();
         let sparse = frame.cells() > self.census.population.saturating_mul(1 << 10).max(1 << 36);
         let (name, absurd) = match format {
-            Format::Cells => (".cells", frame.cells() > limits::PICTURE_CELLS || u128::from(frame.width) >= limits::PICTURE_CELLS),
+            Format::Cells => {
+                (".cells", frame.cells() > limits::PICTURE_CELLS || u128::from(frame.width) >= limits::PICTURE_CELLS)
+            }
             Format::Pbm => (".pbm", on_plane && (too_wide || sparse || frame.cells() > limits::PBM_CELLS)),
             Format::Rle => (".rle", on_plane && self.census.population > limits::RLE_POPULATION),
             Format::Macrocell => (".mc", false),
@@ -133,13 +135,19 @@ pub fn begin<'a>(
     Ok(match format {
         Format::Rle => Box::new(rle::Rle::begin(about, out)?),
         Format::Cells => Box::new(picture::Picture::begin(about, out)?),
-        Format::Macrocell => Box::new(TreeBuilder::new(about.census.bounds, macrocell::NodeLines::begin(about, out)?, ledger)),
+        Format::Macrocell => {
+            Box::new(TreeBuilder::new(about.census.bounds, macrocell::NodeLines::begin(about, out)?, ledger))
+        }
         Format::Pbm => Box::new(pbm::Pbm::begin(about, out)?),
     })
 }
 
 /// Writes a macrocell file whose nodes `send` gives, the root last.
-pub fn tree(about: &Description, out: &mut dyn Write, send: impl FnOnce(&mut dyn NodeSink) -> Result<()>) -> Result<()> {
+pub fn tree(
+    about: &Description,
+    out: &mut dyn Write,
+    send: impl FnOnce(&mut dyn NodeSink) -> Result<()>,
+) -> Result<()> {
     send(&mut macrocell::NodeLines::begin(about, out)?)
 }
 

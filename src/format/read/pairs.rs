@@ -1,0 +1,135 @@
+//! Lists of coordinates that have no header to say what they are.
+
+use super::{
+    Reading,
+    draft::{self, Draft},
+    life::Points,
+    lines::{Line, Lines},
+    picture,
+    reading::ambiguous,
+    table::{self, Table, Token},
+};
+use crate::{
+    error::{Error, Result},
+    world::Point,
+};
+
+fn integer(field: &str) -> Option<i64> {
+    table::unquoted(field).replace('−', "-").parse().ok()
+}
+
+/// For a heading such as `x,y` or `row col`, whether the row comes first.
+pub fn heading(text: &str) -> Option<bool> {
+    let is_row = |label: &str| match table::unquoted(label).to_lowercase().as_str() {
+        "x" | "col" | "column" | "c" | "j" => Some(false),
+        "y" | "row" | "r" | "i" => Some(true),
+        _ => None,
+    };
+    let labels: Vec<bool> = table::fields(text.trim_start_matches('#')).take(3).map(is_row).collect::<Option<_>>()?;
+    (labels.len() == 2 && labels[0] != labels[1]).then(|| labels[0])
+}
+
+/// The rows that some lines start with, if each is one or two integers.
+fn short_rows<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Vec<Vec<i64>>> {
+    let (mut table, mut rows) = (Table::default(), vec![Vec::new()]);
+    for line in lines {
+        let mut take = |token: Token<'_>| {
+            match (token, rows.last_mut()) {
+                (Token::Field(field), Some(row)) => match integer(field).filter(|_| row.len() < 2) {
+                    Some(number) => row.push(number),
+                    None => return Err(Error::input("not a pair")),
+                },
+                (_, Some(row)) if row.is_empty() => {}
+                _ => rows.push(Vec::new()),
+            }
+            Ok(())
+        };
+        if table.split(line, &mut take).is_err() {
+            // A slip further down is for the reader to report.
+            return (rows.len() > 4).then(|| rows[..rows.len() - 1].to_vec());
+        }
+    }
+    rows.pop();
+    Some(rows)
+}
+
+/// Whether the lines that may hold cells are a list, as opposed to a grid.
+pub fn is_list(body: &[&Line]) -> Result<bool> {
+    let Some(rows) = short_rows(body.iter().copied()) else { return Ok(false) };
+    let pairs = &rows[rows.iter().rposition(|row| row.len() == 1).map_or(0, |count| count + 1)..];
+    let is_binary = |pairs: &[Vec<i64>]| pairs.iter().flatten().all(|number| matches!(number, 0 | 1));
+    let repeats = |pairs: &[Vec<i64>]| (1..pairs.len()).any(|index| pairs[..index].contains(&pairs[index]));
+    match pairs {
+        [] => Ok(false),
+        _ if rows.len() - pairs.len() > 3 => Ok(false),
+        _ if is_binary(pairs) && !repeats(pairs) => {
+            Err(ambiguous("two columns of 0 and 1", [("a grid of cells", "grid"), ("a list of x y pairs", "pairs")]))
+        }
+        // The first may be a size.
+        [_, rest @ ..] => Ok(!is_binary(rest) || !is_binary(pairs) && !repeats(rest)),
+    }
+}
+
+/// Whether the first pair lies beyond all the others, as a board's size would.
+fn could_be_size(first: Point, others: &[Point]) -> bool {
+    let holds = |size: Point, slack: i64| {
+        others.iter().all(|cell| (0..size.x + slack).contains(&cell.x) && (0..size.y + slack).contains(&cell.y))
+    };
+    // Coordinates that count from 1 may reach the size itself.
+    let is_alone = others.iter().all(|cell| cell.x.abs_diff(first.x).max(cell.y.abs_diff(first.y)) > 1);
+    !others.is_empty() && [first, Point::new(first.y, first.x)].into_iter().any(|size| holds(size, is_alone.into()))
+}
+
+pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+    let (mut is_sized, mut is_row_first) = match draft.reading() {
+        Some(Reading::Pairs { is_sized, is_row_first }) => (Some(is_sized), Some(is_row_first)),
+        _ => (None, None),
+    };
+    let (mut points, mut table, mut line) = (Points::new(draft.ledger()), Table::default(), Line::default());
+    let (mut row, mut count) = (Vec::new(), None);
+    while picture::next_row(lines, &mut line, draft, false, |text| {
+        table.is_open() || heading(text).is_some() || table::array(text).is_some()
+    })? {
+        if let Some(heading) = heading(&line.text).filter(|_| points.all().is_empty()) {
+            (is_sized, is_row_first) = (is_sized.or(Some(false)), is_row_first.or(Some(heading)));
+            continue;
+        }
+        let mut take = |token: Token<'_>| {
+            match (token, &row[..]) {
+                (Token::Field(field), [] | [_]) => row.push(table::unquoted(field).to_owned()),
+                (Token::Field(_), _) => return Err(Error::input("a pair has more than two numbers")),
+                (Token::RowEnd, []) => {}
+                // A number alone, above the pairs, is their count or a size. So is a pair above that.
+                (Token::RowEnd, [number]) if points.all().len() <= 1 && integer(number).is_some() => {
+                    if !points.all().is_empty() {
+                        (points, is_sized) = (Points::new(draft.ledger()), Some(false));
+                    }
+                    count = integer(&row.remove(0));
+                }
+                (Token::RowEnd, _) => points.add(draft::point(&std::mem::take(&mut row).join(" "))?)?,
+            }
+            Ok(())
+        };
+        table.split(&line, &mut |token| take(token).map_err(|error| error.within(line.place())))?;
+    }
+    if table.is_open() {
+        return Err(Error::input("the array is never closed, so the file is cut short"));
+    }
+    let is_counted = count == Some(points.all().len() as i64);
+    if let (None, [first, others @ ..]) = (is_sized, points.all())
+        && !is_counted
+        && !table.is_array()
+        && could_be_size(*first, others)
+    {
+        let subject = format!("the first pair, {} {},", first.x, first.y);
+        return Err(ambiguous(subject, [("a live cell", "pairs"), ("the board's size", "sized-pairs")]));
+    }
+    if let Some(count) = count.filter(|_| !is_counted) {
+        draft.warn(&format!("the {count} above the pairs is not how many there are, and was skipped"));
+    }
+    if is_row_first.is_none() {
+        draft.warn("the pairs were read as x and then y; if the row comes first, give --format row-column");
+    }
+    points.rearrange(is_sized == Some(true), is_row_first == Some(true));
+    points.finish(draft)
+}

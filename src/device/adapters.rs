@@ -107,6 +107,10 @@ pub async fn choose(
         .filter(|(index, adapter)| is_wanted(*index) && can_draw(adapter))
         .map(|(_, adapter)| adapter)
         .collect();
+    #[cfg(target_os = "linux")]
+    if wanted.is_none() && surface.is_none() {
+        super::allotment::keep_own(&mut usable);
+    }
     let best = usable.first().map(|adapter| rank(&adapter.get_info()));
     usable.retain(|adapter| Some(rank(&adapter.get_info())) == best);
     usable.get(turn % usable.len().max(1)).cloned().ok_or_else(|| match wanted {

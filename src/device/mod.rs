@@ -1,6 +1,8 @@
 //! The GPU as a service: choosing one, compiling for it, sending it work, and hearing when it fails.
 
 mod adapters;
+#[cfg(target_os = "linux")]
+mod allotment;
 mod batch;
 mod capacity;
 mod faults;

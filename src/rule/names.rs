@@ -1,6 +1,8 @@
 //! Rules that people know by name.
 
-/// Each name with its canonical spelling.
+use std::{collections::BTreeMap, sync::LazyLock};
+
+/// The rules that the window offers, each with its canonical spelling.
 pub const NAMED: [(&str, &str); 26] = [
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
@@ -42,17 +44,35 @@ const ALIASES: [(&str, &str); 9] = [
     ("Flakes", "Life without Death"),
 ];
 
-/// The spelling of a named rule, whatever the name's case and punctuation.
+/// More names that LifeWiki and LifeViewer use. Each line is a rule, a space and a name.
+pub fn others() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("other_names.txt").lines().filter_map(|line| line.split_once(' ')).map(|(rule, name)| (name, rule))
+}
+
+/// A name without its case and its breaks between words. Other punctuation counts: `Conway--` is not `Conway`.
+fn key(name: &str) -> String {
+    let letters: Vec<char> = name.to_lowercase().replace('&', "and").chars().filter(|c| !c.is_whitespace()).collect();
+    let is_in_word = |at: usize| letters.get(at).is_some_and(|c| c.is_alphanumeric());
+    let is_break = |at: usize| "-_'’".contains(letters[at]) && is_in_word(at.wrapping_sub(1)) && is_in_word(at + 1);
+    (0..letters.len()).filter(|&at| !is_break(at)).map(|at| letters[at]).collect()
+}
+
+/// The spelling of a named rule.
 pub fn spelling(name: &str) -> Option<&'static str> {
-    let key = |name: &str| name.to_lowercase().replace('&', "and").replace([' ', '-', '_', '\'', '’'], "");
-    let wanted = key(name);
-    let wanted = ALIASES.iter().find(|(alias, _)| key(alias) == wanted).map_or(wanted, |(_, name)| key(name));
-    NAMED.iter().find(|(name, _)| key(name) == wanted).map(|&(_, spelling)| spelling)
+    static SPELLINGS: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
+        let spelt = |(alias, name)| NAMED.into_iter().find(|named| named.0 == name).map(|named| (alias, named.1));
+        let all = NAMED.into_iter().chain(ALIASES.into_iter().filter_map(spelt)).chain(others());
+        all.map(|(name, spelling)| (key(name), spelling)).collect()
+    });
+    SPELLINGS.get(&key(name)).copied()
 }
 
 /// The rule under one of the History or Super kind, whose extra states only mark cells.
 pub fn without_markings(name: &str) -> Option<&str> {
     let lower = name.to_ascii_lowercase();
     let base = ["history", "super"].iter().find_map(|kind| lower.strip_suffix(kind))?;
+    let unjoined =
+        base.strip_suffix(['-', '_']).filter(|base| base.ends_with(char::is_alphabetic) && spelling(base).is_some());
+    let base = unjoined.unwrap_or(base);
     (!base.is_empty() && !base.starts_with("map")).then(|| &name[..base.len()])
 }

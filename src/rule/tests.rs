@@ -106,6 +106,15 @@ fn every_spelling_has_one_canonical_form() {
 }
 
 #[test]
+fn a_name_is_known_by_its_words_and_its_punctuation() {
+    for (name, spelling) in names::others().chain([("high-life", "B36/S23"), ("DAY_AND_NIGHT", "B3678/S34678")]) {
+        assert_eq!(name.parse::<Rule>().unwrap(), spelling.parse().unwrap(), "{name}");
+    }
+    assert_eq!("Conway--".parse::<Rule>().unwrap(), "B3/S2-ei3".parse().unwrap());
+    assert!(["Conway-", "Life--", "_Life", "Life'", "High--Life"].iter().all(|name| name.parse::<Rule>().is_err()));
+}
+
+#[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (text, cause) in [
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),

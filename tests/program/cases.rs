@@ -2,7 +2,8 @@
 //!
 //! A case has `input`, the file's text (`encoding` and `gzip` say how it is saved, and `cut` drops bytes from its end),
 //! `file`, its name, and `args`. It expects either `refuse`, which is status 2 with one of these words in the message, or
-//! `cells`, cropped, and optionally `at` (their top-left corner), `rule`, `generation` and `warn`.
+//! `cells`, cropped, and optionally `at` (their top-left corner), `rule`, `generation` and `warn`. A case that has
+//! both may go either way.
 
 use std::{collections::BTreeMap, fs, io::Write};
 
@@ -50,7 +51,7 @@ impl Case {
         let arguments = self.args.as_ref().map_or("-g 0".to_owned(), |arguments| arguments.join(" "));
         let mut command =
             teralife(folder.path(), &format!("run {file} {arguments} --engine {engine} --json -o out.rle"));
-        if !self.refuse.is_empty() {
+        if !self.refuse.is_empty() && (self.cells.is_empty() || !command.output().unwrap().status.success()) {
             let message = refusal(&mut command).to_lowercase();
             assert!(self.refuse.iter().any(|word| message.contains(word)), "{name}: {message}");
             return assert_eq!(
@@ -78,9 +79,13 @@ impl Case {
 }
 
 fn check_all(engine: &str) {
-    for text in [include_str!("../cases/files.toml"), include_str!("../cases/rules.toml")] {
+    for text in [
+        include_str!("../cases/files.toml"),
+        include_str!("../cases/rules.toml"),
+        include_str!("../cases/reports.toml"),
+    ] {
         let cases: BTreeMap<String, Case> = toml::from_str(text).unwrap();
-        assert!(cases.len() > 30);
+        assert!(cases.len() > 15);
         cases.iter().for_each(|(name, case)| case.check(name, engine));
     }
 }

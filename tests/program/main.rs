@@ -10,5 +10,6 @@ mod compatibility;
 mod gpu;
 mod oracle;
 mod reliability;
+mod stopping;
 #[cfg(feature = "window")]
 mod window;

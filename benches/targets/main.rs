@@ -3,6 +3,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- cpu gpu` only those named. It fails if a target is missed.
 
 mod baseline;
+mod budget;
 #[cfg(feature = "mpi")]
 mod cluster;
 #[path = "../../tests/common/mod.rs"]
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     ("recording", recording::host_time),
     ("cpu", dense::cpu),
     ("memory", dense::memory),
+    ("budget", budget::peaks),
     ("files", files::loading),
     ("hashlife", hashlife::famous_patterns),
     ("auto", hashlife::auto),

@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| teralife_fuzz::read(&["#MCell 4.20\n", "#MCell\n#L ", "#MCell\n#BOARD "], data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| teralife_fuzz::read(
+    &["#MCell 4.20\n", "#MCell\n#L ", "#MCell\n#BOARD "],
+    data
+));

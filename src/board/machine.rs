@@ -54,6 +54,8 @@ struct GpuSlot {
     is_shunned: bool,
     /// For a card that has memory of its own.
     card_memory: Option<Ledger>,
+    /// Once the machine has loaded the drivers itself. A window does so before there is one.
+    drivers: Option<Lease>,
 }
 
 /// Clones share the threads, the GPU and the memory.
@@ -70,6 +72,8 @@ pub struct Machine {
 impl Machine {
     /// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
     const LARGE_BOARD: u128 = 1 << 22;
+    /// About what loading the graphics drivers and compiling shaders takes.
+    const DRIVER_BYTES: u64 = 128 << 20;
     const SHORT_WAIT: Duration = Duration::from_secs(1);
 
     pub fn new(options: MachineOptions) -> Self {
@@ -112,6 +116,11 @@ impl Machine {
         (slot.gpu, slot.tested) = (gpu, Vec::new());
     }
 
+    /// The default budget leaves room for the drivers. One that the user has set gives them up to half.
+    fn driver_share(&self) -> u64 {
+        self.options.memory.map_or(0, |budget| Self::DRIVER_BYTES.min(budget / 2))
+    }
+
     /// Keeps `auto` on the CPU from now on.
     pub fn shun_gpu(&self) {
         self.slot().is_shunned = true;
@@ -125,6 +134,7 @@ impl Machine {
         if let Some(gpu) = self.open_gpu() {
             return Ok(gpu);
         }
+        self.slot().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
         let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
         let gpu = Gpu::open(
             device::choose(&instance, self.options.adapter.as_deref(), self.options.adapter_turn, None).await?,
@@ -164,6 +174,11 @@ impl Machine {
         if area.cells() < Self::LARGE_BOARD || work < OPENING_COST * self.threads() as u128 || self.slot().is_shunned {
             return EngineKind::Cpu;
         }
+        // Even looking for a GPU loads its drivers.
+        let needed = Self::bytes_for(EngineKind::Gpu, area) + u128::from(Self::DRIVER_BYTES);
+        if self.options.memory.is_some() && self.open_gpu().is_none() && needed > self.memory.free().into() {
+            return EngineKind::Cpu;
+        }
         if self.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software()) {
             return EngineKind::Gpu;
         }
@@ -187,7 +202,7 @@ impl Machine {
 
     /// A card's own memory, less a tenth for the desktop, stands in for the machine's unless the user set a budget.
     pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
-        self.card_budget(adapter).unwrap_or(self.memory.budget())
+        self.card_budget(adapter).unwrap_or(self.memory.budget() - self.driver_share())
     }
 
     fn card_budget(&self, adapter: &wgpu::Adapter) -> Option<u64> {

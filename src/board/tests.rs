@@ -6,7 +6,7 @@ use crate::{
     library,
     rule::tests::any_rule,
     testing::{self, seeded},
-    world::{Coverage, Density, Paint, Point, Soup},
+    world::{Coverage, Density, Paint, Point, Soup, Span, Spans, Transform},
 };
 
 fn board(name: &str, engine: EngineKind, memory: u64) -> Board {
@@ -80,6 +80,42 @@ fn counts_past_64_bits_are_exact_and_past_the_limits_are_errors() {
     let levels: String = (4..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let mut blocks = board(&format!("[M2]\n**$**$\n{levels}"), EngineKind::Auto, PLENTY);
     assert_eq!(census_after(&mut blocks, 12_345).population, 1 << 96);
+}
+
+/// Blocks from edge to edge, 2^50 cells a side.
+fn sea_of_blocks() -> Board {
+    let levels: String = (4..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    board(&format!("[M2]\n**$**$\n{levels}"), EngineKind::HashLife, 16 << 20)
+}
+
+#[test]
+fn work_on_a_huge_regular_tree_follows_its_nodes() {
+    let (mut board, first) = (sea_of_blocks(), -(1i64 << 49));
+    let (corner, slab) = (Rect::new(first, first + 1, 8, 8), Rect::new(first + 8, -7, (1 << 49) + 3, 1 << 40));
+    let in_slab = 4 * ((1u128 << 46) + 1) * (1 << 37);
+    for (area, population) in [(corner, 4), (slab, in_slab)] {
+        let before = census_after(&mut board, 0);
+        let cells = block_on(board.cells(Some(area), UNWATCHED)).unwrap();
+        let turned = Transform::Clockwise.cells(&cells, area, board.memory(), UNWATCHED).unwrap();
+        assert_eq!([cells.census().population, turned.census().population], [population; 2]);
+        block_on(board.edit(&Edit::fill(area, false), UNWATCHED)).unwrap();
+        assert_eq!(census_after(&mut board, 0).population, before.population - population);
+        for by in [Point::new(3, 5), Point::default()] {
+            let moved = cells.moved(by).unwrap();
+            block_on(board.edit(&Edit::fill(area.union(area.moved(Point::new(3, 5))), false), UNWATCHED)).unwrap();
+            block_on(board.stamp(&moved, UNWATCHED)).unwrap();
+            assert_eq!(block_on(board.cells(Some(area.moved(by)), UNWATCHED)).unwrap().census(), moved.census());
+        }
+    }
+    assert_eq!(block_on(board.read(corner)).unwrap().spans().flat_map(Span::live_cells).count(), 4);
+}
+
+#[test]
+fn expanding_a_tree_can_be_cancelled() {
+    let mut board = sea_of_blocks();
+    let strip = block_on(board.cells(Some(Rect::new(0, 1, 1 << 40, 8)), UNWATCHED)).unwrap();
+    let error = strip.send(&mut Spans::new(&Ledger::new(PLENTY)), &|_| Err(Error::interrupted())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Interrupted);
 }
 
 fn change() -> impl Strategy<Value = (Edit, u32, Option<EngineKind>)> {

@@ -12,6 +12,7 @@ use crate::{
     engine::{cpu, gpu::Shape},
     error::{Error, Result},
     format::read::Reading,
+    memory,
     rule::RuleAndGrid,
     source,
     world::{Density, Edges},
@@ -87,6 +88,9 @@ pub struct MachineArguments {
 
 impl MachineArguments {
     pub fn options(&self) -> MachineOptions {
+        if self.memory.is_some_and(|budget| budget < 1 << 30) {
+            memory::release_promptly();
+        }
         MachineOptions {
             threads: self.threads.map(usize::from),
             adapter: self.adapter.clone(),

@@ -37,6 +37,18 @@ pub fn map_bytes<T>(entries: usize) -> u128 {
     entries as u128 * (size_of::<T>() as u128 + 1) * 7 / 2
 }
 
+/// Makes the allocator give large blocks back as soon as they are freed, at some cost in speed.
+///
+/// Otherwise glibc keeps up to some tens of megabytes, which a small budget would notice.
+#[cfg(not(target_family = "wasm"))]
+pub fn release_promptly() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes two integers, and changes only where later allocations come from.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
 /// A zeroed vector whose pages are not touched until they are used.
 pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(length).map_err(|()| {

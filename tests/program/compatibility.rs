@@ -7,10 +7,12 @@ use teralife::{Edges, EngineKind, Format, Pattern, Point, Rect, Simulation};
 use crate::common::{state, stdout, teralife};
 
 #[test]
-fn files_saved_by_version_0_1_open_whole() {
+fn files_of_every_version_open_whole() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     for name in
         ["plane-1.rle", "plane-1.rle.gz", "plane-1.mc", "plane-1.pbm", "bounded-1.rle", "bounded-1.mc", "bounded-1.pbm"]
+            .into_iter()
+            .chain(["plane-2.mc", "plane-2.pbm", "bounded-2.mc", "bounded-2.pbm"])
     {
         let rle = stdout(&mut teralife(&folder, &format!("run {name} -g 0 -o -")));
         let grid = if name.starts_with("bounded") { ":P37,29" } else { "" };

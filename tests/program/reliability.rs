@@ -77,8 +77,9 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_nothing_else() {
 #[test]
 fn a_long_run_that_ends_too_large_for_its_format_is_kept_in_another() {
     let (folder, run) = (tempfile::tempdir().unwrap(), "run gosper-glider-gun -g 100000 --json -o a.cells");
-    assert!(refusal(&mut teralife(folder.path(), run)).contains("too large for a .cells"));
-    assert!(names_in(folder.path()).is_empty());
+    let temporary = tempfile::tempdir().unwrap();
+    assert!(refusal(teralife(folder.path(), run).env("TMPDIR", temporary.path())).contains("too large for a .cells"));
+    assert_eq!((names_in(folder.path()).len(), names_in(temporary.path()).len()), (0, 1));
     // Its reports fill the pipe, so the run lasts for as long as they go unread.
     let mut command = teralife(folder.path(), &format!("{run} --every 100 --engine hashlife"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -109,6 +110,21 @@ fn a_pbm_that_is_changed_or_cut_short_is_refused() {
     for (bytes, cause) in [(&bytes[..], "digest"), (&bytes[..bytes.len() - 1], "cut short")] {
         fs::write(folder.path().join("a.pbm"), bytes).unwrap();
         assert!(refusal(&mut teralife(folder.path(), "run a.pbm -g 1")).contains(cause));
+    }
+}
+
+#[test]
+fn a_changed_rule_grid_or_generation_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.pbm", "a.mc"] {
+        stdout(&mut teralife(folder.path(), &format!("run --size 64 --seed 1 -g 77 -o {name}")));
+        let whole = fs::read(folder.path().join(name)).unwrap();
+        for (old, new) in [("B3/S23", "B3/S27"), (":T64", ":P64"), (" 77\n", " 78\n")] {
+            let at = whole.windows(old.len()).position(|bytes| bytes == old.as_bytes()).unwrap();
+            fs::write(folder.path().join("b"), [&whole[..at], new.as_bytes(), &whole[at + old.len()..]].concat())
+                .unwrap();
+            assert!(refusal(&mut teralife(folder.path(), "run b -g 1")).contains("does not match"), "{name} {new}");
+        }
     }
 }
 

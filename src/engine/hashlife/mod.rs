@@ -174,7 +174,11 @@ impl HashLife {
     /// For a step that has come to its limit of nodes. The budget has room for `most`.
     fn make_room(&mut self, most: usize) -> Result<()> {
         let limit = self.node_limit.min(most);
-        self.collections_this_step += 1;
+        self.collections_this_step = self.collections_this_step.saturating_add(1);
+        if self.collections_this_step == 64 && limit == most {
+            static ONCE: std::sync::Once = std::sync::Once::new();
+            ONCE.call_once(|| log::warn!("HashLife is short of memory, and may be very slow; raise it with --memory"));
+        }
         if self.collections_this_step == 1 || limit == most {
             collect::collect(&mut self.store, &mut self.root, &mut self.pinned, limit / 2);
         }

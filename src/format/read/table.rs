@@ -40,7 +40,13 @@ pub fn array(text: &str) -> Option<&str> {
 
 /// What an array holds up to its first closing bracket.
 pub fn first_fields(array: &str) -> impl Iterator<Item = &str> {
-    array.split(CLOSERS).next().unwrap_or_default().split(BREAKS).filter(|field| !field.is_empty()).take(64)
+    array
+        .split(CLOSERS)
+        .next()
+        .unwrap_or_default()
+        .split(BREAKS)
+        .filter(|field| !field.is_empty() && *field != "vec!")
+        .take(64)
 }
 
 #[derive(Default)]

@@ -214,7 +214,7 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("Bob!\nbo$2bo$3o!", "line 1"),
         ("NaN,1,0\n1,1,1", "NaN"),
         ("#CXRLE Pos=0,0\nx = 3, y = 3\nbo$2b", "cut short"),
-        ("[[0,1],[1,", "cut short"),
+        ("[[0,1,1],[1,", "cut short"),
         ("#Life 1.06\n1 2 3", "line 2"),
         ("[M2]\n*$\n**$\n", "cut short"),
         (&format!("[M2]\n*$\n{deep}"), "limit"),

@@ -236,6 +236,24 @@ fn failures_are_reported_and_leave_the_board_as_it_was() {
 }
 
 #[test]
+fn history_shares_the_budget_with_the_board() {
+    const BUDGET: u64 = 3 << 20;
+    let (options, topology) =
+        (MachineOptions { memory: Some(BUDGET), ..Default::default() }, Topology::bounded(2048, 2048, Edges::Wrap));
+    let mut workbench = open_with(options, topology.unwrap(), Cpu, None);
+    let board = Machine::bytes_for(Cpu, Rect::centred(2048, 2048)) as u64;
+    act(&mut workbench, [Action::Randomise, Action::SelectAll]);
+    let mut populations = Vec::new();
+    for _ in 0..12 {
+        populations.push(workbench.status.population);
+        act(&mut workbench, [Action::Selection(SelectionEdit::Randomise)]);
+        assert!(board + workbench.status.history_bytes <= BUDGET && workbench.messages.is_empty());
+    }
+    act(&mut workbench, [UNDO]);
+    assert_eq!(Some(workbench.status.population), populations.pop());
+}
+
+#[test]
 fn a_long_replay_can_be_cancelled() {
     let mut workbench = open(TORUS, Cpu);
     stamp(&mut workbench, "glider", (0, 0));

@@ -1,0 +1,43 @@
+//! The peak memory of work that presses on its budget.
+
+use std::fs;
+
+use crate::{
+    common::{stderr, stdout, wrapped},
+    lab::Lab,
+};
+
+/// Each may finish or be refused. The number is its budget in MiB.
+const JOBS: [(&str, u32); 12] = [
+    ("run row.rle -g 1", 64),
+    ("run - -g 1", 150),
+    ("run - -g 1 --engine gpu", 300),
+    ("run big.pbm -g 1 --size unbounded --engine hashlife", 230),
+    ("run soup.rle -g 1", 40),
+    ("run soup.rle -g 1 --engine cpu -o soup.mc", 64),
+    ("run pairs.txt -g 1", 24),
+    ("run --size 8192 --seed 2 -g 600 --threads 1 -o long.mc", 22),
+    ("run --size unbounded --soup .4 --seed 2 --rule B2/S --engine cpu -g 1e6 --checkpoint grown", 24),
+    ("run --size unbounded --soup .4 --seed 2 --rule B2/S -g 1e6 --checkpoint grown", 60),
+    ("run --size unbounded --soup .4 --seed 2 --rule B2/S --engine hashlife -g 1000 -o grown.rle", 60),
+    ("render --size 8192 --seed 1 -g 2 --pixels 4096 -o a.gif", 100),
+];
+
+pub fn peaks(lab: &mut Lab) {
+    let folder = lab.folder().to_owned();
+    fs::write(folder.join("row.rle"), "50000000o!").unwrap();
+    fs::write(folder.join("pairs.txt"), (2..4_000_000).map(|x| format!("{x} {}\n", x % 999)).collect::<String>())
+        .unwrap();
+    stdout(&mut lab.teralife("run --size 24000 --seed 1 -g 0 -o big.pbm"));
+    stdout(&mut lab.teralife("run --size 12000 --seed 1 -g 0 -o soup.rle"));
+    for (job, budget) in JOBS {
+        let command = lab.teralife(&format!("{job} --memory {budget}M"));
+        let mut timed = wrapped(&command, &["time", "--quiet", "-f", "%M", "-o", "peak"]);
+        let output = timed.stdin(fs::File::open(folder.join("big.pbm")).unwrap()).output().unwrap();
+        assert!(output.status.success() || stderr(&output).contains("budget"), "{job}: {}", stderr(&output));
+        let peak = 1024.0 * fs::read_to_string(folder.join("peak")).unwrap().trim().parse::<f64>().unwrap();
+        let fate = if output.status.success() { "finished" } else { "refused or stopped" };
+        let allowed = f64::from(budget << 20) * 1.1 + 30e6;
+        lab.at_most(job, peak / allowed, 1.0, format!("{:.0} MB under {budget}M, {fate}", peak / 1e6));
+    }
+}

@@ -63,7 +63,7 @@ fn stopped(folder: &Path, stop: Stop, arguments: &str, random: &mut Random) -> O
     match stop {
         Stop::Budget => run("-g 2^50 --memory 600K").output(),
         Stop::FullDisk => wrapped(&run("-g 70"), &["sh", "-c", "ulimit -f 0; exec \"$@\"", "-"]).output(),
-        Stop::LostDevice => endless.env("TERALIFE_LOSE_GPU_AT", ["60"; 99].join(",")).output(),
+        Stop::LostDevice => endless.env("TERALIFE_LOSE_GPU_AT", "60,0,0,0").output(),
         Stop::ClosedPipe => {
             let mut child = started(&mut endless);
             drop(child.stdout.take());

@@ -15,10 +15,11 @@ pub fn is_plain(bytes: &[u8]) -> bool {
 
 pub fn cleaned(text: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        let fence = r"^\s*(```|~~~)([a-z]*[ac-np-z][a-z]*)?\s*$|`|^\s*code: ?select all|\\";
+        let fence = r"^\s*(```|~~~)([a-z]*[ac-np-z][a-z]*)?\s*$|`|^\s*code: ?select all";
+        let markdown_escape = r"\\(?<escaped>[$!*_#.\-]|$)";
         let tags = r"\[/?(code|quote|pre|tt)(=[^\]]*)?\]|</?(pre|code|tt|br|p)( [^>]*)?/?>|&nbsp;";
         let viewer_script = r"\[\[ +[a-su-z][^\]]*\]\]|\[\[ +t[^r][^\]]*\]\]";
-        Regex::new(&format!("(?i){fence}|{tags}|{viewer_script}")).expect("the expression is valid")
+        Regex::new(&format!("(?i){fence}|{markdown_escape}|{tags}|{viewer_script}")).expect("the expression is valid")
     });
     let invisible =
         |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{fe0f}' | '\u{ad}' | '\x1a');
@@ -34,7 +35,7 @@ pub fn cleaned(text: &str) -> String {
     {
         return text.to_owned();
     }
-    MARKUP.replace_all(text, "").into_owned()
+    MARKUP.replace_all(text, "$escaped").into_owned()
 }
 
 /// Among cells, a byte that is not UTF-8 is most likely Latin-1's no-break space. Returns the line with spaces for them.

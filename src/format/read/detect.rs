@@ -3,6 +3,7 @@
 use super::{
     draft::Draft,
     guess::guess,
+    json,
     lines::{Line, Lines},
     picture::{self, Style},
     rle_header,
@@ -20,6 +21,7 @@ pub enum Kind {
     Grid,
     Pairs,
     Json,
+    QuotedRows,
     Life105,
     Life106,
     Dblife,
@@ -59,11 +61,17 @@ fn is_prose_head(head: &[u8]) -> bool {
 /// Leaves `lines` at the first line that the format's reader should see.
 pub fn text_format(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<Kind> {
     let (mut head, mut line, mut bytes) = (Vec::new(), Line::default(), 0);
+    // Whether the first line that is not a comment opens JSON, which may have an RLE in one of its strings.
+    let mut is_json = None;
     while bytes < LOOKAHEAD_BYTES && lines.next_piece(&mut line)? {
         if is_comment(&line) {
             lines.complete(&mut line)?;
         }
-        if let Some(kind) = announced(&line, head.iter().all(is_comment))? {
+        let is_first = is_json.is_none();
+        if is_first && !is_comment(&line) {
+            is_json = Some(["{", "["].contains(&line.text.trim()) || json::starts(&[&line]));
+        }
+        if let Some(kind) = announced(&line, is_first)?.filter(|_| is_json != Some(true)) {
             // Whatever else comes before a header is somebody's covering note.
             head.retain(|line: &Line| line.text.trim_start().starts_with('#'));
             head.extend(matches!(kind, Kind::Rle).then_some(line));
@@ -131,8 +139,6 @@ fn announced(line: &Line, is_first: bool) -> Result<Option<Kind>> {
                 foreign("an HTML or XML page").advise("download the pattern's own file, or paste just its text")
             );
         }
-        // JSON may have an RLE in one of its strings.
-        () if starts("{\"") || starts("\"rle\":") => return Ok(None),
         () if !is_comment(line) && rle_header::is_header(&line.text) => Kind::Rle,
         () => return Ok(None),
     }))

@@ -18,6 +18,10 @@ fn mark(field: &str) -> Option<char> {
     match table::unquoted(field) {
         "" => Some(' '),
         mark @ ("0" | "1" | "." | "X" | "x" | "O" | "o" | "*") => mark.chars().next(),
+        // Without quotes, a row that starts with # would be lost as a comment.
+        mark if mark.len() < field.trim().len() && mark.parse().is_ok_and(|mark| picture::cell(mark).is_some()) => {
+            mark.chars().next()
+        }
         word if word.eq_ignore_ascii_case("false") => Some('0'),
         word if word.eq_ignore_ascii_case("true") => Some('1'),
         // As in 1.0, 1E+00, or NumPy's 1.000e+00.
@@ -39,7 +43,8 @@ pub fn is_bare(text: &str) -> bool {
 /// A line with some right fields and some wrong ones counts, so that the wrong ones are reported.
 pub fn is_row(text: &str) -> bool {
     if let Some(array) = table::array(text) {
-        return table::first_fields(array).all(|field| mark(field).is_some() || field.parse::<i64>().is_ok());
+        return table::first_fields(array)
+            .all(|field| mark(field).is_some() || field.parse::<i64>().is_ok() || table::is_value_word(field));
     }
     let is_number = |field: &str| matches!(mark(field), Some('0' | '1' | '.'));
     is_bare(text)
@@ -121,7 +126,7 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         }
     }
     if table.is_open() {
-        return Err(Error::input("the array is never closed, so the file is cut short"));
+        return Err(Error::input(table::NEVER_CLOSED));
     }
     let (least, most) = grid.widths.unwrap_or_default();
     if least != most {

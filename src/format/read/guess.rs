@@ -10,6 +10,7 @@ use super::{
     lines::Line,
     pairs,
     picture::{self, Style},
+    preamble, quoted_rows,
     reading::ambiguous,
     rle, size_lines, table,
 };
@@ -20,7 +21,8 @@ pub fn guess(head: &mut [Line], draft: &mut Draft) -> Result<(Kind, u64)> {
     if head.is_empty() {
         return Err(Error::input("the file is empty").advise(KNOWN));
     }
-    comment_out_lexicon_entry(head);
+    preamble::comment_out_lexicon_entry(head);
+    preamble::comment_out_border(head, draft);
     let (head, style, reading) = (&*head, Style::of(head), draft.reading());
     let is_content = |line: &&Line| !is_comment(line) || style.takes_hash_row(&line.text);
     let content: Vec<&Line> = head.iter().filter(is_content).collect();
@@ -39,6 +41,9 @@ pub fn guess(head: &mut [Line], draft: &mut Draft) -> Result<(Kind, u64)> {
     let Some(&first) = body.first() else {
         return Err(Error::input("the file holds no cells in any known pattern format").advise(KNOWN));
     };
+    if quoted_rows::starts(&body) {
+        return Ok((Kind::QuotedRows, first.number));
+    }
     let has_tag = |tags: &[&str]| {
         head.iter().any(|line| line.text.split_whitespace().next().is_some_and(|tag| tags.contains(&tag)))
     };
@@ -52,7 +57,7 @@ pub fn guess(head: &mut [Line], draft: &mut Draft) -> Result<(Kind, u64)> {
         _ if is_apgcode(first.text.trim()) => Some(Kind::Apgcode),
         _ if is_xlife_list && super::draft::point(&first.text).is_ok() => Some(Kind::Life105),
         _ if is_dblife(head, &body)? => Some(Kind::Dblife),
-        _ if pairs::heading(&first.text).is_some() || pairs::is_list(&body)? => Some(Kind::Pairs),
+        _ if pairs::is_list(&body)? => Some(Kind::Pairs),
         _ => None,
     };
     if let Some(kind) = kind {
@@ -74,23 +79,12 @@ pub fn guess(head: &mut [Line], draft: &mut Draft) -> Result<(Kind, u64)> {
         _ if rle::looks_like_body(text) && table::array(text).is_none() => Kind::Rle,
         _ => return Err(first.error("this is in no known pattern format").advise(KNOWN)),
     };
-    Ok((kind, first.number))
-}
-
-/// The Life Lexicon describes a pattern above its picture, in lines that may be too short to pass for prose.
-fn comment_out_lexicon_entry(head: &mut [Line]) {
-    let is_entry = |line: &Line| line.text.strip_prefix(':').is_some_and(|rest| rest.contains(':'));
-    let Some(start) = head.iter().position(is_entry) else { return };
-    let has_tabs = head.iter().any(|line| line.text.starts_with('\t') && picture::is_row(&line.text));
-    let is_picture = |text: &str| {
-        let marks = text.trim().chars().filter(|c| ".*O".contains(*c)).count();
-        if has_tabs { text.starts_with('\t') } else { 2 * marks > text.trim().chars().count() }
-    };
-    if head[start..].iter().any(|line| picture::is_row(&line.text)) {
-        for line in head[start..].iter_mut().take_while(|line| !is_picture(&line.text)) {
-            line.text = format!("! {}", line.text.trim());
-        }
+    if let Some(title) =
+        head.iter().find(|line| line.number + 1 == first.number && size_lines == 0 && !is_comment(line))
+    {
+        preamble::check_title(title, first, draft)?;
     }
+    Ok((kind, first.number))
 }
 
 /// Rows with counts and no `$` are dblife's, or else one row of an RLE that has been wrapped.

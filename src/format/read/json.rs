@@ -8,8 +8,11 @@ use serde_json::value::RawValue;
 use super::{
     Reading,
     draft::Draft,
+    grid,
     lines::{Line, Lines},
+    picture,
     reading::ambiguous,
+    rle,
 };
 use crate::{
     error::{Error, Result},
@@ -19,8 +22,10 @@ use crate::{
 
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 
-/// The most that parsing and rewriting take for each byte of the text.
-const BYTES_A_BYTE: u128 = 16;
+/// The most that parsing and rewriting take for some text. Each key or string may get an entry of its own.
+fn bytes_to_parse(text: &str) -> u128 {
+    (4 * text.len() + 40 * text.matches('"').count()).min(16 * text.len()) as u128
+}
 
 /// Whether text starts an object, or an array of objects or of whole rows in quotes.
 pub fn starts(body: &[&Line]) -> bool {
@@ -33,11 +38,13 @@ pub fn starts(body: &[&Line]) -> bool {
 /// The cells as text, and the lease for that.
 pub fn cells(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<(String, Lease)> {
     let (mut text, mut line, mut lease) = (String::new(), Line::default(), draft.ledger().lease());
+    let mut bytes = 0;
     while lines.next_piece(&mut line)? {
         if line.skipped == 0 && draft.take_hash_line(&line)? {
             continue;
         }
-        lease.cover((text.len() + line.text.len()) as u128 * BYTES_A_BYTE, "the JSON")?;
+        bytes += bytes_to_parse(&line.text) + 4;
+        lease.cover(bytes, "the JSON")?;
         text.extend([line.text.as_str(), if line.continues { "" } else { "\n" }]);
     }
     let whole: &RawValue = parse(&text)?;
@@ -85,11 +92,19 @@ fn search(
         }
         (b'"', "name" | "title") => return parse::<String>(text).map(|name| draft.pattern.notes.add_name(&name)),
         (b'"', "rle") => Some(parse(text)?),
+        (b'"', _) => Some(parse::<String>(text)?).filter(|text| holds_cells(text)),
         (b'[', _) => array(text, siblings)?,
         _ => None,
     };
     found.extend(cells.map(|cells| (field.to_owned(), cells)));
     Ok(())
+}
+
+/// Whether a string is an RLE, or a picture of several rows.
+fn holds_cells(text: &str) -> bool {
+    let is_rle = |line: &str| rle::looks_like_body(line) && line.contains('$') && line.contains(['o', 'A']);
+    text.lines().any(is_rle)
+        || text.trim().contains('\n') && text.trim().lines().all(|row| picture::is_row(row) || grid::is_bare(row))
 }
 
 #[derive(Deserialize)]
@@ -108,7 +123,7 @@ fn array(text: &str, siblings: &Object<'_>) -> Result<Option<String>> {
         b'[' => Some(text.to_owned()),
         b'"' => {
             let rows = parse::<Vec<std::borrow::Cow<'_, str>>>(text).ok();
-            let is_row = |row: &str| row.trim().is_empty() || super::picture::is_row(row) || super::grid::is_row(row);
+            let is_row = |row: &str| row.trim().is_empty() || picture::is_row(row) || grid::is_row(row);
             rows.filter(|rows| is_row(&rows[0])).map(|rows| rows.join("\n"))
         }
         b'{' => parse::<Vec<Cell>>(text).ok().map(|cells| {
@@ -121,11 +136,12 @@ fn array(text: &str, siblings: &Object<'_>) -> Result<Option<String>> {
         _ => {
             let width =
                 ["width", "cols", "columns"].iter().find_map(|key| siblings.get(*key)?.get().parse::<usize>().ok());
-            let values: Vec<&str> = text[1..text.len() - 1].split(',').map(str::trim).collect();
-            let is_cell = |value: &&str| ["0", "1", "true", "false"].contains(value);
-            width
-                .filter(|&width| width > 0 && values.len().is_multiple_of(width) && values.iter().all(is_cell))
-                .map(|width| values.chunks(width).map(|row| row.join(",") + "\n").collect())
+            let values = || text[1..text.len() - 1].split(',').map(str::trim);
+            let are_cells = values().all(|value| ["0", "1", "true", "false"].contains(&value));
+            width.filter(|&width| width > 0 && are_cells && values().count().is_multiple_of(width)).map(|width| {
+                let end = |count: usize| if count.is_multiple_of(width) { "\n" } else { "," };
+                values().zip(1..).flat_map(|(value, count)| [value, end(count)]).collect()
+            })
         }
     })
 }

@@ -16,6 +16,8 @@ mod mcell;
 mod pairs;
 mod pbm;
 mod picture;
+mod preamble;
+mod quoted_rows;
 mod reading;
 mod rle;
 mod rle_header;
@@ -95,18 +97,22 @@ pub fn open<'a>(reader: impl Read + 'a, options: &Options) -> Result<Opened<'a>>
     Ok(draft.finish().into())
 }
 
-fn read_text(text: Box<dyn BufRead + '_>, draft: &mut Draft, may_be_json: bool) -> Result<()> {
+fn read_text(text: Box<dyn BufRead + '_>, draft: &mut Draft, may_hold_text: bool) -> Result<()> {
     let lines = &mut Lines::new(text, draft.ledger());
     match detect::text_format(lines, draft)? {
         Kind::Rle => rle::read(lines, draft),
         Kind::Picture(style) => picture::read(lines, draft, style),
         Kind::Grid => grid::read(lines, draft),
         Kind::Pairs => pairs::read(lines, draft),
-        Kind::Json if may_be_json => {
+        Kind::Json if may_hold_text => {
             let (cells, _lease) = json::cells(lines, draft)?;
             read_text(Box::new(cells.as_bytes()), draft, false).map_err(|error| error.within("the JSON's cells"))
         }
-        Kind::Json => Err(Error::input("they are JSON again")),
+        Kind::QuotedRows if may_hold_text => {
+            let (rows, _lease) = quoted_rows::rows(lines, draft)?;
+            read_text(Box::new(rows.as_bytes()), draft, false).map_err(|error| error.within("the rows in quotes"))
+        }
+        Kind::Json | Kind::QuotedRows => Err(Error::input("they are in quotes again")),
         Kind::Life105 => life::read_blocks(lines, draft),
         Kind::Life106 => life::read_points(lines, draft),
         Kind::Dblife => dblife::read(lines, draft),

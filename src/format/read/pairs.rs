@@ -14,8 +14,17 @@ use crate::{
     world::Point,
 };
 
+/// A whole number, perhaps written as NumPy or pandas does. 1.000 is not one, since it may be a thousand.
 fn integer(field: &str) -> Option<i64> {
-    table::unquoted(field).replace('−', "-").parse().ok()
+    let text = table::unquoted(field).replace('−', "-");
+    let is_grouped = text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
+    let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < 1e15 && !is_grouped;
+    text.parse().ok().or_else(|| text.parse().ok().filter(is_exact).map(|number| number as i64))
+}
+
+/// A spreadsheet pads its rows with empty fields.
+fn is_padding(field: &str) -> bool {
+    table::unquoted(field).is_empty()
 }
 
 /// For a heading such as `x,y` or `row col`, whether the row comes first.
@@ -25,7 +34,8 @@ pub fn heading(text: &str) -> Option<bool> {
         "y" | "row" | "r" | "i" => Some(true),
         _ => None,
     };
-    let labels: Vec<bool> = table::fields(text.trim_start_matches('#')).take(3).map(is_row).collect::<Option<_>>()?;
+    let labels = table::fields(text.trim_start_matches('#').trim_end_matches(table::DELIMITERS));
+    let labels: Vec<bool> = labels.take(3).map(is_row).collect::<Option<_>>()?;
     (labels.len() == 2 && labels[0] != labels[1]).then(|| labels[0])
 }
 
@@ -35,6 +45,7 @@ fn short_rows<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Vec<Vec<i64>>
     for line in lines {
         let mut take = |token: Token<'_>| {
             match (token, rows.last_mut()) {
+                (Token::Field(field), Some(row)) if is_padding(field) && row.len() == 2 => {}
                 (Token::Field(field), Some(row)) => match integer(field).filter(|_| row.len() < 2) {
                     Some(number) => row.push(number),
                     None => return Err(Error::input("not a pair")),
@@ -55,13 +66,21 @@ fn short_rows<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Vec<Vec<i64>>
 
 /// Whether the lines that may hold cells are a list, as opposed to a grid.
 pub fn is_list(body: &[&Line]) -> Result<bool> {
-    let Some(rows) = short_rows(body.iter().copied()) else { return Ok(false) };
+    let mut filled = body.iter().copied().filter(|line| !table::fields(&line.text).all(is_padding)).peekable();
+    if filled.peek().is_some_and(|line| heading(&line.text).is_some()) {
+        return Ok(true);
+    }
+    let is_padded =
+        body.iter().any(|line| !line.text.contains(['[', '(', '{']) && table::fields(&line.text).any(is_padding));
+    let Some(rows) = short_rows(filled) else { return Ok(false) };
     let pairs = &rows[rows.iter().rposition(|row| row.len() == 1).map_or(0, |count| count + 1)..];
     let is_binary = |pairs: &[Vec<i64>]| pairs.iter().flatten().all(|number| matches!(number, 0 | 1));
     let repeats = |pairs: &[Vec<i64>]| (1..pairs.len()).any(|index| pairs[..index].contains(&pairs[index]));
     match pairs {
         [] => Ok(false),
         _ if rows.len() - pairs.len() > 3 => Ok(false),
+        // In a grid, empty fields are dead cells.
+        [_, rest @ ..] if is_padded && is_binary(rest) => Ok(false),
         _ if is_binary(pairs) && !repeats(pairs) => {
             Err(ambiguous("two columns of 0 and 1", [("a grid of cells", "grid"), ("a list of x y pairs", "pairs")]))
         }
@@ -96,9 +115,14 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         }
         let mut take = |token: Token<'_>| {
             match (token, &row[..]) {
-                (Token::Field(field), [] | [_]) => row.push(table::unquoted(field).to_owned()),
+                (Token::Field(field), [] | [_]) => {
+                    row.push(
+                        integer(field).map_or_else(|| table::unquoted(field).to_owned(), |number| number.to_string()),
+                    );
+                }
+                (Token::Field(field), _) if is_padding(field) => {}
                 (Token::Field(_), _) => return Err(Error::input("a pair has more than two numbers")),
-                (Token::RowEnd, []) => {}
+                (Token::RowEnd, fields) if fields.iter().all(String::is_empty) => row.clear(),
                 // A number alone, above the pairs, is their count or a size. So is a pair above that.
                 (Token::RowEnd, [number]) if points.all().len() <= 1 && integer(number).is_some() => {
                     if !points.all().is_empty() {
@@ -113,7 +137,7 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         table.split(&line, &mut |token| take(token).map_err(|error| error.within(line.place())))?;
     }
     if table.is_open() {
-        return Err(Error::input("the array is never closed, so the file is cut short"));
+        return Err(Error::input(table::NEVER_CLOSED));
     }
     let is_counted = count == Some(points.all().len() as i64);
     if let (None, [first, others @ ..]) = (is_sized, points.all())

@@ -29,6 +29,11 @@ pub fn is_hash_row(text: &str) -> bool {
     text.contains('#') && text.chars().all(|c| c == '#' || cell(c) != Some(true) && is_drawn(c))
 }
 
+/// The same, but there may be a remark after it.
+pub fn starts_as_hash_row(text: &str) -> bool {
+    is_hash_row(text) || text.split_whitespace().next().is_some_and(|word| is_hash_row(word) && word.contains('.'))
+}
+
 /// Whether a line is words, as opposed to a row with a slip in it.
 pub fn is_prose(text: &str) -> bool {
     let letters = text.chars().filter(|&c| c.is_alphabetic() && cell(c).is_none() && c != 'b').count();
@@ -72,7 +77,7 @@ impl Style {
 
     /// Whether a line that starts like a comment is a row of this picture.
     pub fn takes_hash_row(self, text: &str) -> bool {
-        self.hash_is_mark && is_row(text)
+        self.hash_is_mark && (is_row(text) || starts_as_hash_row(text))
     }
 }
 
@@ -118,6 +123,7 @@ pub fn next_row(
 ) -> Result<bool> {
     while lines.next_line(line)? {
         let text = line.text.trim();
+        let is_drawn_row = hash_is_mark && (is_row(text) || starts_as_hash_row(text));
         if let Some(comment) = text.strip_prefix('!') {
             draft.idle(line)?;
             // Ours have a space after the !, and stay comments.
@@ -132,8 +138,8 @@ pub fn next_row(
             }
         } else if text.is_empty() {
             return draft.idle(line).map(|()| true);
-        } else if text.starts_with('#') && !is_spreadsheet_error(text) && !(hash_is_mark && is_row(text)) {
-            if is_hash_row(text) {
+        } else if text.starts_with('#') && !is_spreadsheet_error(text) && !is_drawn_row {
+            if is_hash_row(text) || hash_is_mark && text.starts_with("##") {
                 draft.warn_of_skipping(line);
             }
             draft.take_hash_line(line)?;

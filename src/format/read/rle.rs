@@ -1,11 +1,12 @@
 //! Run-length encoding.
 
 use super::{
+    Reading,
     draft::Draft,
     grid,
     lines::{Line, Lines},
     marks::UNREADABLE,
-    rle_header,
+    picture, rle_header,
 };
 use crate::{
     error::{Error, Result},
@@ -44,9 +45,15 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     let declared = declared.filter(|cells| cells / 8 <= draft.ledger().budget().into()).unwrap_or(0);
     let mut body = Body::new(Spans::new(draft.ledger()), declared + RLE_POPULATION, draft.has_markings);
     let (mut bytes, mut row_of_digits) = (0, None);
+    // Lines of the first row that are drawn with dots or with a mark for each cell, as a picture's would be.
+    let mut drawn_lines = 0;
     let end = loop {
         if bytes == 0 && grid::is_bare(&line.text[start..]) {
             row_of_digits.get_or_insert(line.place());
+        }
+        if body.at.y == 0 && line.skipped == 0 {
+            let text = line.text[start..].trim_start_matches(|c: char| c.is_ascii_digit()).trim_end_matches('!');
+            drawn_lines += usize::from(picture::is_row(text));
         }
         if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
             lines.complete(&mut line)?;
@@ -65,6 +72,10 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         return Err(Error::input("these are rows of 0 and 1, in a file whose header says that it is an RLE")
             .within(place)
             .advise("remove the header"));
+    }
+    if drawn_lines > 1 && body.at.y == 0 && size.1 != 1 && draft.reading() != Some(Reading::Rle) {
+        return Err(Error::input("the lines could be a picture's rows, or one row of an RLE, since there is no $")
+            .advise("remove the picture's header or row numbers, or give --format rle"));
     }
     match end {
         Some(end) => read_trailer(lines, line, end, draft)?,

@@ -12,7 +12,8 @@ fn numbers(lines: &[&Line]) -> Option<Vec<u64>> {
     let numbers: Vec<u64> =
         words.map(|word| word.parse().ok().filter(|_| !word.starts_with('0'))).collect::<Option<_>>()?;
     let all_have_one = lines.iter().all(|line| line.text.contains(|c: char| c.is_ascii_digit()));
-    (all_have_one && numbers.len() <= MOST_NUMBERS).then_some(numbers)
+    // Ones alone are live cells.
+    (all_have_one && numbers.len() <= MOST_NUMBERS && numbers.iter().any(|&number| number > 1)).then_some(numbers)
 }
 
 /// Whether `numbers` give this size. One number may stand for either side.
@@ -41,21 +42,23 @@ pub fn find(body: &[&Line], reading: Option<Reading>) -> Result<(usize, Vec<u64>
     let is_forced = reading == Some(Reading::Grid { is_sized: true });
     candidates
         .retain(|&(count, _)| width(count).is_some() && (is_forced || (0..count).any(|at| width(at) != width(count))));
-    let size = |count: usize| (width(count).unwrap_or(0), (body.len() - count) as u64);
-    let exact = candidates.iter().find(|(count, numbers)| numbers.len() == 2 && agree(numbers, size(*count)));
-    let wide = candidates.iter().find(|(count, numbers)| numbers.contains(&size(*count).0));
-    let high = candidates.iter().find(|(count, numbers)| numbers[..] == [size(*count).1]);
-    let square = high.filter(|_| {
-        candidates.last() == high && candidates.last().is_some_and(|(count, _)| size(*count).0 == size(*count).1)
-    });
-    match exact.or(square).or(wide).or(high).or(candidates.first().filter(|_| is_forced)) {
-        Some(found) => Ok(found.clone()),
-        None if candidates
+    // The closest fit to the rows below wins: both sides, a square's side, the width, and then the height.
+    let fits: [fn(&[u64], u64, u64) -> bool; 4] = [
+        |numbers, width, height| numbers.len() == 2 && agree(numbers, (width, height)),
+        |numbers, width, height| numbers == [width] && width == height,
+        |numbers, width, _| numbers.contains(&width),
+        |numbers, _, height| numbers == [height],
+    ];
+    let best = fits.iter().find_map(|fits| {
+        candidates
             .iter()
-            .any(|&(count, _)| grid::is_bare(&body[0].text) && !grid::is_bare(&body[count].text)) =>
-        {
-            Err(ambiguous(body[0].place(), [("a row of cells", "grid"), ("the grid's size", "sized-grid")]))
-        }
-        None => Ok((0, Vec::new())),
+            .find(|(count, numbers)| fits(numbers, width(*count).unwrap_or(0), (body.len() - count) as u64))
+    });
+    if let Some(found) = best.or(candidates.first().filter(|_| is_forced)) {
+        return Ok(found.clone());
     }
+    if grid::is_bare(&body[0].text) && candidates.iter().any(|&(count, _)| !grid::is_bare(&body[count].text)) {
+        return Err(ambiguous(body[0].place(), [("a row of cells", "grid"), ("the grid's size", "sized-grid")]));
+    }
+    Ok((0, Vec::new()))
 }

@@ -4,6 +4,8 @@ use super::lines::Line;
 use crate::error::Result;
 
 pub const DELIMITERS: [char; 4] = [';', '\t', '|', ','];
+pub const NEVER_CLOSED: &str = "the array is never closed, so the file is cut short";
+const QUOTES: [char; 2] = ['"', '\''];
 const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
 const BREAKS: [char; 10] = ['[', '{', '(', ']', '}', ')', ',', ';', ' ', '\t'];
@@ -25,8 +27,46 @@ pub fn fields(row: &str) -> Box<dyn Iterator<Item = &str> + '_> {
     }
 }
 
+/// Whether a word stands for a value, or for a missing one, as opposed to being code.
+pub fn is_value_word(word: &str) -> bool {
+    ["true", "false", "null", "none", "nil", "nan", "na", "undefined"]
+        .iter()
+        .any(|value| word.eq_ignore_ascii_case(value))
+}
+
 pub fn unquoted(field: &str) -> &str {
     field.trim_matches([' ', '"', '\''])
+}
+
+/// What is between the quotes of a string, spaces included.
+pub fn in_quotes(field: &str) -> Option<&str> {
+    QUOTES.into_iter().find_map(|quote| field.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+/// The cells of a row that is printed as `[X][ ][X]`.
+fn boxes(text: &str) -> Option<impl Iterator<Item = &str>> {
+    let boxes = text.trim().strip_prefix('[')?.strip_suffix(']')?.split(']');
+    let cells = boxes.map(|cell| cell.trim_start().strip_prefix('[').unwrap_or(cell));
+    (text.matches('[').nth(1).is_some() && cells.clone().all(|cell| cell.chars().count() == 1)).then_some(cells)
+}
+
+/// Splits some code into a field, which may be empty, the mark that ends it, and the rest. Comments count as spaces.
+fn next_field(code: &str) -> (&str, char, &str) {
+    if let Some(quote) = code.chars().next().filter(|first| QUOTES.contains(first))
+        && let Some(length) = code[1..].find(quote)
+    {
+        return (&code[..length + 2], ' ', &code[length + 2..]);
+    }
+    let starts_comment = |at: usize| ["//", "/*", "%"].iter().any(|start| code[at..].starts_with(start));
+    let Some((at, mark)) = code.char_indices().find(|&(at, c)| BREAKS.contains(&c) || starts_comment(at)) else {
+        return (code, ' ', "");
+    };
+    let (field, rest) = code.split_at(at);
+    match rest.strip_prefix("/*") {
+        Some(comment) => (field, ' ', comment.split_once("*/").map_or("", |(_, rest)| rest)),
+        None if starts_comment(at) || rest.starts_with(" #") => (field, ' ', ""),
+        None => (field, mark, &rest[1..]),
+    }
 }
 
 /// The part of a line from its first bracket on, if an array starts there. Before it may be code: `grid = np.array(`.
@@ -40,13 +80,13 @@ pub fn array(text: &str) -> Option<&str> {
 
 /// What an array holds up to its first closing bracket.
 pub fn first_fields(array: &str) -> impl Iterator<Item = &str> {
-    array
-        .split(CLOSERS)
-        .next()
-        .unwrap_or_default()
-        .split(BREAKS)
-        .filter(|field| !field.is_empty() && *field != "vec!")
-        .take(64)
+    let mut code = Some(array);
+    let fields = std::iter::from_fn(move || {
+        let (field, mark, rest) = next_field(code?);
+        code = Some(rest).filter(|rest| !rest.is_empty() && !CLOSERS.contains(&mark));
+        Some(field)
+    });
+    fields.filter(|field| !field.is_empty() && *field != "vec!").take(64)
 }
 
 #[derive(Default)]
@@ -58,11 +98,17 @@ pub struct Table {
     field_depth: Option<u32>,
     /// Whether the bracket round all the rows has closed.
     has_ended: bool,
+    /// Whether nothing has come since a bracket or a comma, so that a comma now leaves an empty field.
+    awaits_value: bool,
 }
 
 impl Table {
     pub fn is_array(&self) -> bool {
         self.is_array
+    }
+
+    pub fn is_flat_array(&self) -> bool {
+        self.field_depth == Some(1)
     }
 
     pub fn is_open(&self) -> bool {
@@ -71,6 +117,9 @@ impl Table {
 
     pub fn split<'a>(&mut self, line: &'a Line, take: &mut impl FnMut(Token<'a>) -> Result<()>) -> Result<()> {
         let text = line.text.as_str();
+        if let Some(cells) = (!self.is_array).then(|| boxes(text)).flatten() {
+            return cells.map(Token::Field).chain([Token::RowEnd]).try_for_each(take);
+        }
         match if self.is_open() { Some(text) } else { array(text) } {
             Some(array) => self.split_array(array, line, take),
             None if self.is_array && text.chars().all(|c| BREAKS.contains(&c)) => Ok(()),
@@ -82,37 +131,39 @@ impl Table {
 
     fn split_array<'a>(
         &mut self,
-        text: &'a str,
+        mut code: &'a str,
         line: &Line,
         take: &mut impl FnMut(Token<'a>) -> Result<()>,
     ) -> Result<()> {
         self.is_array = true;
-        let code = ["//", " #", "%"].iter().fold(text, |code, comment| code.split(comment).next().unwrap_or(code));
-        for token in code.split_inclusive(BREAKS) {
-            let field = token.trim_end_matches(BREAKS);
-            if !field.is_empty() && self.is_field(field, line)? {
+        while !code.is_empty() {
+            let (field, mark, rest) = next_field(code);
+            code = rest;
+            if (!field.is_empty() || mark == ',' && self.awaits_value) && self.is_field(field, line)? {
                 take(Token::Field(field))?;
             }
-            if token.ends_with(OPENERS) {
+            let is_spacing = field.is_empty() && mark.is_whitespace();
+            self.awaits_value = OPENERS.contains(&mark) || mark == ',' || is_spacing && self.awaits_value;
+            if OPENERS.contains(&mark) {
                 self.depth = self.depth.saturating_add(1);
-            } else if token.ends_with(CLOSERS) || token.ends_with(';') {
+            } else if CLOSERS.contains(&mark) || mark == ';' {
                 // A ) may close the call that the array is given to.
-                if token.ends_with([']', '}']) && !self.is_open() {
+                if matches!(mark, ']' | '}') && !self.is_open() {
                     return Err(line.error("a bracket closes nothing"));
                 }
-                self.depth = self.depth.saturating_sub(u32::from(!token.ends_with(';')));
+                self.depth = self.depth.saturating_sub(u32::from(mark != ';'));
                 self.has_ended |= self.field_depth.is_some_and(|fields| self.depth + 2 <= fields);
                 take(Token::RowEnd)?;
             }
         }
         // As in MATLAB, rows that have no brackets of their own end with their lines.
-        if self.field_depth == Some(1) { take(Token::RowEnd) } else { Ok(()) }
+        if self.is_flat_array() { take(Token::RowEnd) } else { Ok(()) }
     }
 
     /// Words between the rows are code, such as `vec!` or `dtype=int`.
     fn is_field(&mut self, field: &str, line: &Line) -> Result<bool> {
         let is_word = field.len() > 1 && field.starts_with(|c: char| c.is_alphabetic() || c == '.');
-        let is_word = is_word && !["true", "false"].iter().any(|value| field.eq_ignore_ascii_case(value));
+        let is_word = is_word && !is_value_word(field);
         if is_word && (self.field_depth != Some(self.depth) || self.has_ended) {
             return Ok(false);
         }

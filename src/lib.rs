@@ -41,8 +41,8 @@ mod progress;
 mod render;
 mod rule;
 #[cfg(not(target_family = "wasm"))]
-#[cfg(not(target_family = "wasm"))]
 mod signals;
+#[cfg(not(target_family = "wasm"))]
 mod simulation;
 mod source;
 mod task;

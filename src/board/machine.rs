@@ -74,6 +74,8 @@ impl Machine {
     const LARGE_BOARD: u128 = 1 << 22;
     /// About what loading the graphics drivers and compiling shaders takes.
     const DRIVER_BYTES: u64 = 128 << 20;
+    /// They and their threads reserve far more than they use.
+    const DRIVER_ADDRESSES: u64 = 2 << 30;
     const SHORT_WAIT: Duration = Duration::from_secs(1);
 
     pub fn new(options: MachineOptions) -> Self {
@@ -176,7 +178,9 @@ impl Machine {
         }
         // Even looking for a GPU loads its drivers.
         let needed = Self::bytes_for(EngineKind::Gpu, area) + u128::from(Self::DRIVER_BYTES);
-        if self.options.memory.is_some() && self.open_gpu().is_none() && needed > self.memory.free().into() {
+        let is_cramped = self.options.memory.is_some() && needed > self.memory.free().into()
+            || memory::address_limit().is_some_and(|limit| limit < 2 * Self::DRIVER_ADDRESSES);
+        if is_cramped && self.open_gpu().is_none() {
             return EngineKind::Cpu;
         }
         if self.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software()) {

@@ -143,7 +143,7 @@ impl Keeper {
         if !names.is_empty() {
             self.say_stop(generation, &format!("saved in {}", names.join(" and ")));
         } else if has_run && !is_glance {
-            self.say_stop(generation, &format!("no folder could take the board, {}", self.what_is_left()));
+            self.say_stop(generation, &format!("the board could not be saved anywhere, {}", self.what_is_left()));
         }
         Err(verdict.clone())
     }
@@ -168,16 +168,22 @@ impl Keeper {
         self.say(printable(&format!("stopped at generation {generation}, with {left} to go; {fate}")));
     }
 
-    /// Saves to a new file, in a format that holds any board, in the first folder that takes it.
+    /// Saves to a new file, in a format that keeps everything, in the first folder that takes it.
     async fn rescue(&self, board: &mut impl Keepable, is_long: bool) -> Result<Option<Output>> {
-        let format = Format::lossless_for(board.topology());
+        // A very wide tree may not fit in a full budget. The other formats need no memory, but have limits of size.
+        let mut formats = [Format::lossless_for(board.topology()), Format::Rle, Format::Pbm].into_iter().peekable();
         let wanted = self.checkpoint.iter().chain(&self.output).map(Output::path).find(|path| !files::is_stream(path));
         let mut places = rescue_places(wanted.unwrap_or(Path::new("teralife-result")), is_long).into_iter().peekable();
-        while board.decide(places.peek().is_some()) {
-            let output = Output::spare(unused_name(&places.next().unwrap_or_default(), format), format);
-            match failure_of(board.save(&output).await)? {
-                Some(failure) => self.say(format_args!("warning: {}", failure.cause())),
-                None => return Ok(Some(output)),
+        while let Some(&format) = formats.peek()
+            && board.decide(places.peek().is_some())
+        {
+            let output = Output::spare(unused_name(&places.peek().cloned().unwrap_or_default(), format), format);
+            let Some(failure) = failure_of(board.save(&output).await)? else { return Ok(Some(output)) };
+            self.say(format_args!("warning: {}", failure.cause()));
+            if board.decide(failure.kind() == ErrorKind::Io) {
+                places.next();
+            } else {
+                formats.next();
             }
         }
         Ok(None)

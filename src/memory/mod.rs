@@ -15,7 +15,7 @@ pub fn default_budget() -> u64 {
 }
 
 /// Three quarters of the memory that is free on the machine and in this process's cgroup, which is where a container,
-/// Slurm or systemd sets its limit.
+/// Slurm or systemd sets its limit. Under `ulimit -v` or `-d`, it is at most half of that.
 #[cfg(not(target_family = "wasm"))]
 pub fn default_budget() -> u64 {
     use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate};
@@ -29,7 +29,21 @@ pub fn default_budget() -> u64 {
     // Some systems count their caches as used; a quarter of the total can always be had.
     let on_machine = system.available_memory().max(system.total_memory() / 4);
     let in_cgroups = cgroups.into_iter().flatten().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    if on_machine == 0 { UNKNOWN } else { in_cgroups.fold(on_machine, u64::min) / 4 * 3 }
+    let budget = if on_machine == 0 { UNKNOWN } else { in_cgroups.fold(on_machine, u64::min) / 4 * 3 };
+    // Addresses are reserved and never used: by the program, by its threads, and as a vector's spare half.
+    const RESERVED: u64 = 192 << 20;
+    address_limit().map_or(budget, |limit| budget.min((limit.saturating_sub(RESERVED) / 2).max(limit / 16)))
+}
+
+/// The bytes of addresses that `ulimit -v` or `-d` allows the process.
+pub fn address_limit() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
 }
 
 /// The memory of a hash map with `entries` of type `T`, at its worst: just as it moves to a table of twice the size.

@@ -91,6 +91,28 @@ fn a_long_run_that_ends_too_large_for_its_format_is_kept_in_another() {
 }
 
 #[test]
+fn a_pattern_too_wide_for_a_tree_in_its_budget_is_kept_in_another_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, mut random) = (folder.path(), Random(1));
+    let row: String = (0..600_000).map(|_| ['b', 'o'][random.below(2) as usize]).collect();
+    fs::write(folder.join("wide.rle"), format!("x = 0, y = 0, rule = B2/S\n{row}!")).unwrap();
+    let mut command = teralife(folder, "run wide.rle -g 2000 --engine cpu --memory 23M --checkpoint grown");
+    let said = stderr(&command.env("TMPDIR", folder).output().unwrap());
+    let saved = said.lines().find_map(|line| line.split_once("saved in ")).unwrap_or_else(|| panic!("{said}")).1;
+    assert!(saved.ends_with(".rle"), "{said}");
+    check_resumes(folder, "wide.rle --engine cpu", &format!("{saved} --engine cpu"));
+}
+
+#[test]
+fn the_default_budget_keeps_under_a_limit_on_addresses() {
+    let (folder, start) = (tempfile::tempdir().unwrap(), "--size unbounded --soup .4 --seed 1 --rule B2/S");
+    let command = teralife(folder.path(), &format!("run {start} -g 1e6 --threads 2 -o grown.mc"));
+    let said = refusal(&mut wrapped(&command, &["sh", "-c", "ulimit -v 220000; exec \"$@\"", "-"]));
+    assert!(said.contains("saved in grown.mc"), "{said}");
+    check_resumes(folder.path(), &format!("{start} --engine cpu"), "grown.mc --engine cpu");
+}
+
+#[test]
 fn an_unwritable_path_is_found_before_an_endless_run() {
     let folder = tempfile::tempdir().unwrap();
     for option in ["-o", "--checkpoint"] {

@@ -96,7 +96,7 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
     assert_eq!(result.status.code(), Some(status), "{case}: {said}");
     let reason = match stop {
         Stop::ClosedPipe | Stop::FullDisk if output.is_empty() => Some(""),
-        Stop::FullDisk => Some("no folder could take the board"),
+        Stop::FullDisk => Some("could not be saved anywhere"),
         Stop::LostDevice if !output.contains("every") => Some("the board was lost with its device, and"),
         _ if output.is_empty() => Some("not saved, since there is no -o"),
         _ => None,

@@ -112,7 +112,7 @@ impl Description {
             "{cells} cells in a {}×{} box are too large for a {name} file",
             frame.width, frame.height
         ))
-        .advise(if format == Format::Rle {
+        .advise(if on_plane && self.census.population > limits::RLE_POPULATION {
             "save as .mc"
         } else {
             "save as .rle, or as .mc if the pattern is huge and regular"

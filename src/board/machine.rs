@@ -123,6 +123,11 @@ impl Machine {
         self.options.memory.map_or(0, |budget| Self::DRIVER_BYTES.min(budget / 2))
     }
 
+    /// Call it before the drivers are loaded.
+    pub fn make_room_for_drivers(&self) {
+        self.slot().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
+    }
+
     /// Keeps `auto` on the CPU from now on.
     pub fn shun_gpu(&self) {
         self.slot().is_shunned = true;
@@ -136,7 +141,7 @@ impl Machine {
         if let Some(gpu) = self.open_gpu() {
             return Ok(gpu);
         }
-        self.slot().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
+        self.make_room_for_drivers();
         let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
         let gpu = Gpu::open(
             device::choose(&instance, self.options.adapter.as_deref(), self.options.adapter_turn, None).await?,

@@ -32,7 +32,6 @@ pub struct Output {
     format: Option<Format>,
     gzip: bool,
     /// Whether the user named it. On a cluster, only such a file is sure to be seen by every rank.
-    #[cfg_attr(not(feature = "mpi"), expect(dead_code))]
     pub is_named: bool,
 }
 

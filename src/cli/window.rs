@@ -29,6 +29,7 @@ pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
     };
 
     let machine = Machine::new(MachineOptions { is_interactive: true, ..subject.machine.options() });
+    machine.make_room_for_drivers();
     // A file is read before the window opens, so that a bad one is reported where it was named.
     let from_file = subject.pattern.is_some().then(|| subject.start(&machine)).transpose()?;
     crate::app::run(machine.clone(), move |gpu| {

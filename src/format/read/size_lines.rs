@@ -6,6 +6,9 @@ use crate::error::Result;
 /// Rows, columns, and perhaps how many generations to run.
 const MOST_NUMBERS: usize = 3;
 
+/// Whether some numbers suit a grid of this width and height.
+type Fit = fn(&[u64], u64, u64) -> bool;
+
 fn numbers(lines: &[&Line]) -> Option<Vec<u64>> {
     let words = lines.iter().flat_map(|line| line.text.split([' ', '\t', ',', ';', 'x', '×']));
     let words = words.filter(|word| !word.is_empty()).take(MOST_NUMBERS + 1);
@@ -43,7 +46,7 @@ pub fn find(body: &[&Line], reading: Option<Reading>) -> Result<(usize, Vec<u64>
     candidates
         .retain(|&(count, _)| width(count).is_some() && (is_forced || (0..count).any(|at| width(at) != width(count))));
     // The closest fit to the rows below wins: both sides, a square's side, the width, and then the height.
-    let fits: [fn(&[u64], u64, u64) -> bool; 4] = [
+    let fits: [Fit; 4] = [
         |numbers, width, height| numbers.len() == 2 && agree(numbers, (width, height)),
         |numbers, width, height| numbers == [width] && width == height,
         |numbers, width, _| numbers.contains(&width),

@@ -61,11 +61,11 @@ fn colour_index(pixel: vec2<f32>) -> u32 {
     if any(pixel < job.board.xy) || any(pixel >= job.board.zw) {
         return OUTSIDE;
     }
-    if job.cell_side > 0.0 {
-        let from_corner = pixel - job.cell_corner;
-        if any(floor(from_corner / job.cell_side) != floor((from_corner - 1.0) / job.cell_side)) {
-            return GRID;
-        }
+    // No branch may depend on the job alone: lavapipe would compile the shader again for each frame, and never free it.
+    let from_corner = pixel - job.cell_corner;
+    let side = max(job.cell_side, 1.0);
+    if (job.cell_side > 0.0) & any(floor(from_corner / side) != floor((from_corner - 1.0) / side)) {
+        return GRID;
     }
     let block = vec2<i32>(clamp(floor((pixel - job.raster_corner) / job.block_side), vec2(-1e6), vec2(1e6)));
     let shade = coverage(block);

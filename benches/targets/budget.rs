@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    common::{stderr, stdout, wrapped},
+    common::{screen::Screen, stderr, stdout, wrapped},
     lab::Lab,
 };
 
@@ -35,9 +35,26 @@ pub fn peaks(lab: &mut Lab) {
         let mut timed = wrapped(&command, &["time", "--quiet", "-f", "%M", "-o", "peak"]);
         let output = timed.stdin(fs::File::open(folder.join("big.pbm")).unwrap()).output().unwrap();
         assert!(output.status.success() || stderr(&output).contains("budget"), "{job}: {}", stderr(&output));
-        let peak = 1024.0 * fs::read_to_string(folder.join("peak")).unwrap().trim().parse::<f64>().unwrap();
-        let fate = if output.status.success() { "finished" } else { "refused or stopped" };
-        let allowed = f64::from(budget << 20) * 1.1 + 30e6;
-        lab.at_most(job, peak / allowed, 1.0, format!("{:.0} MB under {budget}M, {fate}", peak / 1e6));
+        let peak = fs::read_to_string(folder.join("peak")).unwrap();
+        judge(lab, job, budget, &peak, if output.status.success() { "finished" } else { "refused or stopped" });
     }
+    if cfg!(feature = "window") {
+        window(lab);
+    }
+}
+
+/// History fills with runs and edits, and the drivers draw some thousands of frames.
+fn window(lab: &mut Lab) {
+    let screen = Screen::open(lab.folder(), "--size 12000 --seed 1 --engine cpu --run --memory 300M", &[]);
+    for x in 400..460 {
+        screen.xdotool(&format!("mousemove {x} 300 click 1 sleep 1"));
+    }
+    let status = fs::read_to_string(format!("/proc/{}/status", screen.program.0.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    judge(lab, "the window, running and edited for a minute", 300, peak, "still open");
+}
+
+fn judge(lab: &mut Lab, job: &str, budget: u32, peak_kib: &str, fate: &str) {
+    let (peak, allowed) = (1024.0 * peak_kib.trim().parse::<f64>().unwrap(), f64::from(budget << 20) * 1.1 + 30e6);
+    lab.at_most(job, peak / allowed, 1.0, format!("{:.0} MB under {budget}M, {fate}", peak / 1e6));
 }

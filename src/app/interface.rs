@@ -107,7 +107,11 @@ impl Interface {
         let is_taken = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
         if !is_taken && !self.dialogs.is_open() && self.workbench.question.is_none() {
             ui.input_mut(|input| {
-                input.events.retain(|event| bindings::intent(event).map(|intent| intents.push(intent)).is_none())
+                input.events.retain(|event| {
+                    // A slow frame can bring both a key that opens a dialog and the keys that answer it.
+                    let is_for_dialog = matches!(intents.last(), Some(Intent::Ask(_)));
+                    is_for_dialog || bindings::intent(event).map(|intent| intents.push(intent)).is_none()
+                })
             });
             // Tab and the arrows are ours, so they must not also walk the buttons.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));

@@ -74,7 +74,7 @@ async function visit(graphics, device, query, use, beforeLoading = () => {}) {
 async function board(page) {
   const download = page.waitForEvent("download");
   await page.keyboard.press("Control+s");
-  await page.waitForTimeout(700);
+  // With no pause between them, both keys often arrive in one frame.
   await page.keyboard.press("Enter");
   return native("- -g 0", readFileSync(await (await download).path()));
 }

@@ -4,13 +4,13 @@ const CLEAR = 0u;
 const FILL = 1u;
 const INVERT = 2u;
 const SOUP = 3u;
-const STAMP = 4u;
+const ADD = 4u;
 
 struct Job {
     band: Band,
     items: Items,
     paint: u32,
-    stamp: u32,
+    time: u32,
     // The board's columns to edit.
     left: u32,
     right: u32,
@@ -23,7 +23,7 @@ struct Job {
 
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage, read_write> cells: array<Row>;
-@group(0) @binding(2) var<storage, read_write> stamps: array<atomic<u32>>;
+@group(0) @binding(2) var<storage, read_write> change_times: array<atomic<u32>>;
 @group(0) @binding(3) var<storage, read> bitmap: array<vec2<u32>>;
 
 // 64 cells of the soup or bitmap. Those outside it do not matter, since they are masked.
@@ -69,8 +69,8 @@ fn edit(@builtin(global_invocation_id) id: vec3<u32>) {
     } else if job.paint != CLEAR {
         painted = both(mask, source_row(vec2(x, job.band.top + place.y) + job.offset));
     }
-    cells[index] = either(painted, without(old, both(mask, every_word(select(~0u, 0u, job.paint == STAMP)))));
-    if job.paint != STAMP || !is_empty(painted) {
-        atomicStore(&stamps[tile_index(job.band, job.items, place.x, place.y)], job.stamp);
+    cells[index] = either(painted, without(old, both(mask, every_word(select(~0u, 0u, job.paint == ADD)))));
+    if job.paint != ADD || !is_empty(painted) {
+        atomicStore(&change_times[tile_index(job.band, job.items, place.x, place.y)], job.time);
     }
 }

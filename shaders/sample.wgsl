@@ -19,7 +19,7 @@ struct Job {
 
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage, read> cells: array<Row>;
-@group(0) @binding(2) var<storage, read> stamps: array<u32>;
+@group(0) @binding(2) var<storage, read> change_times: array<u32>;
 @group(0) @binding(3) var<storage, read_write> sums: array<u32>;
 @group(0) @binding(4) var<storage, read> count_map: array<u32>;
 @group(0) @binding(5) var<storage, read_write> shared_sums: array<atomic<u32>>;
@@ -48,7 +48,7 @@ fn tally(@builtin(global_invocation_id) id: vec3<u32>) {
     let place = item_place(job.items, job.items.start + id.x);
     let side = 1u << job.level;
     let first = place.y * side;
-    if job.now - stamps[tile_index(job.band, job.items, place.x, first)] > job.stale_age {
+    if job.now - change_times[tile_index(job.band, job.items, place.x, first)] > job.stale_age {
         return;
     }
     let mask = own_cells(job.band, place.x);

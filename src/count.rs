@@ -23,14 +23,6 @@ pub fn generations(text: &str) -> Result<u128> {
     value().ok_or_else(wrong)
 }
 
-/// A size such as `512M` or `1.5GiB`, in binary units.
-#[cfg(not(target_family = "wasm"))]
-pub fn bytes(text: &str) -> Result<u64> {
-    // The crate wants a digit before a decimal point.
-    let bytes = parse_size::Config::new().with_binary().parse_size(format!("0{}", text.trim().trim_start_matches('+')));
-    bytes.ok().filter(|&bytes| bytes > 0).ok_or_else(|| Error::input("expected a size such as 512M or 8G"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,11 +35,5 @@ mod tests {
         assert!(
             ["", "-1", "1.5", "1,5", "1.25e1", "2^128", "1e39", "ten"].iter().all(|text| generations(text).is_err())
         );
-    }
-
-    #[test]
-    fn sizes_are_in_binary_units() {
-        assert_eq!(["512M", "0.5GiB", ".5g", "524288 kb"].map(|text| bytes(text).unwrap()), [512 << 20; 4]);
-        assert!(["", "0", "-1G", "8X", "G"].iter().all(|text| bytes(text).is_err()));
     }
 }

@@ -20,6 +20,7 @@
 // The lower layers have items that only the window uses, and others that only the command line does.
 #![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
+mod analysis;
 #[cfg(feature = "window")]
 mod app;
 mod board;
@@ -31,21 +32,15 @@ mod count;
 mod device;
 mod engine;
 mod error;
-mod files;
 mod format;
-mod library;
 mod memory;
-#[cfg(target_family = "wasm")]
-mod page;
+mod platform;
 mod progress;
 mod render;
 mod rule;
 #[cfg(not(target_family = "wasm"))]
-mod signals;
-#[cfg(not(target_family = "wasm"))]
 mod simulation;
-mod source;
-mod task;
+
 #[cfg(test)]
 mod testing;
 mod text;
@@ -56,14 +51,14 @@ mod world;
 #[doc(hidden)]
 #[cfg(target_family = "wasm")]
 pub use app::start as program;
-pub use board::EngineKind;
 /// The program's entry point. It is public only so that the binary can reach it.
 #[doc(hidden)]
 #[cfg(not(target_family = "wasm"))]
 pub use cli::main as program;
+pub use engine::EngineKind;
 pub use error::{Error, ErrorKind};
-pub use format::Format;
+pub use format::{Format, Pattern};
 pub use rule::Rule;
 #[cfg(not(target_family = "wasm"))]
 pub use simulation::{Simulation, SimulationBuilder};
-pub use world::{Edges, Pattern, Point, Rect};
+pub use world::{Edges, Point, Rect};

@@ -5,13 +5,14 @@ use std::{io::Write, path::Path};
 use pollster::block_on;
 
 use crate::{
-    board::{Board, BoardOptions, EngineKind, Machine, MachineOptions, Size},
+    board::{Board, BoardOptions, Size},
+    engine::{EngineKind, ResourceOptions, Resources},
     error::Result,
-    files::{self, AtomicFile},
-    format::Format,
+    format::{Format, Notes, Pattern},
+    platform::files::{self, AtomicFile},
     progress::UNWATCHED,
     rule::{Rule, RuleAndGrid},
-    world::{Density, Detail, Edges, Edit, Notes, Pattern, Point, Rect},
+    world::{Density, Detail, Edges, Edit, Point, Rect},
 };
 
 /// Describes a [`Simulation`]. Each setting overrides what the pattern's file says.
@@ -19,7 +20,7 @@ use crate::{
 #[must_use]
 pub struct SimulationBuilder {
     board: BoardOptions,
-    machine: MachineOptions,
+    resources: ResourceOptions,
     engine: EngineKind,
     pattern: Option<Pattern>,
     soup: Option<f64>,
@@ -70,19 +71,19 @@ impl SimulationBuilder {
 
     /// The CPU engine's threads. The default is one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads.max(1));
+        self.resources.threads = Some(threads.max(1));
         self
     }
 
     /// The GPU whose name contains this text.
     pub fn adapter(mut self, name: &str) -> Self {
-        self.machine.adapter = Some(name.to_owned());
+        self.resources.adapter = Some(name.to_owned());
         self
     }
 
     /// The memory budget in bytes. The default is three quarters of what is free.
     pub fn memory(mut self, bytes: u64) -> Self {
-        self.machine.memory = Some(bytes);
+        self.resources.memory = Some(bytes);
         self
     }
 
@@ -90,7 +91,7 @@ impl SimulationBuilder {
     pub fn build(self) -> Result<Simulation> {
         let options = BoardOptions { soup: self.soup.map(Density::new).transpose()?, ..self.board };
         let (start, _) = options.resolve(Some(self.pattern.unwrap_or_default().into()), BoardOptions::DEFAULT_SIDE)?;
-        let board = block_on(start.build(&Machine::new(self.machine), self.engine, UNWATCHED))?;
+        let board = block_on(start.build(&Resources::new(self.resources), self.engine, UNWATCHED))?;
         Ok(Simulation { board, notes: start.notes })
     }
 }

@@ -60,7 +60,7 @@ fn wrap_own_rows(first: u32) {
     let before_last = max(last, 1u) - 1u;
     // If these tiles have never held a cell, the ghosts are empty already.
     let tile = (job.band.top + first) / job.tile_height * job.band.strips;
-    if (stamps[tile] | stamps[tile + before_last] | stamps[tile + last]) == 0u {
+    if (change_times[tile] | change_times[tile + before_last] | change_times[tile + last]) == 0u {
         return;
     }
     let stored_rows = job.band.rows + 2u * GHOST_ROWS;

@@ -31,8 +31,8 @@ struct Job {
 @group(0) @binding(1) var<storage, read_write> cells: array<Row>;
 @group(0) @binding(2) var<storage, read> above: array<Row>;
 @group(0) @binding(3) var<storage, read> below: array<Row>;
-@group(0) @binding(4) var<storage, read> stamps: array<u32>;
-@group(0) @binding(5) var<storage, read> side_stamps: array<vec4<u32>>;
+@group(0) @binding(4) var<storage, read> change_times: array<u32>;
+@group(0) @binding(5) var<storage, read> side_change_times: array<vec4<u32>>;
 @group(0) @binding(6) var<storage, read_write> awake: array<u32>;
 // Two sets of workgroup counts, used in turn.
 @group(0) @binding(7) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>, 2>;

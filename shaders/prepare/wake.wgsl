@@ -11,11 +11,11 @@ fn reach(index: u32, count: u32) -> vec2<u32> {
 
 // Whether a change in `other` can reach the tile that it is `offset` from.
 fn is_felt(other: u32, offset: vec2<i32>) -> bool {
-    let stamp = stamps[other];
-    if job.now - stamp != job.waking_age || job.is_repeat == 0u {
-        return job.now - stamp <= job.waking_age;
+    let time = change_times[other];
+    if job.now - time != job.waking_age || job.is_repeat == 0u {
+        return job.now - time <= job.waking_age;
     }
-    let sides = side_stamps[other] == vec4(stamp);
+    let sides = side_change_times[other] == vec4(time);
     let facing = select(vec2(sides[LEFT], sides[TOP]), vec2(sides[RIGHT], sides[BOTTOM]), offset < vec2(0));
     return all(facing | (offset == vec2(0)));
 }

@@ -16,7 +16,7 @@ struct Job {
     first_tile: u32,
     generations: u32,
     odd: u32,
-    stamp: u32,
+    time: u32,
     // Always 1 and -2, but the compiler must not know. See multiply_add.wgsl.
     one: u32,
     minus_two: u32,
@@ -26,8 +26,8 @@ struct Job {
 @group(0) @binding(1) var<storage, read> source: array<Row>;
 @group(0) @binding(2) var<storage, read_write> result: array<Row>;
 @group(0) @binding(3) var<storage, read> awake: array<u32>;
-@group(0) @binding(4) var<storage, read_write> stamps: array<atomic<u32>>;
-@group(0) @binding(5) var<storage, read_write> side_stamps: array<array<atomic<u32>, 4>>;
+@group(0) @binding(4) var<storage, read_write> change_times: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> side_change_times: array<array<atomic<u32>, 4>>;
 
 const TILE_ROWS = THREADS * ROWS;
 const KEPT_ROWS = TILE_ROWS - 2u * GHOST_ROWS;
@@ -84,7 +84,7 @@ fn clipped(row: Row, columns: Row, stored_row: u32) -> Row {
 
 fn stamp_side(tile: u32, side: u32, is_reached: bool) {
     if is_reached {
-        atomicStore(&side_stamps[tile][side], job.stamp);
+        atomicStore(&side_change_times[tile][side], job.time);
     }
 }
 
@@ -126,7 +126,7 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         changed = select(changed, ~0u, countOneBits(changed) >= 7u);
     }
     if changed != 0u {
-        atomicStore(&stamps[tile], job.stamp);
+        atomicStore(&change_times[tile], job.time);
         stamp_side(tile, LEFT, (changed & LEFT_SIDE_BITS) != 0u);
         stamp_side(tile, RIGHT, (changed & right_side) != 0u);
         stamp_side(tile, TOP, start < top + 2u * GHOST_ROWS);

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use wasm_bindgen::closure::Closure;
 use winit::{event_loop::EventLoop, platform::web::EventLoopExtWebSys};
 
-use super::shell::{Shell, Signal};
+use super::shell::{Shell, Wake};
 use crate::{
-    board::{BoardOptions, EngineKind, Machine, MachineOptions, Start},
+    board::{BoardOptions, Start},
     device::{self, Gpu},
+    engine::{EngineKind, ResourceOptions, Resources},
     error::Result,
-    files,
     format::read,
-    page, task,
+    platform::{files, page, task},
     workbench::{
         Action, Opening, Seek, Source, autosave,
         share::{self, Request},
@@ -26,7 +26,7 @@ pub fn start() -> std::process::ExitCode {
         page::fail(&format!("Teralife has stopped. Reload the page to carry on.\n{panic}"))
     }));
     task::on_this_thread(async {
-        let Ok(event_loop) = EventLoop::<Signal>::with_user_event().build() else {
+        let Ok(event_loop) = EventLoop::<Wake>::with_user_event().build() else {
             return page::fail("The page could not start.");
         };
         let mut descriptor =
@@ -34,24 +34,24 @@ pub fn start() -> std::process::ExitCode {
         if !wgpu::util::is_browser_webgpu_supported().await {
             descriptor.backends = wgpu::Backends::GL;
         }
-        let (machine, proxy) = (
-            Machine::new(MachineOptions { is_interactive: true, ..MachineOptions::default() }),
+        let (resources, proxy) = (
+            Resources::new(ResourceOptions { is_interactive: true, ..ResourceOptions::default() }),
             Arc::new(event_loop.create_proxy()),
         );
-        let (sender, theirs) = (proxy.clone(), machine.clone());
+        let (sender, theirs) = (proxy.clone(), resources.clone());
         let receive = Closure::new(move |name: String, bytes: Vec<u8>| {
             let action = if name.is_empty() {
                 Action::Paste(String::from_utf8_lossy(&bytes).into_owned())
             } else {
                 Action::Open(Source::Bytes(name, bytes.into()))
             };
-            sender.send_event(Signal::Action(action)).ok();
+            sender.send_event(Wake::Action(action)).ok();
         });
         page::listen(&receive);
         receive.forget();
         event_loop.spawn_app(Shell::new(
             device::instance(descriptor),
-            machine,
+            resources,
             Box::new(move |gpu| Ok(opening(&theirs, gpu))),
             proxy,
         ));
@@ -60,8 +60,8 @@ pub fn start() -> std::process::ExitCode {
 }
 
 /// A bad link gets an empty board and a message, and the rest of the program still works.
-fn opening(machine: &Machine, gpu: &Gpu) -> Opening {
-    let mut opening = requested(machine, gpu).unwrap_or_else(|error| Opening {
+fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
+    let mut opening = requested(resources, gpu).unwrap_or_else(|error| Opening {
         problem: Some(error),
         ..Opening::new(Start::empty(crate::Rule::LIFE, Topology::Plane), EngineKind::Auto, files::data_folder())
     });
@@ -75,15 +75,15 @@ fn opening(machine: &Machine, gpu: &Gpu) -> Opening {
     opening
 }
 
-fn requested(machine: &Machine, gpu: &Gpu) -> Result<Opening> {
+fn requested(resources: &Resources, gpu: &Gpu) -> Result<Opening> {
     let request = Request::parse(&page::address())?;
-    let kept = autosave::kept().and_then(|text| share::unpack(&text, &read::Options::new(&machine.memory)).ok());
+    let kept = autosave::kept().and_then(|text| share::unpack(&text, &read::Options::new(&resources.memory)).ok());
     let is_restored = kept.is_some();
     let start = match kept {
         Some(opened) => BoardOptions::default().resolve(Some(opened), 0)?.0,
-        None => request.start(&machine.memory, Opening::suitable_side(machine, gpu, request.engine))?,
+        None => request.start(&resources.memory, Opening::suitable_side(resources, gpu, request.engine))?,
     };
-    start.check(machine, request.engine)?;
+    start.check(resources, request.engine)?;
     let seek = request.generation.filter(|_| !is_restored).map(|generation| Action::Seek(Seek::Generation(generation)));
     let actions = seek.into_iter().chain(request.running.then_some(Action::ToggleRun)).collect();
     Ok(Opening { actions, close_up: request.is_plain(), ..Opening::new(start, request.engine, files::data_folder()) })

@@ -10,7 +10,7 @@ use egui::{Id, Key, Modal, Ui};
 
 use super::{dialogs::FileJob, panels::Controls};
 use crate::{
-    task::Task,
+    platform::task::Task,
     workbench::{Action, Source, Workbench},
 };
 

@@ -3,10 +3,7 @@
 use egui::{Id, Modal, Ui};
 
 use super::{dialogs::FileJob, panels::Controls};
-use crate::{
-    page,
-    workbench::{Action, Workbench},
-};
+use crate::workbench::{Action, Workbench};
 
 pub struct Chooser(FileJob);
 

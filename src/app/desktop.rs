@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
-use super::shell::{Shell, Signal};
+use super::shell::{Shell, Wake};
 use crate::{
-    board::Machine,
     device::{self, Gpu},
+    engine::Resources,
     error::{Error, Result},
     workbench::Opening,
 };
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
-pub fn run(machine: Machine, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
+pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
     let no_window = |cause: &dyn std::fmt::Display| {
         log::debug!("{cause}");
         Error::device("cannot open a window: there is no display, or it refused")
             .advise("set DISPLAY or WAYLAND_DISPLAY, or work without one: teralife run, bench or render")
     };
     // winit panics when a library that it loads at run time is missing.
-    let event_loop = device::quietly(|| EventLoop::<Signal>::with_user_event().build())
+    let event_loop = device::quietly(|| EventLoop::<Wake>::with_user_event().build())
         .map_err(|cause| {
             Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
         })?
@@ -30,8 +30,8 @@ pub fn run(machine: Machine, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'st
     )));
     let proxy = event_loop.create_proxy();
     // Ctrl-C and SIGTERM end the program as a crash would: the autosave stays, to be offered next time.
-    crate::signals::on_stop(move || drop(proxy.send_event(Signal::Interrupt))).ok();
-    let mut shell = Shell::new(instance, machine, Box::new(opening), Arc::new(event_loop.create_proxy()));
+    crate::platform::signals::on_stop(move || drop(proxy.send_event(Wake::Interrupt))).ok();
+    let mut shell = Shell::new(instance, resources, Box::new(opening), Arc::new(event_loop.create_proxy()));
     event_loop.run_app(&mut shell).map_err(|error| no_window(&error))?;
     shell.outcome()
 }

@@ -9,7 +9,7 @@ use super::interface::Interface;
 use crate::{
     device::{self, Gpu},
     error::{Error, Result},
-    render::Renderer,
+    render::{Renderer, Scene},
     workbench::Frame,
 };
 
@@ -30,6 +30,7 @@ fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surf
     instance.create_surface(window.clone()).map_err(|error| {
         Error::device(format!("no GPU adapter can draw to the window ({error})"))
             .advise("install a Vulkan driver (mesa-vulkan-drivers has a software one)")
+            .caused_by(error)
     })
 }
 
@@ -65,6 +66,7 @@ impl Graphics {
             for (id, deltas) in set {
                 deltas.iter().for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, id, delta));
             }
+            self.load(interface.workbench.frame.as_ref());
             let target = self.acquire()?;
             let shown =
                 target.map(|target| self.draw(target, context, output.shapes, output.pixels_per_point, interface));
@@ -72,6 +74,14 @@ impl Graphics {
             Ok(shown.is_some())
         })?;
         gpu.check().and(shown)
+    }
+
+    /// If the frame's raster has gone from the device, the last one stays on the screen until a newer one comes.
+    fn load(&mut self, frame: Option<&Arc<Frame>>) {
+        let is_new = self.loaded.as_ref().map(Arc::as_ptr) != frame.map(Arc::as_ptr);
+        if is_new && frame.and_then(|frame| frame.raster.as_ref()).is_none_or(|raster| self.board.load(raster)) {
+            self.loaded = frame.cloned();
+        }
     }
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
@@ -105,15 +115,7 @@ impl Graphics {
         interface: &Interface,
     ) {
         let (gpu, workbench) = (&self.gpu, &interface.workbench);
-        let raster = workbench
-            .frame
-            .as_ref()
-            .and_then(|frame| frame.raster.as_ref())
-            .filter(|raster| self.board.can_load(raster));
-        if self.loaded.as_ref().map(Arc::as_ptr) != workbench.frame.as_ref().map(Arc::as_ptr) {
-            raster.inspect(|raster| self.board.load(raster));
-            self.loaded = workbench.frame.clone();
-        }
+        let raster = self.loaded.as_ref().and_then(|frame| frame.raster.as_ref());
         let meshes = context.tessellate(shapes, scale);
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [self.config.width, self.config.height],
@@ -128,7 +130,8 @@ impl Graphics {
             &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
         let descriptor = wgpu::RenderPassDescriptor { label: Some("frame"), color_attachments, ..Default::default() };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-        let (scene, corner) = (workbench.scene(), interface.canvas.corner);
+        let generation = self.loaded.as_ref().map_or(0, |frame| frame.generation);
+        let (scene, corner) = (Scene { generation, ..workbench.scene() }, interface.canvas.corner);
         // The window may have shrunk since the interface was laid out.
         if (0..2).all(|axis| corner[axis] + scene.camera.size[axis] <= screen.size_in_pixels[axis]) {
             self.board.draw(&mut pass, &scene, raster, corner);

@@ -16,7 +16,7 @@ fn icon() -> Option<Icon> {
 #[cfg(target_family = "wasm")]
 pub fn window_attributes() -> WindowAttributes {
     use winit::platform::web::WindowAttributesExtWebSys;
-    Window::default_attributes().with_title("Teralife").with_canvas(Some(crate::page::canvas()))
+    Window::default_attributes().with_title("Teralife").with_canvas(Some(crate::platform::page::canvas()))
 }
 
 #[cfg(not(target_family = "wasm"))]

@@ -12,15 +12,15 @@ use winit::{
 
 use super::{cadence::Cadence, graphics::Graphics, icon, interface::Interface};
 use crate::{
-    board::Machine,
     device::Gpu,
+    engine::Resources,
     error::{Error, Result},
     workbench::{Action, Opening, Workbench},
 };
 
-pub enum Signal {
+pub enum Wake {
     /// There is something new to show.
-    Wake,
+    News,
     /// A device has been opened for the window: the first, or one to replace a lost one.
     Graphics(Result<Box<Graphics>>),
     #[cfg(not(target_family = "wasm"))]
@@ -40,9 +40,9 @@ struct Screen {
 
 pub struct Shell {
     instance: wgpu::Instance,
-    machine: Machine,
+    resources: Resources,
     opener: Option<Opener>,
-    proxy: Arc<EventLoopProxy<Signal>>,
+    proxy: Arc<EventLoopProxy<Wake>>,
     interface: Option<Interface>,
     screen: Option<Screen>,
     window: Option<Arc<Window>>,
@@ -54,11 +54,16 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn new(instance: wgpu::Instance, machine: Machine, opener: Opener, proxy: Arc<EventLoopProxy<Signal>>) -> Self {
+    pub fn new(
+        instance: wgpu::Instance,
+        resources: Resources,
+        opener: Opener,
+        proxy: Arc<EventLoopProxy<Wake>>,
+    ) -> Self {
         let (opener, title) = (Some(opener), String::new());
         Self {
             instance,
-            machine,
+            resources,
             opener,
             proxy,
             interface: None,
@@ -78,7 +83,7 @@ impl Shell {
     fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         #[cfg(target_family = "wasm")]
         if let Err(error) = &outcome {
-            crate::page::fail(&format!(
+            crate::platform::page::fail(&format!(
                 "Teralife cannot run here. It needs a browser with WebGPU or WebGL2 turned on.\n{}",
                 error.cause()
             ));
@@ -96,20 +101,21 @@ impl Shell {
     fn open_device(&mut self) {
         let Some(window) = self.window.clone() else { return };
         let (instance, adapter, proxy) =
-            (self.instance.clone(), self.machine.options.adapter.clone(), self.proxy.clone());
+            (self.instance.clone(), self.resources.options.adapter.clone(), self.proxy.clone());
         self.close_device();
-        crate::task::on_this_thread(async move {
+        crate::platform::task::on_this_thread(async move {
             let graphics = Graphics::open(instance, window, adapter.as_deref()).await;
-            proxy.send_event(Signal::Graphics(graphics.map(Box::new))).ok();
+            proxy.send_event(Wake::Graphics(graphics.map(Box::new))).ok();
         });
     }
 
     fn adopt(&mut self, graphics: Graphics, window: &Window) -> Result<()> {
-        self.machine.set_gpu(Some(graphics.gpu.clone()));
+        self.resources.set_gpu(Some(graphics.gpu.clone()));
         if let Some(opener) = self.opener.take() {
             let proxy = self.proxy.clone();
-            let waker = Arc::new(move || drop(proxy.send_event(Signal::Wake)));
-            self.interface = Some(Interface::new(Workbench::new(self.machine.clone(), opener(&graphics.gpu)?, waker)));
+            let waker = Arc::new(move || drop(proxy.send_event(Wake::News)));
+            self.interface =
+                Some(Interface::new(Workbench::new(self.resources.clone(), opener(&graphics.gpu)?, waker)));
         }
         if let Some(interface) = &mut self.interface {
             interface.workbench.draws_on_device = true;
@@ -151,7 +157,7 @@ impl Shell {
             #[cfg(target_family = "wasm")]
             for command in &output.platform_output.commands {
                 if let egui::OutputCommand::CopyText(text) = command {
-                    crate::page::copy(text);
+                    crate::platform::page::copy(text);
                 }
             }
             screen.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
@@ -164,7 +170,7 @@ impl Shell {
         }
         #[cfg(target_family = "wasm")]
         if interface.workbench.frame.is_some() {
-            crate::page::show_status(&interface.title(), &interface.description());
+            crate::platform::page::show_status(&interface.title(), &interface.description());
         }
         if self.title != interface.title() {
             self.title = interface.title();
@@ -191,7 +197,7 @@ impl Shell {
     }
 }
 
-impl ApplicationHandler<Signal> for Shell {
+impl ApplicationHandler<Wake> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_some() {
             return;
@@ -201,7 +207,9 @@ impl ApplicationHandler<Signal> for Shell {
                 self.window = Some(Arc::new(window));
                 self.open_device();
             }
-            Err(error) => self.finish(event_loop, Err(Error::device(format!("cannot open a window: {error}")))),
+            Err(error) => {
+                self.finish(event_loop, Err(Error::device(format!("cannot open a window: {error}")).caused_by(error)))
+            }
         }
     }
 
@@ -212,21 +220,21 @@ impl ApplicationHandler<Signal> for Shell {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, signal: Signal) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, signal: Wake) {
         let Some(window) = self.window.clone() else { return };
         match signal {
             // A hidden window may get no frames, and the worker is waiting for a device.
-            Signal::Wake if self.screen.as_ref().is_some_and(|screen| screen.graphics.gpu.check().is_err()) => {
+            Wake::News if self.screen.as_ref().is_some_and(|screen| screen.graphics.gpu.check().is_err()) => {
                 self.redraw(event_loop)
             }
-            Signal::Wake => window.request_redraw(),
-            Signal::Graphics(graphics) => {
+            Wake::News => window.request_redraw(),
+            Wake::Graphics(graphics) => {
                 if let Err(error) = graphics.and_then(|graphics| self.adopt(*graphics, &window)) {
                     self.finish(event_loop, Err(error));
                 }
             }
             #[cfg(target_family = "wasm")]
-            Signal::Action(action) => {
+            Wake::Action(action) => {
                 match (action, &mut self.screen, &mut self.interface) {
                     // Through egui, so that a text field can have it.
                     (Action::Paste(text), Some(screen), _) => {
@@ -238,7 +246,7 @@ impl ApplicationHandler<Signal> for Shell {
                 window.request_redraw();
             }
             #[cfg(not(target_family = "wasm"))]
-            Signal::Interrupt => self.finish(event_loop, Err(Error::interrupted())),
+            Wake::Interrupt => self.finish(event_loop, Err(Error::interrupted())),
         }
     }
 

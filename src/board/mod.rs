@@ -1,78 +1,60 @@
 //! A board: an engine with its rule, topology and generation.
 //!
-//! This layer picks and makes engines, grows a dense one ahead of a pattern on the plane, and moves cells between
-//! engines and files. Everything above it deals only with [`Board`].
+//! This layer makes the engine, races one against another for `auto`, and moves cells between engines and files.
+//! Everything above it deals only with [`Board`].
 
-#[cfg(not(target_family = "wasm"))]
-pub mod check;
-pub mod compare;
-mod holder;
-pub mod identify;
-mod kind;
-mod machine;
-mod pilot;
+#[cfg(any(test, feature = "window"))]
+mod changes;
+mod race;
 mod start;
+mod state;
 #[cfg(test)]
 mod tests;
-pub mod tuning;
 
 use std::{io::Write, time::Duration};
 
 use web_time::Instant;
 
-use self::{holder::Holder, pilot::Pilot};
-pub use self::{
-    kind::EngineKind,
-    machine::{Machine, MachineOptions},
-    start::{BoardOptions, Size, Start},
-};
+use self::{race::Race, state::State};
 use crate::{
-    engine::hashlife::HashLife,
+    engine::{EngineKind, Resources},
     error::{Error, ErrorKind, Result},
     format::{
-        Format,
+        Format, Notes,
         write::{self, Description},
     },
     memory::Ledger,
+    platform::task,
     progress::{Progress, UNWATCHED},
     rule::{Rule, RuleAndGrid},
-    task,
-    world::{Bitmap, Cells, Census, Detail, Edit, Notes, Raster, Rect, Topology, View},
+    world::{Bitmap, Cells, Census, Detail, Edit, Raster, Rect, Topology, View},
 };
+
+pub use self::start::{BoardOptions, Size, Start};
 
 pub struct Board {
     choice: EngineKind,
-    holder: Holder,
-    pilot: Pilot,
+    state: State,
+    race: Race,
     revision: u64,
 }
 
 impl Board {
-    /// What the user asked for, which may be `Auto`.
-    pub fn choice(&self) -> EngineKind {
-        self.choice
-    }
-
-    /// Goes up when an edit begins to change cells. If a failed edit has left it alone, the board is as it was.
-    pub fn revision(&self) -> u64 {
-        self.revision
-    }
-
     fn begin_edit(&mut self) {
-        self.pilot.cancel_trial();
+        self.race.cancel_trial();
         self.revision += 1;
     }
 
-    pub fn machine(&self) -> &Machine {
-        &self.holder.machine
+    pub fn resources(&self) -> &Resources {
+        &self.state.resources
     }
 
     pub fn rule(&self) -> Rule {
-        self.holder.rule
+        self.state.rule
     }
 
     pub fn topology(&self) -> Topology {
-        self.holder.topology
+        self.state.topology
     }
 
     pub fn rule_and_grid(&self) -> RuleAndGrid {
@@ -80,47 +62,39 @@ impl Board {
     }
 
     pub fn generation(&self) -> u128 {
-        self.holder.generation
+        self.state.generation
     }
 
     /// The engine that holds the cells now. It is never `Auto`.
     pub fn engine(&self) -> EngineKind {
-        self.holder.kind
+        self.state.kind()
     }
 
     /// The adapter or the processor that the engine runs on.
     pub fn device(&self) -> String {
-        self.machine().describe(self.engine())
-    }
-
-    /// The cells that a dense engine updates each generation, asleep or not.
-    pub fn dense_cells(&self) -> Option<u128> {
-        self.holder.dense_area().map(Rect::cells)
+        self.engine().maker().device(self.resources())
     }
 
     pub fn memory(&self) -> &Ledger {
-        &self.machine().memory
+        &self.resources().memory
     }
 
     /// Gives back the memory that only makes stepping faster.
-    pub fn shed(&mut self) {
-        self.pilot.cancel_trial();
-        self.holder.tree().into_iter().for_each(HashLife::shed);
+    pub fn free_caches(&mut self) {
+        self.race.cancel_trial();
+        self.state.engine.free_caches();
     }
 
-    /// On `auto`, moves to HashLife if `error` says that a dense engine is out of memory. Otherwise the error stands.
+    /// On `auto`, moves to a tree if `error` says that a grid is out of memory. Otherwise the error stands.
     async fn fall_back(&mut self, error: Error) -> Result<()> {
-        if !self.is_piloted() || self.engine() == EngineKind::HashLife || error.kind() != ErrorKind::Memory {
-            return Err(error);
-        }
-        let moved = self.move_to(EngineKind::HashLife, UNWATCHED).await;
-        moved.map_err(|next| if next.kind() == ErrorKind::Memory { error } else { next })
+        let tree = self.tree_for_auto().filter(|_| !self.state.is_tree() && error.kind() == ErrorKind::Memory);
+        let Some(tree) = tree else { return Err(error) };
+        self.move_to(tree, UNWATCHED).await.map_err(|next| if next.kind() == ErrorKind::Memory { error } else { next })
     }
 
-    fn is_piloted(&self) -> bool {
-        self.choice == EngineKind::Auto
-            && self.topology() == Topology::Plane
-            && HashLife::check_rule(self.rule()).is_ok()
+    /// The engine with a tree that `auto` may move this board to, if there is one.
+    fn tree_for_auto(&self) -> Option<EngineKind> {
+        EngineKind::tree_for(self.rule(), self.topology()).filter(|_| self.choice == EngineKind::Auto)
     }
 
     /// Works for about `time` towards `generations` more, and returns how many it finished, which may be none.
@@ -131,10 +105,10 @@ impl Board {
         }
         task::take_turns().await;
         let deadline = Instant::now() + time;
-        let result = if self.is_piloted() {
-            self.pilot.advance(&mut self.holder, generations, deadline).await
+        let result = if self.tree_for_auto().is_some() {
+            self.race.advance(&mut self.state, generations, deadline).await
         } else {
-            self.holder.advance(generations, deadline).await
+            self.state.advance(generations, deadline).await
         };
         if let Err(error) = result {
             self.fall_back(error).await?;
@@ -147,77 +121,65 @@ impl Board {
         let mut left = generations;
         while left > 0 {
             progress(1.0 - left as f64 / generations as f64)?;
-            left -= self.advance(left, self.machine().stint()).await?;
+            left -= self.advance(left, self.resources().step_time()).await?;
         }
         Ok(())
     }
 
     pub async fn edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
+        self.start_edit(edit, progress).await?;
+        self.finish().await
+    }
+
+    /// Like [`edit`](Self::edit), but leaves the wait for a GPU to the next request.
+    pub async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         if edit.can_add_cells() {
             self.make_room(edit.area).await?;
         }
         self.begin_edit();
-        match self.holder.tree() {
-            Some(tree) => tree.paint(edit, progress),
-            None => self.holder.engine().edit(edit).await,
-        }
+        self.state.engine.start_edit(edit, progress).await
+    }
+
+    /// Waits until all that was started has been done.
+    pub async fn finish(&mut self) -> Result<()> {
+        self.state.engine.finish().await
     }
 
     /// On the plane, gets ready for live cells in `area`.
     async fn make_room(&mut self, area: Rect) -> Result<()> {
-        let Err(error) = self.holder.make_room(Some(area)).await else { return Ok(()) };
+        let Err(error) = self.state.engine.make_room(area).await else { return Ok(()) };
         self.fall_back(error).await
     }
 
-    /// Adds live cells. Those that miss a bounded board are dropped, so check first.
-    pub async fn stamp(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
+    /// Adds live cells. Those that miss a bounded board are dropped, so check first. It may not have finished.
+    pub async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
         let Some(bounds) = cells.bounds() else { return Ok(()) };
         self.make_room(bounds).await?;
         self.begin_edit();
-        self.holder.stamp(cells, progress).await
-    }
-
-    /// A rule that HashLife cannot run changes the choice of engine to `Auto`.
-    pub async fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.pilot.cancel_trial();
-        if self.engine() == EngineKind::HashLife && HashLife::check_rule(rule).is_err() {
-            self.move_to(EngineKind::Cpu, UNWATCHED).await?;
-            self.choice = EngineKind::Auto;
-        }
-        self.holder.rule = rule;
-        Ok(())
-    }
-
-    /// Changes engine and keeps the cells. On failure nothing has changed.
-    pub async fn switch_engine(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<()> {
-        if choice != self.engine() {
-            self.move_to(choice, progress).await?;
-        }
-        self.choice = choice;
-        Ok(())
+        self.state.engine.add(cells, progress).await
     }
 
     async fn move_to(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<()> {
-        self.pilot.cancel_trial();
-        self.holder = self.holder.copy(choice, progress).await?;
+        self.race.cancel_trial();
+        self.state = self.state.copy(choice, progress).await?;
         Ok(())
     }
 
     pub async fn read(&mut self, area: Rect) -> Result<Bitmap> {
-        self.holder.engine().read(area).await
+        self.state.engine.read(area).await
     }
 
     pub async fn census(&mut self, detail: Detail) -> Result<Census> {
-        self.holder.engine().census(detail).await
+        self.state.engine.census(detail).await
     }
 
     pub async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
-        self.holder.engine().raster(view).await
+        self.state.engine.raster(view).await
     }
 
     /// A copy of the live cells within `area`, or of all of them.
     pub async fn cells(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
-        self.holder.cells(area, progress).await
+        self.state.engine.cells(area, &self.state.resources.memory, progress).await
     }
 
     /// Writes the board a strip at a time, and returns a warning if the format cannot keep everything.
@@ -236,20 +198,13 @@ impl Board {
             census,
             notes: notes.clone(),
         };
-        let is_sparse = census.bounds.is_some_and(|bounds| bounds.cells() >> 10 > census.population);
-        match self.holder.tree() {
-            Some(tree) if format == Format::Macrocell => {
-                write::tree(&about, out, |nodes| tree.export(nodes, progress))?
-            }
-            Some(tree) if is_sparse => {
-                about.check_size(format)?;
-                write::whole(format, &about, &tree.cells(None, progress)?, &memory, out, progress)?;
-            }
-            _ => {
-                let mut writer = write::begin(format, &about, &memory, out)?;
-                self.holder.send(census.bounds, &mut *writer, progress).await?;
-                writer.finish()?;
-            }
+        let engine = &mut self.state.engine;
+        if format == Format::Macrocell {
+            engine.send_nodes(census.bounds, &mut write::begin_tree(&about, out)?, &memory, progress).await?;
+        } else {
+            let mut writer = write::begin(format, &about, &memory, out)?;
+            engine.send_spans(census.bounds, &mut *writer, progress).await?;
+            writer.finish()?;
         }
         Ok(about.loss(format))
     }

@@ -2,15 +2,22 @@
 
 use std::str::FromStr;
 
-use super::{Board, EngineKind, Machine, holder::Holder, pilot::Pilot};
+use super::{
+    Board,
+    race::Race,
+    state::{State, new_engine},
+};
 use crate::{
-    engine::hashlife::HashLife,
-    error::{Error, Result},
-    format::read::{self, Opened, Reading, Strips},
+    engine::{EngineKind, Resources},
+    error::{Advice, Error, Result},
+    format::{
+        Notes, Pattern, Placement,
+        read::{self, Opened, Reading, Strips},
+    },
     memory::Ledger,
     progress::Progress,
     rule::{Rule, RuleAndGrid},
-    world::{Cells, Density, Edges, Edit, Notes, Pattern, Placement, Rect, Soup, Topology},
+    world::{Cells, Density, Edges, Edit, Rect, Soup, Topology},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +74,7 @@ impl BoardOptions {
             }
             (Size::Unbounded, None) => Ok(Topology::Plane),
             (Size::Unbounded, Some(_)) => {
-                Err(Error::input("the unbounded plane has no edges").advise("give the board a --size"))
+                Err(Error::input("the unbounded plane has no edges").advise(Advice::GiveSize))
             }
         }
     }
@@ -95,6 +102,7 @@ impl BoardOptions {
             cells: pattern.cells_on(topology)?,
             notes: pattern.notes,
             warnings: pattern.warnings,
+            other_reading: pattern.other_reading,
         };
         Ok((start, strips))
     }
@@ -112,6 +120,8 @@ pub struct Start {
     pub cells: Cells,
     pub notes: Notes,
     pub warnings: Vec<String>,
+    /// As in [`Pattern`].
+    pub other_reading: Option<String>,
 }
 
 impl Start {
@@ -124,6 +134,7 @@ impl Start {
             cells: Cells::default(),
             notes: Notes::default(),
             warnings: Vec::new(),
+            other_reading: None,
         }
     }
 
@@ -133,97 +144,34 @@ impl Start {
         self.soup.map(|soup| Edit::soup(area, soup))
     }
 
-    /// Whether `auto` should begin with HashLife: the cells came as a tree, or are spread very thinly.
-    fn suits_hashlife(&self) -> bool {
+    /// Whether `auto` should begin with a tree: the cells came as one, or are spread very thinly.
+    fn suits_tree(&self) -> bool {
         let area = self.cells.bounds().map_or(0, Rect::cells);
-        let is_sparse = area > 1 << 26 && area >> 10 > self.cells.census().population;
-        self.topology == Topology::Plane
-            && self.soup.is_none()
-            && (self.cells.is_tree() || is_sparse)
-            && HashLife::check_rule(self.rule).is_ok()
-    }
-
-    /// Whether a board could be made, as far as that can be told without making it.
-    #[cfg(target_family = "wasm")]
-    pub fn check(&self, machine: &Machine, choice: EngineKind) -> Result<()> {
-        match self.topology.area() {
-            Some(_) if choice == EngineKind::HashLife => {
-                Err(Error::input("HashLife runs on the unbounded plane, not on a bounded board"))
-            }
-            Some(area) => Machine::reserve(choice, area, &machine.memory).map(drop),
-            None if choice == EngineKind::HashLife => HashLife::check_rule(self.rule),
-            None => Ok(()),
-        }
+        self.soup.is_none() && (self.cells.is_tree() || area > 1 << 26 && area >> 10 > self.cells.census().population)
     }
 
     /// An empty engine with room for the cells.
-    async fn holder(&self, machine: &Machine, choice: EngineKind) -> Result<Holder> {
+    pub(super) async fn state(&self, resources: &Resources, choice: EngineKind) -> Result<State> {
+        let Self { rule, topology, generation, .. } = *self;
         let extent = Rect::around(self.cells.bounds(), self.soup_edit().map(|soup| soup.area));
-        let first = if choice == EngineKind::Auto && self.suits_hashlife() { EngineKind::HashLife } else { choice };
-        Holder::new(machine, first, self.rule, self.topology, self.generation, extent).await
+        let tree = EngineKind::tree_for(rule, topology).filter(|_| choice == EngineKind::Auto && self.suits_tree());
+        let engine = new_engine(resources, tree.unwrap_or(choice), rule, topology, extent).await?;
+        Ok(State { resources: resources.clone(), rule, topology, generation, engine })
     }
 
-    pub async fn build(&self, machine: &Machine, choice: EngineKind, progress: Progress<'_>) -> Result<Board> {
+    pub async fn build(&self, resources: &Resources, choice: EngineKind, progress: Progress<'_>) -> Result<Board> {
         let mut board =
-            Board { choice, holder: self.holder(machine, choice).await?, pilot: Pilot::default(), revision: 0 };
+            Board { choice, state: self.state(resources, choice).await?, race: Race::default(), revision: 0 };
         board.fill(self, progress).await.map(|()| board)
     }
 }
 
 impl Board {
-    async fn fill(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
+    pub(super) async fn fill(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
         if let Some(soup) = start.soup_edit() {
             self.edit(&soup, progress).await?;
         }
-        self.stamp(&start.cells, progress).await
-    }
-
-    /// Becomes another board, on `Auto` if HashLife was chosen and cannot hold it.
-    ///
-    /// The old cells are freed before the new ones are touched, so only one board has to fit.
-    pub async fn restart(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
-        match start.topology.area().filter(|_| start.topology == self.topology() && self.engine() == EngineKind::Gpu) {
-            // A card allocates at once, and may have no room for a second pair of buffers.
-            Some(area) => {
-                self.edit(&Edit::fill(area, false), progress).await?;
-                (self.holder.rule, self.holder.generation) = (start.rule, start.generation);
-            }
-            None => {
-                let is_beyond_hashlife = start.topology != Topology::Plane || HashLife::check_rule(start.rule).is_err();
-                let choice = if self.choice == EngineKind::HashLife && is_beyond_hashlife {
-                    EngineKind::Auto
-                } else {
-                    self.choice
-                };
-                self.pilot.cancel_trial();
-                let held = self.holder.lease().bytes();
-                self.holder.lease().settle(0);
-                let holder = start.holder(self.machine(), choice).await;
-                let holder = holder.inspect_err(|_| self.holder.lease().settle(held))?;
-                (self.holder, self.pilot, self.choice) = (holder, Pilot::default(), choice);
-                self.begin_edit();
-            }
-        }
-        self.fill(start, progress).await
-    }
-
-    /// Drops the cells, whose device has gone, and chooses the engine for the next [`restart`](Self::restart).
-    pub async fn discard(&mut self, choice: EngineKind) -> Result<()> {
-        self.holder.lease().settle(0);
-        self.holder =
-            Holder::new(self.machine(), EngineKind::Cpu, self.rule(), Topology::Plane, self.generation(), None).await?;
-        self.choice = choice;
-        self.begin_edit();
-        Ok(())
-    }
-
-    /// Adds the cells that [`BoardOptions::resolve`] left in their file.
-    pub async fn load(&mut self, mut strips: Strips<'_>, progress: Progress<'_>) -> Result<()> {
-        while let Some(strip) = strips.next_strip()? {
-            let done = strips.area().fraction_through(strip.area());
-            self.edit(&Edit::stamp(strip), progress).await?;
-            progress(done)?;
-        }
-        Ok(())
+        self.add(&start.cells, progress).await?;
+        self.finish().await
     }
 }

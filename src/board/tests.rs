@@ -3,18 +3,19 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    library,
+    engine::ResourceOptions,
+    format::library,
     rule::tests::any_rule,
     testing::{self, seeded},
     world::{Coverage, Density, Paint, Point, Soup, Span, Spans, Transform},
 };
 
 fn board(name: &str, engine: EngineKind, memory: u64) -> Board {
-    let machine = Machine::new(MachineOptions { memory: Some(memory), ..MachineOptions::default() });
-    machine.set_gpu(Some(testing::gpu()));
+    let resources = Resources::new(ResourceOptions { memory: Some(memory), ..ResourceOptions::default() });
+    resources.set_gpu(Some(testing::gpu()));
     let pattern = library::find(name).map_or_else(|| name.parse().unwrap(), |entry| entry.pattern());
     let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0).unwrap();
-    block_on(start.build(&machine, engine, UNWATCHED)).unwrap()
+    block_on(start.build(&resources, engine, UNWATCHED)).unwrap()
 }
 
 fn census_after(board: &mut Board, generations: u128) -> Census {
@@ -103,7 +104,7 @@ fn work_on_a_huge_regular_tree_follows_its_nodes() {
         for by in [Point::new(3, 5), Point::default()] {
             let moved = cells.moved(by).unwrap();
             block_on(board.edit(&Edit::fill(area.union(area.moved(Point::new(3, 5))), false), UNWATCHED)).unwrap();
-            block_on(board.stamp(&moved, UNWATCHED)).unwrap();
+            block_on(board.add(&moved, UNWATCHED)).unwrap();
             assert_eq!(block_on(board.cells(Some(area.moved(by)), UNWATCHED)).unwrap().census(), moved.census());
         }
     }

@@ -6,16 +6,15 @@ use clap::Args;
 
 use super::{
     Outcome, interrupt,
-    options::{self, BoardArguments, MachineArguments},
+    options::{self, BoardArguments, ResourceArguments},
     sweep::{self, Chart},
     terminal::{self, Bar},
 };
 use crate::{
-    board::{
-        EngineKind, Machine, Start,
-        compare::{self, Contender, Findings, Plan},
-    },
+    analysis::compare::{self, Contender, Findings, Plan},
+    board::Start,
     count,
+    engine::{EngineKind, Resources},
     error::{Error, Result},
     text::{grouped, metric},
 };
@@ -40,14 +39,14 @@ pub struct Arguments {
     #[command(flatten)]
     board: BoardArguments,
     #[command(flatten)]
-    machine: MachineArguments,
+    resources: ResourceArguments,
 }
 
 const DEFAULT_GENERATIONS: u128 = 64;
 
-async fn usual_engines(machine: &Machine) -> Vec<EngineKind> {
+async fn usual_engines(resources: &Resources) -> Vec<EngineKind> {
     let mut engines = vec![EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu];
-    if let (Err(error), None) = (machine.gpu().await, &machine.options.adapter) {
+    if let (Err(error), None) = (resources.gpu().await, &resources.options.adapter) {
         terminal::warn(format_args!("the GPU is left out: {}", error.cause()));
         engines.pop();
     }
@@ -55,7 +54,7 @@ async fn usual_engines(machine: &Machine) -> Vec<EngineKind> {
 }
 
 /// The soup that the arguments ask for. If they give it no size, it gets one that fills the adapter.
-async fn soup(arguments: &Arguments, machine: &Machine, engines: &[EngineKind]) -> Result<Start> {
+async fn soup(arguments: &Arguments, resources: &Resources, engines: &[EngineKind]) -> Result<Start> {
     let options = arguments.board.options();
     let (mut start, _) = options.resolve(None, compare::LEAST_SIDE)?;
     if start.soup.is_none() {
@@ -63,11 +62,11 @@ async fn soup(arguments: &Arguments, machine: &Machine, engines: &[EngineKind]) 
     }
     if options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none()) {
         let bar = Bar::new("tuning");
-        let side = compare::filling_side(machine, engines, &|done| bar.show_or_stop(done)).await?;
+        let side = compare::filling_side(resources, engines, &|done| bar.show_or_stop(done)).await?;
         start = options.resolve(None, side)?.0;
         drop(bar);
         if engines.contains(&EngineKind::Gpu) {
-            let device = machine.describe(EngineKind::Gpu);
+            let device = EngineKind::Gpu.maker().device(&resources);
             terminal::note(format_args!(
                 "{side}×{side} is chosen to fill {device}, as far as memory allows; --size sets another"
             ));
@@ -88,21 +87,21 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     // Only a chart leaves anything to clear up after Ctrl-C.
     arguments.output.as_ref().inspect(|_| interrupt::be_patient());
     let chart = arguments.output.as_deref().map(Chart::create).transpose()?;
-    let machine = arguments.machine.machine(u128::MAX);
+    let resources = arguments.resources.resources(u128::MAX);
     let mut engines =
-        if arguments.engine.is_empty() { usual_engines(&machine).await } else { arguments.engine.clone() };
-    let start = soup(&arguments, &machine, &engines).await?;
+        if arguments.engine.is_empty() { usual_engines(&resources).await } else { arguments.engine.clone() };
+    let start = soup(&arguments, &resources, &engines).await?;
     let plan = Plan { generations, allowance: Duration::from_secs(4), may_extend: arguments.generations.is_none() };
 
     let findings = if arguments.sweep {
-        sweep::execute(&machine, &engines, start, plan, arguments.json, chart).await?
+        sweep::execute(&resources, &engines, start, plan, arguments.json, chart).await?
     } else {
         let updates = start.topology.area().map_or(0, |area| area.cells().saturating_mul(generations));
         if arguments.engine.is_empty() && updates > MOST_FOR_REFERENCE {
             terminal::note("the reference is left out, as it would take too long; name it with --engine to run it");
             engines.remove(0);
         }
-        time_one_size(&machine, &engines, &start, plan, arguments.json).await?
+        time_one_size(&resources, &engines, &start, plan, arguments.json).await?
     };
     if findings.has_software_gpu() {
         terminal::note(format_args!("note: {}", compare::SOFTWARE_NOTE));
@@ -121,17 +120,17 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
 }
 
 async fn time_one_size(
-    machine: &Machine,
+    resources: &Resources,
     engines: &[EngineKind],
     start: &Start,
     plan: Plan,
     json: bool,
 ) -> Result<Findings> {
-    let (contenders, bar) = (Contender::list(engines, machine.threads()), Bar::new("timing"));
+    let (contenders, bar) = (Contender::list(engines, resources.threads()), Bar::new("timing"));
     let mut findings = Findings::default();
     for &contender in &contenders {
         let done = findings.measurements.len() as f64 / contenders.len() as f64;
-        let measurement = compare::measure(machine, contender, start, plan, &|_| bar.show(done)).await?;
+        let measurement = compare::measure(resources, contender, start, plan, &|_| bar.show(done)).await?;
         if json {
             bar.hidden(|| terminal::print(terminal::json(&measurement)?))?;
         }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use plotters::prelude::*;
 
 use crate::{
-    board::compare::{Contender, Findings, Measurement},
+    analysis::compare::{Contender, Findings, Measurement},
     error::Result,
     text::metric,
 };

@@ -7,19 +7,18 @@ use serde_json::{Value, json};
 
 use super::{
     Outcome, interrupt,
-    options::MachineArguments,
+    options::ResourceArguments,
     terminal::{self, Bar},
 };
 use crate::{
-    board::{
-        EngineKind, Machine,
+    analysis::{
         check::{Check, Test},
         compare::SOFTWARE_NOTE,
     },
     device::{self, Gpu},
-    engine::pair::Symptom,
+    engine::{EngineKind, Resources, pair::Symptom},
     error::{Error, ErrorKind, Result},
-    files::AtomicFile,
+    platform::files::AtomicFile,
     text::{self, metric},
 };
 
@@ -32,7 +31,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "REPORT.md")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    machine: MachineArguments,
+    resources: ResourceArguments,
 }
 
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
@@ -44,11 +43,11 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     // Only the report's file leaves anything to clear up after Ctrl-C.
     path.inspect(|_| interrupt::be_patient());
     let file = path.map(|path| AtomicFile::create(path, false)).transpose()?;
-    let machine = arguments.machine.machine(u128::MAX);
-    let (gpu, bar, began) = (machine.computing_gpu().await?, Bar::new("checking"), Instant::now());
+    let resources = arguments.resources.resources(u128::MAX);
+    let (gpu, bar, began) = (resources.computing_gpu().await?, Bar::new("checking"), Instant::now());
     terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
     let on_test = |test: &Test| if arguments.json { bar.hidden(|| terminal::print(test_json(test))) } else { Ok(()) };
-    let mut check = Check::new(&machine, gpu.clone(), &on_test);
+    let mut check = Check::new(&resources, gpu.clone(), &on_test);
     // A device that fails is just what a report is for.
     let failure = match check.run(&|done| bar.show_or_stop(done)).await {
         Err(error) if error.kind() != ErrorKind::Device => return Err(error),
@@ -57,7 +56,7 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     bar.clear();
 
     let report =
-        Report { machine: &machine, gpu: &gpu, check: &check, failure, seconds: began.elapsed().as_secs_f64() };
+        Report { resources: &resources, gpu: &gpu, check: &check, failure, seconds: began.elapsed().as_secs_f64() };
     if let Some(mut file) = file {
         writeln!(file.writer(), "{}", report.markdown())?;
         file.commit()?;
@@ -93,7 +92,7 @@ fn test_json(test: &Test) -> Value {
 }
 
 struct Report<'a> {
-    machine: &'a Machine,
+    resources: &'a Resources,
     gpu: &'a Gpu,
     check: &'a Check<'a>,
     /// What ended the check early.
@@ -162,14 +161,14 @@ impl Report<'_> {
                 text::bytes(self.gpu.largest_binding()),
                 text::bytes(limits.max_compute_workgroup_storage_size),
                 text::grouped(limits.max_compute_workgroups_per_dimension),
-                text::bytes(self.machine.gpu_budget(&self.gpu.adapter)),
+                text::bytes(self.resources.gpu_budget(&self.gpu.adapter)),
             ),
             format!(
                 "Program: teralife {} on {} {}; {}",
                 env!("CARGO_PKG_VERSION"),
                 std::env::consts::OS,
                 std::env::consts::ARCH,
-                self.machine.describe(EngineKind::Cpu)
+                EngineKind::Cpu.maker().device(&self.resources)
             ),
         ];
         lines.extend(check.best().map(|best| {

@@ -12,30 +12,30 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{EngineKind, Machine, MachineOptions},
-    cluster::{Slab, World},
+    cluster::{Communicator, Slab},
+    engine::{EngineKind, ResourceOptions, Resources},
     error::{Error, ErrorKind, Result},
-    files::{self, AtomicFile},
+    platform::files::{self, AtomicFile},
     rule::RuleAndGrid,
     world::Topology,
 };
 
 /// Rank 0 alone speaks, and its exit status is the job's.
 pub async fn execute(arguments: Arguments) -> Result<()> {
-    let world = World::join()?;
+    let ranks = Communicator::join()?;
     interrupt::install();
-    let result = run(&world, &arguments).await;
-    if world.is_first() { result } else { Ok(()) }
+    let result = run(&ranks, &arguments).await;
+    if ranks.is_first() { result } else { Ok(()) }
 }
 
 /// This rank's share of its host.
-fn machine(world: &World, arguments: &Arguments) -> Machine {
-    let (options, (index, sharers)) = (arguments.subject.machine.options(), world.on_host());
+fn resources(ranks: &Communicator, arguments: &Arguments) -> Resources {
+    let (options, (index, sharers)) = (arguments.subject.resources.options(), ranks.on_host());
     // A launcher may have bound this rank to its share of the cores already.
     let cores = sysinfo::System::physical_core_count().ok().map_or(usize::MAX, |cores| cores / sharers);
     let threads =
         options.threads.unwrap_or(std::thread::available_parallelism().map_or(1, usize::from).min(cores).max(1));
-    Machine::new(MachineOptions {
+    Resources::new(ResourceOptions {
         threads: Some(threads),
         adapter_turn: index,
         generations: Some(arguments.generations),
@@ -45,11 +45,11 @@ fn machine(world: &World, arguments: &Arguments) -> Machine {
 }
 
 /// Launchers bind each rank to one core by default, which leaves the rest of a large host idle.
-fn warn_of_idle_cores(world: &World, machine: &Machine) {
-    let share = sysinfo::System::physical_core_count().unwrap_or(1) / world.on_host().1;
+fn warn_of_idle_cores(ranks: &Communicator, resources: &Resources) {
+    let share = sysinfo::System::physical_core_count().unwrap_or(1) / ranks.on_host().1;
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    let is_cramped = allowed < share.min(machine.threads().max(2));
-    if world.first_where(is_cramped).is_some() && world.is_first() {
+    let is_cramped = allowed < share.min(resources.threads().max(2));
+    if ranks.first_where(is_cramped).is_some() && ranks.is_first() {
         terminal::warn(
             "a rank is bound to fewer cores than its share of its host\n  \
              give mpirun --bind-to none, or srun --cpus-per-task",
@@ -57,20 +57,20 @@ fn warn_of_idle_cores(world: &World, machine: &Machine) {
     }
 }
 
-async fn run(world: &World, arguments: &Arguments) -> Result<()> {
-    let (subject, machine) = (&arguments.subject, machine(world, arguments));
-    let outputs = world.agree(arguments.outputs())?;
+async fn run(ranks: &Communicator, arguments: &Arguments) -> Result<()> {
+    let (subject, resources) = (&arguments.subject, resources(ranks, arguments));
+    let outputs = ranks.agree(arguments.outputs())?;
     let slab =
-        Slab::load(world, subject.pattern.as_deref(), subject.board.options(), &machine, subject.engine()).await?;
-    let mut keeper = Keeper::new(arguments, outputs, slab.generation, world.is_first())?;
-    if world.is_first() {
+        Slab::load(ranks, subject.pattern.as_deref(), subject.board.options(), &resources, subject.engine()).await?;
+    let mut keeper = Keeper::new(arguments, outputs, slab.generation, ranks.is_first())?;
+    if ranks.is_first() {
         options::announce(&slab.start, subject.board.options());
     }
-    if world.first_where(slab.kind == EngineKind::Gpu).is_none() {
-        warn_of_idle_cores(world, &machine);
+    if ranks.first_where(slab.kind == EngineKind::Gpu).is_none() {
+        warn_of_idle_cores(ranks, &resources);
     }
     interrupt::be_patient();
-    let mut rank = Rank { world, arguments, machine, slab, stepping: Duration::ZERO };
+    let mut rank = Rank { ranks, arguments, resources, slab, stepping: Duration::ZERO };
     let state = rank.advance(&mut keeper).await;
     match keeper.end(&mut rank, state.as_ref().map(drop).map_err(Error::clone)).await {
         Err(error) if error.kind() == ErrorKind::Device => Err(keeper.give_up(rank.generation(), error)),
@@ -79,9 +79,9 @@ async fn run(world: &World, arguments: &Arguments) -> Result<()> {
 }
 
 struct Rank<'a> {
-    world: &'a World,
+    ranks: &'a Communicator,
     arguments: &'a Arguments,
-    machine: Machine,
+    resources: Resources,
     slab: Slab<'a>,
     stepping: Duration,
 }
@@ -92,7 +92,7 @@ impl Rank<'_> {
         while self.generation() < keeper.schedule.last {
             let schedule = &mut keeper.schedule;
             let fraction = schedule.fraction(self.generation());
-            self.world.agree(if self.world.is_first() { bar.show_or_stop(fraction) } else { interrupt::check() })?;
+            self.ranks.agree(if self.ranks.is_first() { bar.show_or_stop(fraction) } else { interrupt::check() })?;
             let began = Instant::now();
             // After any failure here the ranks may be at different generations, so the board is lost.
             let advanced = self.slab.advance(schedule.next_stop() - self.generation()).await;
@@ -109,14 +109,14 @@ impl Rank<'_> {
     }
 
     fn print(&self, text: String) -> Result<()> {
-        self.world.agree(if self.world.is_first() { self.arguments.print(text) } else { Ok(()) })
+        self.ranks.agree(if self.ranks.is_first() { self.arguments.print(text) } else { Ok(()) })
     }
 
     async fn state(&mut self) -> Result<State> {
         let census = self.slab.census().await?;
         let Slab { kind, generation, ref start, .. } = self.slab;
         let rule = RuleAndGrid { rule: start.rule, grid: Some(start.topology) };
-        let device = format!("{} ranks of {}", self.world.ranks(), self.machine.describe(kind));
+        let device = format!("{} ranks of {}", self.ranks.count(), kind.maker().device(&self.resources));
         Ok(State::new(generation, census, rule, (kind, device), self.stepping, start.soup.map(|soup| soup.seed)))
     }
 }
@@ -132,17 +132,17 @@ impl Keepable for Rank<'_> {
 
     async fn save(&mut self, output: &Output) -> Result<()> {
         let ((format, gzip), path, grace) = (output.ending(self.topology()), output.path(), Grace::default());
-        let file = self.world.is_first().then(|| AtomicFile::create_or_stream(path, gzip, &|_| grace.check()));
-        let mut file = self.world.agree(file.transpose())?;
+        let file = self.ranks.is_first().then(|| AtomicFile::create_or_stream(path, gzip, &|_| grace.check()));
+        let mut file = self.ranks.agree(file.transpose())?;
         let is_shared = self.decide(output.is_named && !gzip && !files::is_stream(path));
-        let written = self.slab.write(file.as_mut(), format, is_shared, &self.machine.memory).await;
+        let written = self.slab.write(file.as_mut(), format, is_shared, &self.resources.memory).await;
         let warning = written.map_err(|error| files::failure("write", path, error))?;
-        self.world.agree(file.map_or(Ok(()), AtomicFile::commit))?;
-        warning.into_iter().filter(|_| self.world.is_first()).for_each(terminal::warn);
+        self.ranks.agree(file.map_or(Ok(()), AtomicFile::commit))?;
+        warning.into_iter().filter(|_| self.ranks.is_first()).for_each(terminal::warn);
         Ok(())
     }
 
     fn decide(&self, answer: bool) -> bool {
-        self.world.first_where(answer) == Some(0)
+        self.ranks.first_where(answer) == Some(0)
     }
 }

@@ -3,13 +3,8 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::{options::MachineArguments, terminal};
-use crate::{
-    board::{EngineKind, Machine},
-    device,
-    error::Result,
-    text,
-};
+use super::{options::ResourceArguments, terminal};
+use crate::{device, engine::EngineKind, error::Result, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -17,7 +12,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: MachineArguments,
+    resources: ResourceArguments,
 }
 
 #[derive(Serialize)]
@@ -34,14 +29,15 @@ struct Device {
 }
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
-    let machine = arguments.machine.machine(0);
-    let adapters = device::adapters(&device::instance(wgpu::InstanceDescriptor::new_without_display_handle())).await;
+    let resources = arguments.resources.resources(0);
+    let adapters =
+        device::adapters(&device::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None).await;
     if adapters.is_empty() {
         terminal::warn("no GPU adapter was found; install a Vulkan driver (mesa-vulkan-drivers has a software one)");
     }
     let holds = |side: u64, bytes: u64| format!("holds up to {side}×{side} in {}", text::bytes(bytes));
     for (index, adapter) in adapters.iter().enumerate() {
-        let (info, budget) = (adapter.get_info(), machine.gpu_budget(adapter));
+        let (info, budget) = (adapter.get_info(), resources.gpu_budget(adapter));
         let device = Device {
             index,
             name: info.name.clone(),
@@ -50,7 +46,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
             software: device::is_software(&info),
             memory: budget,
             largest_square: if device::can_compute(adapter) {
-                Machine::largest_square(EngineKind::Gpu, budget)
+                EngineKind::Gpu.maker().largest_square(budget)
             } else {
                 0
             },
@@ -66,10 +62,10 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     if arguments.json {
         return Ok(());
     }
-    let side = Machine::largest_square(EngineKind::Cpu, machine.memory.budget());
+    let side = EngineKind::Cpu.maker().largest_square(resources.memory.budget());
     terminal::print(format_args!(
         "cpu {}\n    {}",
-        machine.describe(EngineKind::Cpu),
-        holds(side, machine.memory.budget())
+        EngineKind::Cpu.maker().device(&resources),
+        holds(side, resources.memory.budget())
     ))
 }

@@ -6,15 +6,16 @@ use serde::Serialize;
 use super::{
     interrupt,
     options::Subject,
-    report::{self, Bounds},
+    report,
     terminal::{self, Bar},
 };
 use crate::{
-    board::identify::{Identity, identify},
+    analysis::identify::{Identity, identify},
     error::{ErrorKind, Result},
-    library,
+    format::library,
     rule::RuleAndGrid,
     text::grouped,
+    world::Rect,
 };
 
 #[derive(Args)]
@@ -43,7 +44,7 @@ struct Facts<'a> {
     rule: String,
     generation: u128,
     population: u128,
-    bounds: Option<Bounds>,
+    bounds: Option<Rect>,
     digest: String,
     /// What it is, or what it becomes after `settles_after` generations.
     kind: &'static str,
@@ -68,9 +69,9 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         return list(arguments.json);
     }
     interrupt::install();
-    let machine = arguments.subject.machine.machine(0);
-    let (start, bar) = (arguments.subject.start(&machine)?, Bar::new("identifying"));
-    let identity = match identify(&machine, &start, &|fraction| bar.show(fraction)).await {
+    let resources = arguments.subject.resources.resources(0);
+    let (start, bar) = (arguments.subject.start(&resources)?, Bar::new("identifying"));
+    let identity = match identify(&resources, &start, &|fraction| bar.show(fraction)).await {
         Err(error) if error.kind() == ErrorKind::Memory => Identity::Unknown { generations: 0 },
         identity => identity?,
     };
@@ -88,7 +89,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         rule: RuleAndGrid { rule: start.rule, grid: Some(start.topology) }.to_string(),
         generation: start.generation,
         population: census.population,
-        bounds: census.bounds.map(Bounds),
+        bounds: census.bounds,
         digest: census.digest.to_string(),
         kind: identity.kind(),
         settles_after,

@@ -15,7 +15,7 @@ pub fn install() {
             std::process::exit(130);
         }
     };
-    if let Err(error) = crate::signals::on_stop(handler) {
+    if let Err(error) = crate::platform::signals::on_stop(handler) {
         log::warn!("Ctrl-C will stop the program without saving: {error}");
     }
 }

@@ -6,11 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{output::Output, run::Arguments, schedule::Schedule, terminal};
+use super::{advice, output::Output, run::Arguments, schedule::Schedule, terminal};
 use crate::{
     error::{Error, ErrorKind, Result},
-    files,
     format::Format,
+    platform::files,
     text::printable,
     world::{Soup, Topology},
 };
@@ -106,7 +106,7 @@ impl Keeper {
             return Err(stop);
         }
         if self.output.is_none() && self.checkpoint.is_none() {
-            if stop.as_ref().is_some_and(|stop| !stop.is_closed_pipe()) {
+            if stop.as_ref().is_some_and(|stop| !stop.report.is_closed_pipe) {
                 self.say_stop(generation, "not saved, since there is no -o or --checkpoint");
             }
             return stop.map_or(Ok(()), Err);
@@ -115,7 +115,7 @@ impl Keeper {
         let checkpoint_failure = failure_of(self.save_checkpoint(board).await)?;
         let mut saved: Vec<Output> = self.checkpoint.iter().filter(|_| checkpoint_failure.is_none()).cloned().collect();
         // A run that can be resumed from its checkpoint leaves -o for its end. A closed pipe is an end of sorts.
-        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(Error::is_closed_pipe);
+        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(|error| error.report.is_closed_pipe);
         let mut output_failure = None;
         if let Some(output) = self.output.as_ref().filter(|_| wants_output) {
             output_failure = failure_of(board.save(output).await)?;
@@ -125,17 +125,18 @@ impl Keeper {
         let is_safe = saved.iter().any(Output::keeps_everything);
         let mut troubles: Vec<Error> = stop.into_iter().chain(output_failure).collect();
         match checkpoint_failure {
-            Some(failure) if is_safe => self.say(format_args!("warning: {failure}")),
+            Some(failure) if is_safe => self.say(format_args!("warning: {}", advice::explained(&failure))),
             failure => troubles.extend(failure),
         }
         // A closed pipe alone is no failure, so any other trouble decides the exit status.
-        troubles.sort_by_key(Error::is_closed_pipe);
+        troubles.sort_by_key(|error| error.report.is_closed_pipe);
         let Some((verdict, others)) = troubles.split_first() else { return Ok(()) };
-        let others = others.iter().filter(|other| !other.is_closed_pipe() && other.kind() != ErrorKind::Interrupted);
-        others.for_each(|other| self.say(format_args!("warning: {other}")));
+        let others =
+            others.iter().filter(|other| !other.report.is_closed_pipe && other.kind() != ErrorKind::Interrupted);
+        others.for_each(|other| self.say(format_args!("warning: {}", advice::explained(other))));
 
         let is_long = board.decide(self.began.elapsed() >= LONG_RUN);
-        let is_glance = verdict.is_closed_pipe() && !is_long && generation == self.schedule.last;
+        let is_glance = verdict.report.is_closed_pipe && !is_long && generation == self.schedule.last;
         if !is_safe && has_run && !is_glance {
             saved.extend(self.rescue(board, is_long).await?);
         }

@@ -7,16 +7,18 @@ use serde_json::json;
 
 use super::{
     Outcome, interrupt,
-    options::{MachineArguments, edges_parser},
+    options::{ResourceArguments, edges_parser},
     terminal,
 };
 use crate::{
-    board::{
-        EngineKind, Machine,
-        tuning::{self, Search, Tuning, trial},
-    },
     device::Gpu,
-    engine::gpu::{self, Shape},
+    engine::{
+        EngineKind,
+        gpu::{
+            self, Shape,
+            tuning::{self, Search, Tuning, trial},
+        },
+    },
     error::Result,
     rule::Rule,
     text::metric,
@@ -32,26 +34,26 @@ pub struct TuneArguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: MachineArguments,
+    resources: ResourceArguments,
 }
 
 pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
     interrupt::install();
-    let machine = arguments.machine.machine(u128::MAX);
-    let gpu = machine.computing_gpu().await?;
-    let (budget, device) = (machine.gpu_budget(&gpu.adapter), machine.describe(EngineKind::Gpu));
+    let resources = arguments.resources.resources(u128::MAX);
+    let gpu = resources.computing_gpu().await?;
+    let (budget, device) = (resources.gpu_budget(&gpu.adapter), EngineKind::Gpu.maker().device(&resources));
     let side = match arguments.size {
         Some(side) => side,
         None => {
-            trial::find_filling_side(&gpu, machine.options.shape.unwrap_or(tuning::offered(&gpu)[0]), budget).await?
+            trial::find_filling_side(&gpu, resources.options.shape.unwrap_or(tuning::offered(&gpu)[0]), budget).await?
         }
     };
-    drop(Machine::reserve(EngineKind::Gpu, Rect::centred(side, side), &machine.gpu_memory(&gpu))?);
+    drop(EngineKind::Gpu.maker().reserve(Rect::centred(side, side), &resources.gpu_memory(&gpu))?);
     if !arguments.json {
         terminal::print(format_args!("{side}×{side} soup on {device}\n\nshape     cells/s"))?;
     }
     let (mut timed, mut outcome) = (Vec::new(), Outcome::Success);
-    for shape in Shape::all().filter(|&shape| machine.options.shape.is_none_or(|only| only == shape)) {
+    for shape in Shape::all().filter(|&shape| resources.options.shape.is_none_or(|only| only == shape)) {
         if let Some(fault) = trial::self_test(&gpu, shape, Edges::Wrap).await? {
             terminal::warn(format_args!("kernel {shape} failed its self-test: {fault}"));
             timed.push(Tuning { shape, rate: 0.0 });

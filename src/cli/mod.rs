@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand. docs/command-line.md is the manual.
 
+pub mod advice;
 mod bench;
 mod chart;
 mod check;
@@ -101,13 +102,13 @@ pub fn main() -> ExitCode {
     ExitCode::from(match result {
         Ok(Outcome::Success) => 0,
         Ok(Outcome::EnginesDisagree) => 1,
-        Err(error) if error.is_closed_pipe() => 0,
+        Err(error) if error.report.is_closed_pipe => 0,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             terminal::note(error);
             130
         }
         Err(error) => {
-            terminal::note(format_args!("error: {error}"));
+            terminal::note(format_args!("error: {}", advice::explained(&error)));
             2
         }
     })

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use clap::{Args, builder::TypedValueParser};
 use fearless_simd::Level;
 
-use super::terminal::{self, Bar};
+use super::{
+    advice,
+    terminal::{self, Bar},
+};
 use crate::{
-    board::{Board, BoardOptions, EngineKind, Machine, MachineOptions, Size, Start},
-    count,
-    engine::{cpu, gpu::Shape},
+    board::{Board, BoardOptions, Size, Start},
+    engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, vector_levels},
     error::{Error, Result},
-    format::read::Reading,
-    memory,
+    format::{read::Reading, source},
+    platform,
     rule::RuleAndGrid,
-    source,
-    world::{Density, Edges},
+    world::{Density, Edges, Edit},
 };
 
 pub fn edges_parser() -> impl TypedValueParser<Value = Edges> {
@@ -27,9 +28,21 @@ pub fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
     clap::builder::PossibleValuesParser::new(EngineKind::ALL.map(EngineKind::name)).try_map(|name| name.parse())
 }
 
+/// A size such as `512M` or `1.5GiB`, in binary units.
+fn bytes(text: &str) -> Result<u64> {
+    // The crate wants a digit before a decimal point.
+    let bytes = parse_size::Config::new().with_binary().parse_size(format!("0{}", text.trim().trim_start_matches('+')));
+    bytes.ok().filter(|&bytes| bytes > 0).ok_or_else(|| Error::input("expected a size such as 512M or 8G"))
+}
+
+fn reading(name: &str) -> Result<Reading> {
+    let advice = "other formats are known by their content; to choose what is written, use --output-format";
+    name.parse().map_err(|error: Error| error.advise(advice))
+}
+
 fn vectors(name: &str) -> Result<Level> {
-    let names: Vec<&str> = cpu::levels().into_iter().map(|(name, _)| name).collect();
-    let found = cpu::levels().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    let names: Vec<&str> = vector_levels().into_iter().map(|(name, _)| name).collect();
+    let found = vector_levels().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|(_, level)| level).ok_or_else(|| Error::input(format!("this machine has {}", names.join(", "))))
 }
 
@@ -52,7 +65,7 @@ pub struct BoardArguments {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// How to read a file that could be read in two ways; the refusal names the choices
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = reading)]
     format: Option<Reading>,
 }
 
@@ -65,7 +78,7 @@ impl BoardArguments {
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Machine")]
-pub struct MachineArguments {
+pub struct ResourceArguments {
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
@@ -73,7 +86,7 @@ pub struct MachineArguments {
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// The memory budget, such as 512M or 8G [default: three quarters of what is free]
-    #[arg(long, value_name = "SIZE", value_parser = count::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory: Option<u64>,
     /// Step every tile, even those that cannot change
     #[arg(long, hide_short_help = true)]
@@ -86,25 +99,25 @@ pub struct MachineArguments {
     simd: Option<Level>,
 }
 
-impl MachineArguments {
-    pub fn options(&self) -> MachineOptions {
+impl ResourceArguments {
+    pub fn options(&self) -> ResourceOptions {
         if self.memory.is_some_and(|budget| budget < 1 << 30) {
-            memory::release_promptly();
+            platform::release_promptly();
         }
-        MachineOptions {
+        ResourceOptions {
             threads: self.threads.map(usize::from),
             adapter: self.adapter.clone(),
             memory: self.memory,
             no_sleep: self.no_sleep,
             shape: self.shape,
             vectors: self.simd,
-            ..MachineOptions::default()
+            ..ResourceOptions::default()
         }
     }
 
     /// For a run of this length.
-    pub fn machine(&self, generations: u128) -> Machine {
-        Machine::new(MachineOptions { generations: Some(generations), ..self.options() })
+    pub fn resources(&self, generations: u128) -> Resources {
+        Resources::new(ResourceOptions { generations: Some(generations), ..self.options() })
     }
 }
 
@@ -119,7 +132,7 @@ pub struct Subject {
     #[command(flatten)]
     pub board: BoardArguments,
     #[command(flatten)]
-    pub machine: MachineArguments,
+    pub resources: ResourceArguments,
 }
 
 impl Subject {
@@ -128,11 +141,11 @@ impl Subject {
     }
 
     /// Reads the pattern whole, for commands that make more than one board from it.
-    pub fn start(&self, machine: &Machine) -> Result<Start> {
+    pub fn start(&self, resources: &Resources) -> Result<Start> {
         let (bar, options) = (Bar::new("reading"), self.board.options());
         let progress = |fraction: f64| bar.show_or_stop(fraction);
         let open = |name: &PathBuf| {
-            let opened = source::open(name, &options.for_reading(&machine.memory), &progress)?;
+            let opened = source::open(name, &options.for_reading(&resources.memory), &progress)?;
             opened.into_pattern().map_err(|error| error.within(name.display()))
         };
         let pattern = self.pattern.as_ref().map(open).transpose()?;
@@ -145,6 +158,9 @@ impl Subject {
 /// Gives a start's warnings, and its seed if the user did not choose it.
 pub fn announce(start: &Start, options: BoardOptions) {
     start.warnings.iter().for_each(terminal::warn);
+    if let Some(reading) = &start.other_reading {
+        terminal::note(format_args!("  to read it the other way, give {}", advice::format_flag(reading)));
+    }
     if let (Some(soup), None) = (start.soup, options.seed) {
         terminal::note(format_args!("seed {0} (--seed {0} gives this soup again)", soup.seed));
     }
@@ -154,19 +170,33 @@ pub fn announce(start: &Start, options: BoardOptions) {
 pub async fn load(
     pattern: Option<&Path>,
     options: BoardOptions,
-    machine: &Machine,
+    resources: &Resources,
     engine: EngineKind,
 ) -> Result<(Board, Start)> {
     let bar = Bar::new("loading");
     let progress = |fraction: f64| bar.show_or_stop(fraction);
     let opened =
-        pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), &progress)).transpose()?;
+        pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), &progress)).transpose()?;
     let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
     let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));
-    let mut board = start.build(machine, engine, &progress).await?;
-    if let Some(strips) = strips {
-        board.load(strips, &progress).await.map_err(named)?;
+    let mut board = start.build(resources, engine, &progress).await?;
+    if let Some(mut strips) = strips {
+        while let Some(strip) = strips.next_strip().map_err(named)? {
+            let done = strips.area().fraction_through(strip.area());
+            board.edit(&Edit::add(strip), &progress).await.and_then(|()| progress(done)).map_err(named)?;
+        }
     }
     Ok((board, start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_in_binary_units() {
+        assert_eq!(["512M", "0.5GiB", ".5g", "524288 kb"].map(|text| bytes(text).unwrap()), [512 << 20; 4]);
+        assert!(["", "0", "-1G", "8X", "G"].iter().all(|text| bytes(text).is_err()));
+    }
 }

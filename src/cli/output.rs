@@ -11,11 +11,11 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{Board, EngineKind},
+    board::Board,
     error::{Error, Result},
-    files::{self, AtomicFile},
-    format::Format,
-    world::{Notes, Topology},
+    format::{Format, Notes},
+    platform::files::{self, AtomicFile},
+    world::Topology,
 };
 
 /// A format, and whether it is gzipped.
@@ -95,7 +95,7 @@ impl Output {
     pub async fn save(&self, board: &mut Board, notes: &Notes) -> Result<()> {
         let (bar, grace) = (Bar::new("saving"), Grace::default());
         let (format, gzip) = self.ending(board.topology());
-        let expands_tree = board.engine() == EngineKind::HashLife && format != Format::Macrocell && self.is_named;
+        let expands_tree = board.engine().maker().keeps_tree() && format != Format::Macrocell && self.is_named;
         let progress = |fraction: f64| bar.show(fraction).and(if expands_tree { grace.check() } else { Ok(()) });
         let mut file = AtomicFile::create_or_stream(&self.path, gzip, &|_| grace.check())?;
         let written = board.write(format, notes, file.writer(), &progress).await;

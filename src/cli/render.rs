@@ -11,10 +11,11 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{Board, Machine, Start},
+    board::{Board, Start},
     count,
+    engine::Resources,
     error::Result,
-    files::{self, AtomicFile},
+    platform::files::{self, AtomicFile},
     render::{self, Animation, Camera, Picture, Scene, Theme},
     text::printable,
     world::{Detail, Rect},
@@ -57,11 +58,11 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         (None, Err(_)) if files::is_stream(&arguments.output) => false,
         (None, ending) => ending? == "gif",
     };
-    let machine = arguments.subject.machine.machine(arguments.generations);
-    let start = arguments.subject.start(&machine)?;
+    let resources = arguments.subject.resources.resources(arguments.generations);
+    let start = arguments.subject.start(&resources)?;
     interrupt::be_patient();
     let mut file = AtomicFile::create_or_stream(&arguments.output, false, &|_| interrupt::check())?;
-    let job = Job { arguments: &arguments, machine, start, bar: Bar::new("rendering") };
+    let job = Job { arguments: &arguments, resources, start, bar: Bar::new("rendering") };
     let ([width, height], frames) =
         if is_gif { job.gif(file.writer()).await? } else { (job.png(file.writer()).await?, 1) };
     drop(job);
@@ -72,7 +73,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
 
 struct Job<'a> {
     arguments: &'a Arguments,
-    machine: Machine,
+    resources: Resources,
     start: Start,
     bar: Bar,
 }
@@ -87,7 +88,7 @@ fn camera(board: &Board, live: Option<Rect>, pixels: u32) -> Camera {
 
 impl Job<'_> {
     async fn board(&self) -> Result<Board> {
-        self.start.build(&self.machine, self.arguments.subject.engine(), &|_| interrupt::check()).await
+        self.start.build(&self.resources, self.arguments.subject.engine(), &|_| interrupt::check()).await
     }
 
     async fn run_to(&self, board: &mut Board, generation: u128) -> Result<()> {
@@ -109,7 +110,7 @@ impl Job<'_> {
         };
         let [width, height] = camera.size;
         let bytes = u128::from(width) * u128::from(height) * BYTES_A_PIXEL;
-        let _lease = self.machine.memory.reserve(bytes, format_args!("a picture of {width}×{height} pixels"))?;
+        let _lease = self.resources.memory.reserve(bytes, format_args!("a picture of {width}×{height} pixels"))?;
         Ok(Picture::paint(&scene, board.raster(camera.view(false)).await?.as_ref()))
     }
 

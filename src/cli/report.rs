@@ -5,31 +5,20 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::{
-    board::{Board, EngineKind},
+    board::Board,
+    engine::EngineKind,
     error::Result,
     rule::RuleAndGrid,
     text::{grouped, metric},
     world::{Census, Detail, Rect},
 };
 
-#[derive(Serialize)]
-#[serde(remote = "Rect")]
-struct RectFields {
-    x: i64,
-    y: i64,
-    width: u64,
-    height: u64,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub struct Bounds(#[serde(with = "RectFields")] pub Rect);
-
 /// A line of `run --json`.
 #[derive(Serialize)]
 pub struct State {
     pub generation: u128,
     pub population: u128,
-    pub bounds: Option<Bounds>,
+    pub bounds: Option<Rect>,
     pub rule: String,
     pub engine: &'static str,
     pub digest: String,
@@ -48,7 +37,7 @@ impl State {
         time: Duration,
         seed: Option<u64>,
     ) -> Self {
-        let (population, bounds, digest) = (census.population, census.bounds.map(Bounds), census.digest.to_string());
+        let (population, bounds, digest) = (census.population, census.bounds, census.digest.to_string());
         Self {
             generation,
             population,
@@ -79,7 +68,7 @@ impl State {
         table(&[
             ("generation", grouped(self.generation)),
             ("population", grouped(self.population)),
-            ("bounds", self.bounds.map_or("none".to_owned(), |Bounds(bounds)| bounds.to_string())),
+            ("bounds", self.bounds.map_or("none".to_owned(), |bounds| bounds.to_string())),
             ("rule", self.rule.clone()),
             ("digest", self.digest.clone()),
             ("engine", format!("{} on {}", self.engine, self.device)),

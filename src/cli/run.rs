@@ -17,13 +17,14 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{Board, BoardOptions, EngineKind, Machine, Start},
+    board::{Board, BoardOptions, Start},
     count,
+    engine::{EngineKind, Resources},
     error::{Error, ErrorKind, Result},
-    files,
-    format::Format,
+    format::{Format, Notes},
+    platform::files,
     text::grouped,
-    world::{Notes, Topology},
+    world::Topology,
 };
 
 fn interval(text: &str) -> Result<u128> {
@@ -90,7 +91,7 @@ enum Origin {
 
 struct Run {
     arguments: Arguments,
-    machine: Machine,
+    resources: Resources,
     keeper: Keeper,
     origin: Origin,
     seed: Option<u64>,
@@ -114,7 +115,7 @@ impl Keepable for Noted<'_> {
     async fn save(&mut self, output: &Output) -> Result<()> {
         match output.save(&mut self.board, self.notes).await {
             Err(error) if error.kind() == ErrorKind::Memory && !files::is_stream(output.path()) => {
-                self.board.shed();
+                self.board.free_caches();
                 output.save(&mut self.board, self.notes).await
             }
             result => result,
@@ -132,10 +133,10 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     }
     interrupt::install();
     let outputs = arguments.outputs()?;
-    let (subject, machine) = (&arguments.subject, arguments.subject.machine.machine(arguments.generations));
+    let (subject, resources) = (&arguments.subject, arguments.subject.resources.resources(arguments.generations));
     let pattern = subject.pattern.as_deref();
     let (board, Start { notes, soup, generation, cells, .. }) =
-        options::load(pattern, subject.board.options(), &machine, subject.engine()).await?;
+        options::load(pattern, subject.board.options(), &resources, subject.engine()).await?;
     drop(cells);
     let seed = soup.map(|soup| soup.seed);
     let origin = match pattern {
@@ -144,7 +145,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     };
     let keeper = Keeper::new(&arguments, outputs, generation, true)?;
     interrupt::be_patient();
-    Run { arguments, machine, keeper, origin, seed, stepping: Duration::ZERO }.with_retries(board, &notes).await
+    Run { arguments, resources, keeper, origin, seed, stepping: Duration::ZERO }.with_retries(board, &notes).await
 }
 
 impl Run {
@@ -161,11 +162,11 @@ impl Run {
             retries = if generation > furthest { 1 } else { retries + 1 };
             furthest = furthest.max(generation);
             drop(noted);
-            self.machine.set_gpu(None);
+            self.resources.set_gpu(None);
             if retries > RETRIES && self.arguments.subject.engine() == EngineKind::Gpu {
                 return Err(self.keeper.give_up(generation, error));
             } else if retries > RETRIES {
-                self.machine.shun_gpu();
+                self.resources.avoid_gpu();
             }
             terminal::warn(error.cause());
             let board = self.reload().await.map_err(|error| self.keeper.give_up(generation, error))?;
@@ -185,12 +186,12 @@ impl Run {
             (None, Origin::Copy(Some(copy))) => (Some(copy), BoardOptions::default()),
             (None, _) => return Err(Error::device("the pattern came from a pipe, and cannot be read again")),
         };
-        Ok(options::load(pattern, options, &self.machine, self.arguments.subject.engine()).await?.0)
+        Ok(options::load(pattern, options, &self.resources, self.arguments.subject.engine()).await?.0)
     }
 
     async fn complete(&mut self, noted: &mut Noted<'_>) -> Result<()> {
         let state = self.advance(noted).await;
-        noted.board.shed();
+        noted.board.free_caches();
         self.keeper.end(noted, state.as_ref().map(drop).map_err(Error::clone)).await?;
         self.arguments.print(self.arguments.final_report(&state?, noted.topology())?)
     }
@@ -204,7 +205,7 @@ impl Run {
             let (board, schedule) = (&mut noted.board, &mut self.keeper.schedule);
             bar.show_or_stop(schedule.fraction(board.generation()))?;
             let began = Instant::now();
-            let done = board.advance(schedule.next_stop() - board.generation(), self.machine.stint()).await?;
+            let done = board.advance(schedule.next_stop() - board.generation(), self.resources.step_time()).await?;
             self.stepping += began.elapsed();
             if schedule.is_report_due(board.generation()) {
                 let state = State::of(board, self.stepping, self.seed).await?;

@@ -7,12 +7,11 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{
-        EngineKind, Machine, Start,
-        compare::{self, Findings, Plan, Sweep},
-    },
+    analysis::compare::{self, Findings, Plan, Sweep},
+    board::Start,
+    engine::{EngineKind, Resources},
     error::{Error, Result},
-    files::AtomicFile,
+    platform::files::AtomicFile,
     text::{grouped, metric},
     world::Edges,
 };
@@ -64,7 +63,7 @@ fn devices(findings: &Findings, bullet: &str) -> String {
 
 /// `start` is the largest board. Prints JSON as it goes, or else the table at the end.
 pub async fn execute(
-    machine: &Machine,
+    resources: &Resources,
     engines: &[EngineKind],
     start: Start,
     plan: Plan,
@@ -78,7 +77,7 @@ pub async fn execute(
     let edges = if start.topology.edges() == Some(Edges::Dead) { "with dead edges" } else { "on a torus" };
     let title = format!("{} soup {edges}, {} generations, sleeping off", start.rule, grouped(plan.generations));
     let plan = Plan { allowance: Duration::from_secs(1), ..plan };
-    let (mut sweep, bar) = (Sweep::new(machine, engines, start, plan, MOST_SECONDS), Bar::new("timing"));
+    let (mut sweep, bar) = (Sweep::new(resources, engines, start, plan, MOST_SECONDS), Bar::new("timing"));
     while !sweep.is_finished() {
         let done = sweep.done();
         if let Some(measurement) = sweep.measure_next(&|_| bar.show_or_stop(done)).await?.filter(|_| json) {

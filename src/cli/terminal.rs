@@ -11,7 +11,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt;
-use crate::{error::Result, files};
+use crate::{error::Result, platform::files};
 
 pub fn print(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)

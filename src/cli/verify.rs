@@ -10,8 +10,9 @@ use super::{
     terminal::{self, Bar},
 };
 use crate::{
-    board::{Board, EngineKind},
+    board::Board,
     count,
+    engine::EngineKind,
     error::Result,
     progress::UNWATCHED,
     text::grouped,
@@ -71,14 +72,14 @@ async fn compare(board: &mut Board, reference: &mut Board, right: Census) -> Res
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     interrupt::install();
     // As long a run as any, so that `auto` checks the engine that real work would get.
-    let machine = arguments.subject.machine.machine(u128::MAX);
-    let (start, engine) = (arguments.subject.start(&machine)?, arguments.subject.engine());
-    let reference = start.build(&machine, EngineKind::Reference, UNWATCHED).await;
+    let resources = arguments.subject.resources.resources(u128::MAX);
+    let (start, engine) = (arguments.subject.start(&resources)?, arguments.subject.engine());
+    let reference = start.build(&resources, EngineKind::Reference, UNWATCHED).await;
     let mut reference = reference.map_err(|error| {
         error.advise("the reference takes two bytes a cell; verify a smaller board, or raise --memory")
     })?;
-    let mut walker = start.build(&machine, engine, UNWATCHED).await?;
-    let mut jumper = start.build(&machine, engine, UNWATCHED).await?;
+    let mut walker = start.build(&resources, engine, UNWATCHED).await?;
+    let mut jumper = start.build(&resources, engine, UNWATCHED).await?;
 
     let (bar, began) = (Bar::new("verifying"), std::time::Instant::now());
     let (mut jumps, mut landing, mut done) = (JUMPS.into_iter().cycle(), 0, 0);

@@ -24,20 +24,21 @@ pub fn execute(_: Arguments) -> Result<()> {
 #[cfg(feature = "window")]
 pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
     use crate::{
-        board::{Machine, MachineOptions},
+        engine::{ResourceOptions, Resources},
         workbench::{Action, Opening},
     };
 
-    let machine = Machine::new(MachineOptions { is_interactive: true, ..subject.machine.options() });
-    machine.make_room_for_drivers();
+    let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options() });
+    resources.make_room_for_drivers();
     // A file is read before the window opens, so that a bad one is reported where it was named.
-    let from_file = subject.pattern.is_some().then(|| subject.start(&machine)).transpose()?;
-    crate::app::run(machine.clone(), move |gpu| {
-        let (options, engine, folder) = (subject.board.options(), subject.engine(), crate::files::data_folder());
+    let from_file = subject.pattern.is_some().then(|| subject.start(&resources)).transpose()?;
+    crate::app::run(resources.clone(), move |gpu| {
+        let (options, engine, folder) =
+            (subject.board.options(), subject.engine(), crate::platform::files::data_folder());
         let start = match from_file {
             Some(start) => start,
             None => options
-                .resolve(None, Opening::suitable_side(&machine, gpu, engine))
+                .resolve(None, Opening::suitable_side(&resources, gpu, engine))
                 .map(|(start, _)| start)
                 .inspect(|start| {
                     super::options::announce(start, options);

@@ -11,13 +11,13 @@ use super::{Slab, rows_of};
 use crate::{
     engine::bands,
     error::{Error, Result},
-    files::AtomicFile,
     format::{
         Format,
         read::Strips,
-        write::{self, Description, PbmRows, Writer},
+        write::{self, Description, Writer},
     },
     memory::Ledger,
+    platform::files::AtomicFile,
     world::{Bitmap, Edit, SpanSink},
 };
 
@@ -45,7 +45,7 @@ impl Slab<'_> {
             promised = strips.narrow(Box::new(BufReader::with_capacity(1 << 20, rows)), self.band);
         }
         while let Some(strip) = strips.next_strip()? {
-            self.engine.edit(&Edit::stamp(strip)).await?;
+            self.engine.edit(&Edit::add(strip)).await?;
         }
         Ok(promised)
     }
@@ -60,7 +60,7 @@ impl Slab<'_> {
         is_shared: bool,
         memory: &Ledger,
     ) -> Result<Option<String>> {
-        let (census, start, world) = (self.census().await?, &self.start, self.world);
+        let (census, start, ranks) = (self.census().await?, &self.start, self.ranks);
         let about = Description {
             rule: start.rule,
             topology: start.topology,
@@ -72,27 +72,27 @@ impl Slab<'_> {
             self.write_own_rows(&about, file).await
         } else {
             let writer =
-                world.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
+                ranks.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
             self.funnel(writer).await
         };
-        world.agree(written).map(|()| about.loss(format))
+        ranks.agree(written).map(|()| about.loss(format))
     }
 
     async fn write_own_rows(&mut self, about: &Description, file: Option<&mut AtomicFile>) -> Result<()> {
         let mut header = Vec::new();
         write::begin(Format::Pbm, about, &Ledger::default(), &mut header)?;
         let name = file.and_then(|file| file.temporary_path()).unwrap_or(Path::new("")).to_string_lossy().into_owned();
-        let name = PathBuf::from(String::from_utf8_lossy(&self.world.broadcast(0, name.into_bytes())).into_owned());
+        let name = PathBuf::from(String::from_utf8_lossy(&self.ranks.broadcast(0, name.into_bytes())).into_owned());
         // Neighbouring ranks' rows share a page of the file. An NFS client that caches writes may round them out to
         // whole pages, and so put stale bytes over a neighbour's. It does not do that to synchronous writes.
         let opened = File::options().write(true).custom_flags(libc::O_DSYNC).open(name);
         let mut file = opened.map_err(|error| Error::from(error).advise("every rank must see the same folder"))?;
-        if self.world.is_first() {
+        if self.ranks.is_first() {
             file.write_all(&header)?;
         }
         file.seek(SeekFrom::Start(header.len() as u64 + self.pbm_extent().0))?;
         let mut out = BufWriter::with_capacity(8 << 20, &file);
-        let mut rows = PbmRows::new(self.band, &mut out);
+        let mut rows = write::PbmRows::new(self.band, &mut out);
         for strip in self.band.strips() {
             self.engine.read(strip).await?.spans().try_for_each(|span| rows.push(span))?;
         }
@@ -102,8 +102,8 @@ impl Slab<'_> {
 
     /// A rank that fails goes on sending or receiving, so that no other is left waiting.
     async fn funnel(&mut self, mut writer: Option<Box<dyn Writer + '_>>) -> Result<()> {
-        let (mut outcome, me) = (Ok(()), self.world.rank());
-        for (rows, rank) in bands::shared(self.board.height as u32, self.world.ranks() as u32).iter().zip(0..) {
+        let (mut outcome, me) = (Ok(()), self.ranks.rank());
+        for (rows, rank) in bands::shared(self.board.height as u32, self.ranks.count() as u32).iter().zip(0..) {
             for area in rows_of(self.board, rows).strips().filter(|_| me == rank || me == 0) {
                 let mut strip = Bitmap::new(area);
                 if me == rank {
@@ -111,10 +111,10 @@ impl Slab<'_> {
                 }
                 match &mut writer {
                     Some(writer) => {
-                        self.world.pass_on(&[], None, strip.words_mut(), Some(rank).filter(|&rank| rank != 0));
+                        self.ranks.pass_on(&[], None, strip.words_mut(), Some(rank).filter(|&rank| rank != 0));
                         outcome = outcome.and_then(|()| strip.spans().try_for_each(|span| writer.push(span)));
                     }
-                    None => self.world.pass_on(strip.words(), Some(0), &mut [], None),
+                    None => self.ranks.pass_on(strip.words(), Some(0), &mut [], None),
                 }
             }
         }

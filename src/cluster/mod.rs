@@ -4,31 +4,31 @@
 //! ghosts are deep, and then swaps rows with its neighbours. Every `pub` function here is collective: all ranks must call
 //! it, and all get the same outcome.
 
+mod communicator;
 mod files;
-mod world;
 
 use std::{ops::Range, path::Path, time::Duration};
 
 use web_time::Instant;
 
-pub use self::world::World;
 use crate::{
-    board::{BoardOptions, EngineKind, Machine, Start},
-    engine::{Engine, Grid, Stint, bands},
-    error::{Error, Result},
-    memory::Lease,
+    board::{BoardOptions, Start},
+    engine::{Engine, EngineKind, Grid, Resources, StepRequest, bands},
+    error::{Advice, Error, Result},
+    format::source,
     progress::UNWATCHED,
-    source,
     world::{Bitmap, Census, Detail, Edges, Edit, Rect},
 };
+
+pub use self::communicator::Communicator;
 
 /// Deeper ghosts mean fewer exchanges of the same bytes in all, and more rows that are stepped twice.
 const GHOST_ROWS: u32 = 128;
 
 pub struct Slab<'a> {
-    world: &'a World,
+    ranks: &'a Communicator,
     engine: Box<dyn Engine>,
-    _lease: Lease,
+
     pub kind: EngineKind,
     /// Without its cells.
     pub start: Start,
@@ -47,14 +47,14 @@ fn rows_of(board: Rect, rows: &Range<u32>) -> Rect {
 
 impl<'a> Slab<'a> {
     pub async fn load(
-        world: &'a World,
+        ranks: &'a Communicator,
         pattern: Option<&Path>,
         options: BoardOptions,
-        machine: &Machine,
+        resources: &Resources,
         engine: EngineKind,
     ) -> Result<Self> {
-        let options = BoardOptions { seed: options.seed.or(Some(world.shared_seed())), ..options };
-        let (mut slab, promised) = world.agree(Self::load_own(world, pattern, options, machine, engine).await)?;
+        let options = BoardOptions { seed: options.seed.or(Some(ranks.shared_seed())), ..options };
+        let (mut slab, promised) = ranks.agree(Self::load_own(ranks, pattern, options, resources, engine).await)?;
         if let Some(promised) = promised {
             crate::format::read::check_digest(&promised, slab.census().await?.digest)?;
         }
@@ -63,10 +63,10 @@ impl<'a> Slab<'a> {
 
     /// Also returns the digest that the whole must have, if this rank has read only its own part of a file.
     async fn load_own(
-        world: &'a World,
+        ranks: &'a Communicator,
         pattern: Option<&Path>,
         options: BoardOptions,
-        machine: &Machine,
+        resources: &Resources,
         engine: EngineKind,
     ) -> Result<(Self, Option<String>)> {
         if pattern == Some(Path::new("-")) {
@@ -74,17 +74,15 @@ impl<'a> Slab<'a> {
                 .advise("put the pattern in a file that every rank can see"));
         }
         let opened =
-            pattern.map(|name| source::open(name, &options.for_reading(&machine.memory), UNWATCHED)).transpose()?;
+            pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), UNWATCHED)).transpose()?;
         let (mut start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE)?;
         let (cells, soup) = (std::mem::take(&mut start.cells), start.soup_edit());
-        let mut slab = Self::empty(world, start, machine, engine).await?;
+        let mut slab = Self::empty(ranks, start, resources, engine).await?;
         if let Some(soup) = &soup {
             slab.engine.edit(soup).await?;
         }
-        for strip in cells.bounds().and_then(|bounds| bounds.intersection(slab.band)).into_iter().flat_map(Rect::strips)
-        {
-            slab.engine.edit(&Edit::stamp(cells.bitmap(strip))).await?;
-        }
+        slab.engine.add(&cells, UNWATCHED).await?;
+        slab.engine.finish().await?;
         let promised = match strips.zip(pattern) {
             Some((strips, path)) => {
                 slab.read_rows(strips, path, soup.is_none()).await.map_err(|error| error.within(path.display()))?
@@ -94,39 +92,36 @@ impl<'a> Slab<'a> {
         Ok((slab, promised))
     }
 
-    async fn empty(world: &'a World, start: Start, machine: &Machine, choice: EngineKind) -> Result<Self> {
-        let Some((board, edges)) =
-            start.topology.area().zip(start.topology.edges()).filter(|_| choice != EngineKind::HashLife)
+    async fn empty(ranks: &'a Communicator, start: Start, resources: &Resources, choice: EngineKind) -> Result<Self> {
+        let Some((board, edges)) = start
+            .topology
+            .area()
+            .zip(start.topology.edges())
+            .filter(|_| choice.maker().check(start.rule, start.topology).is_ok())
         else {
-            return Err(Error::input("a cluster runs a bounded board on a dense engine")
-                .advise("give a --size, and do not ask for hashlife"));
+            return Err(Error::input("a cluster runs a bounded board on a dense engine").advise(
+                if start.topology.area().is_none() {
+                    Advice::GiveSize
+                } else {
+                    Advice::UseEngine("auto, cpu or gpu".into())
+                },
+            ));
         };
-        let (rank, ranks) = (world.rank(), world.ranks());
-        if board.height < ranks as u64 {
-            return Err(Error::input(format!("{} rows cannot be shared among {ranks} ranks", board.height))
+        let (rank, count) = (ranks.rank(), ranks.count());
+        if board.height < count as u64 {
+            return Err(Error::input(format!("{} rows cannot be shared among {count} ranks", board.height))
                 .advise("use fewer ranks"));
         }
-        let band = rows_of(board, &bands::shared(board.height as u32, ranks as u32)[rank as usize]);
-        let ghost_rows = (board.height / ranks as u64).min(GHOST_ROWS.into());
+        let band = rows_of(board, &bands::shared(board.height as u32, count as u32)[rank as usize]);
+        let ghost_rows = (board.height / count as u64).min(GHOST_ROWS.into());
         let neighbours = [rank - 1, rank + 1]
-            .map(|other| (edges == Edges::Wrap || (0..ranks).contains(&other)).then(|| other.rem_euclid(ranks)));
+            .map(|other| (edges == Edges::Wrap || (0..count).contains(&other)).then(|| other.rem_euclid(count)));
         let [above, below] = neighbours.map(|neighbour| neighbour.map_or(0, |_| ghost_rows));
         // What the engine makes of its own top and bottom edge reaches only the ghosts.
         let area = Rect { y: band.y - above as i64, height: above + band.height + below, ..band };
-        let kind = if choice == EngineKind::Auto { machine.pick_dense(area).await } else { choice };
-        let (engine, _lease) = machine.dense(kind, Grid { area, edges }).await?;
-        Ok(Self {
-            world,
-            engine,
-            _lease,
-            kind,
-            generation: start.generation,
-            start,
-            board,
-            band,
-            ghost_rows,
-            neighbours,
-        })
+        let kind = choice.settled_for(resources, area).await;
+        let engine = kind.maker().bounded(&resources, Grid { area, edges }).await?;
+        Ok(Self { ranks, engine, kind, generation: start.generation, start, board, band, ghost_rows, neighbours })
     }
 
     /// Above and below.
@@ -153,26 +148,26 @@ impl<'a> Slab<'a> {
             ..self.band
         });
         let edges = async { Ok([self.engine.read(top).await?, self.engine.read(bottom).await?]) }.await;
-        let ([top, bottom], [above, below]) = (self.world.agree(edges)?, self.neighbours);
+        let ([top, bottom], [above, below]) = (self.ranks.agree(edges)?, self.neighbours);
         let mut ghosts = self.ghosts().map(Bitmap::new);
-        self.world.pass_on(top.words(), above, ghosts[1].words_mut(), below);
-        self.world.pass_on(bottom.words(), below, ghosts[0].words_mut(), above);
+        self.ranks.pass_on(top.words(), above, ghosts[1].words_mut(), below);
+        self.ranks.pass_on(bottom.words(), below, ghosts[0].words_mut(), above);
 
         let generations = generations.min(self.ghost_rows.into());
         let stepped = self.step(ghosts, self.generation + generations).await;
-        self.world.agree(stepped)
+        self.ranks.agree(stepped)
     }
 
     async fn step(&mut self, ghosts: [Bitmap; 2], end: u128) -> Result<()> {
         self.clear_ghosts().await?;
         for ghosts in ghosts {
-            self.engine.edit(&Edit::stamp(ghosts)).await?;
+            self.engine.edit(&Edit::add(ghosts)).await?;
         }
         while self.generation < end {
             let (odd, deadline) = (self.generation % 2 == 1, Instant::now() + Duration::from_secs(60));
             self.generation += self
                 .engine
-                .advance(Stint { rule: self.start.rule, odd, generations: end - self.generation, deadline })
+                .advance(StepRequest { rule: self.start.rule, odd, generations: end - self.generation, deadline })
                 .await?;
         }
         Ok(())
@@ -185,6 +180,6 @@ impl<'a> Slab<'a> {
             self.engine.census(Detail::Full).await
         }
         .await;
-        Ok(self.world.total(self.world.agree(own)?))
+        Ok(self.ranks.total(self.ranks.agree(own)?))
     }
 }

@@ -2,7 +2,10 @@
 
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags, Surface};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Advice, Error, Result},
+    platform,
+};
 
 /// `WGPU_BACKEND` and wgpu's other variables apply.
 pub fn instance(mut descriptor: InstanceDescriptor) -> Instance {
@@ -68,8 +71,8 @@ fn rank(info: &AdapterInfo) -> (bool, bool, bool, u8) {
 }
 
 /// Every adapter, the most promising first.
-pub async fn adapters(instance: &Instance) -> Vec<Adapter> {
-    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+pub async fn adapters(instance: &Instance, surface: Option<&Surface<'_>>) -> Vec<Adapter> {
+    let mut adapters = platform::gpu::adapters(instance, surface).await;
     adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
     adapters
 }
@@ -83,17 +86,7 @@ pub async fn choose(
     turn: usize,
     surface: Option<&Surface<'_>>,
 ) -> Result<Adapter> {
-    // A browser offers one adapter, and for WebGL2 only to someone who has a surface.
-    let request = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        compatible_surface: surface,
-        ..Default::default()
-    };
-    let adapters = if cfg!(target_family = "wasm") {
-        instance.request_adapter(&request).await.into_iter().collect()
-    } else {
-        adapters(instance).await
-    };
+    let adapters = adapters(instance, surface).await;
     let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
     let is_wanted = |index: usize| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
         Some((_, Ok(number))) if number < names.len() => number == index,
@@ -116,8 +109,8 @@ pub async fn choose(
     usable.get(turn % usable.len().max(1)).cloned().ok_or_else(|| match wanted {
         Some(wanted) if !names.is_empty() => Error::device(format!("no usable adapter matches \"{wanted}\""))
             .advise(format!("there is: {}", names.join("; "))),
-        _ => Error::device("no GPU adapter was found").advise(
-            "install a Vulkan driver (mesa-vulkan-drivers has a software one), or run headless with --engine cpu",
-        ),
+        _ => Error::device("no GPU adapter was found")
+            .advise("install a Vulkan driver (mesa-vulkan-drivers has a software one)")
+            .or_advise(Advice::RunHeadless),
     })
 }

@@ -45,7 +45,7 @@ pub fn keep_own(adapters: &mut Vec<Adapter>) {
         let own = named(&cards, &list);
         if own.is_empty() && !cards.is_empty() {
             log::warn!(
-                "{variable}={list:?} leaves this process none of the {} cards; --adapter overrides it",
+                "{variable}={list:?} leaves this process none of the {} cards; naming an adapter overrides it",
                 maker.name()
             );
         }

@@ -164,6 +164,15 @@ impl Batch {
 
     /// Ends the slice, and waits until it is the only one in flight.
     pub async fn submit(&mut self) -> Result<()> {
+        self.submit_and_wait(1).await
+    }
+
+    /// Ends the slice, and waits until the device has done everything.
+    pub async fn finish(&mut self) -> Result<()> {
+        self.submit_and_wait(0).await
+    }
+
+    async fn submit_and_wait(&mut self, left_in_flight: usize) -> Result<()> {
         if self.encoder.is_some() {
             self.encoder();
             let encoder = self.encoder.take().filter(|_| !self.gpu.takes_dropped_slice());
@@ -180,22 +189,16 @@ impl Batch {
             })?;
             self.in_flight.push_back(InFlight { index, receipt, serial: self.serial });
         }
-        self.wait_until(1).await
-    }
-
-    /// Ends the slice, and waits until the device has done everything.
-    pub async fn finish(&mut self) -> Result<()> {
-        self.submit().await?;
-        self.wait_until(0).await
-    }
-
-    async fn wait_until(&mut self, in_flight: usize) -> Result<()> {
-        while self.in_flight.len() > in_flight
-            && let Some(slice) = self.in_flight.pop_front()
-        {
+        let awaited: Vec<InFlight> =
+            self.in_flight.drain(..self.in_flight.len().saturating_sub(left_in_flight)).collect();
+        if let Some(last) = awaited.last() {
+            #[cfg(test)]
+            self.gpu.waits.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
             // Natively this blocks the thread and runs callbacks. In a browser it does nothing.
-            let wait = wgpu::PollType::Wait { submission_index: Some(slice.index), timeout: None };
+            let wait = wgpu::PollType::Wait { submission_index: Some(last.index.clone()), timeout: None };
             self.gpu.guard(|| self.gpu.device.poll(wait))?.map_err(|error| self.gpu.fail(error))?;
+        }
+        for slice in awaited {
             let (signed, staging) = slice.receipt.finish(&self.gpu, bytemuck::pod_read_unaligned::<u32>).await?;
             if signed != slice.serial {
                 return Err(self.gpu.fail("the driver dropped some work and reported it done"));
@@ -207,10 +210,20 @@ impl Batch {
 
     /// Finishes the work, and hands a copy of `buffer` to `take`.
     pub async fn read<T>(&mut self, buffer: &Buffer, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let staging = Mapping::staging_buffer(&self.gpu, buffer.size());
-        let mapping = Mapping::begin(self.encoder(), buffer, staging);
+        let later = self.read_later(buffer, take);
         self.finish().await?;
-        Ok(mapping.finish(&self.gpu, take).await?.0)
+        later.await
+    }
+
+    /// Asks for a copy of `buffer` without waiting. Await the answer after [`finish`](Self::finish).
+    pub fn read_later<T, F: FnOnce(&[u8]) -> T>(
+        &mut self,
+        buffer: &Buffer,
+        take: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
+        let (staging, gpu) = (Mapping::staging_buffer(&self.gpu, buffer.size()), self.gpu.clone());
+        let mapping = Mapping::begin(self.encoder(), buffer, staging);
+        async move { Ok(mapping.finish(&gpu, take).await?.0) }
     }
 }
 

@@ -6,7 +6,10 @@ use futures_channel::oneshot;
 use wgpu::{Buffer, BufferAsyncError};
 
 use super::Gpu;
-use crate::{error::Result, task::Signal};
+use crate::{
+    error::Result,
+    platform::{self, task::Signal},
+};
 
 /// A copy that is on its way.
 pub struct Mapping {
@@ -38,10 +41,7 @@ impl Mapping {
             if let Some(outcome) = self.outcome.try_recv().map_err(|error| gpu.fail(error))? {
                 break outcome;
             }
-            // Firefox looks for finished work only every 100 ms, or when something is submitted (Bugzilla 1870699).
-            if cfg!(target_family = "wasm") {
-                gpu.queue.submit([]);
-            }
+            platform::gpu::prompt(&gpu.queue);
             self.arrival.wait(Duration::from_millis(1)).await;
             gpu.check()?;
         };

@@ -10,15 +10,18 @@ mod kernel;
 mod mapping;
 mod panics;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, atomic::AtomicBool};
+use std::sync::{
+    Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use crate::error::{Advice, Error, Result};
 
 pub use adapters::{Vendor, adapters, can_compute, choose, describe, driver, instance, is_software, vendor};
 pub use batch::{Batch, Binding, Groups};
 pub use capacity::own_memory;
 pub use kernel::{Access, Kernel, Program};
 pub use panics::{quietly, silence_caught_panics};
-
-use crate::error::{Error, Result};
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -29,6 +32,11 @@ pub struct Gpu {
     kernels: Mutex<kernel::Kernels>,
     queue_gate: Mutex<()>,
     drops_next_slice: AtomicBool,
+    /// The newest rasters that were left on the device, each with its handle.
+    rasters: Mutex<Vec<(u64, wgpu::Texture)>>,
+    /// How many times the host has waited for the device.
+    #[cfg(test)]
+    pub waits: AtomicU64,
 }
 
 impl Gpu {
@@ -56,7 +64,9 @@ impl Gpu {
         };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
             Error::device(format!("cannot open {}: {error}", info.name))
-                .advise("try another --adapter, or --engine cpu")
+                .caused_by(error)
+                .advise(Advice::UseAnotherAdapter)
+                .or_advise(Advice::UseEngine("cpu".into()))
         })?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
@@ -71,6 +81,9 @@ impl Gpu {
             kernels: Mutex::default(),
             queue_gate: Mutex::default(),
             drops_next_slice: AtomicBool::new(false),
+            rasters: Mutex::default(),
+            #[cfg(test)]
+            waits: AtomicU64::new(0),
         }))
     }
 
@@ -104,7 +117,8 @@ impl Gpu {
     fn error(&self, cause: &str) -> Error {
         let cause: Vec<&str> = cause.split_whitespace().collect();
         Error::device(format!("{} failed: {}", self.info.name, cause.join(" ")))
-            .advise("try a smaller board, or --engine cpu")
+            .advise("try a smaller board")
+            .or_advise(Advice::UseEngine("cpu".into()))
     }
 
     /// Held to submit work. A surface cannot be configured while another thread submits.
@@ -119,6 +133,24 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// Keeps a raster's texture for the window to draw, and returns a handle that no other device gives.
+    pub fn keep_raster(&self, texture: wgpu::Texture) -> u64 {
+        /// The window draws the newest that it has heard of, and a few more may be made before it does.
+        const KEPT: usize = 4;
+        static NEXT_HANDLE: AtomicU64 = AtomicU64::new(0);
+        let (handle, mut rasters) =
+            (NEXT_HANDLE.fetch_add(1, Ordering::Relaxed), self.rasters.lock().unwrap_or_else(PoisonError::into_inner));
+        rasters.insert(0, (handle, texture));
+        rasters.truncate(KEPT);
+        handle
+    }
+
+    /// `None` if the handle is another device's, or newer rasters have taken its place.
+    #[cfg(feature = "window")]
+    pub fn kept_raster(&self, handle: u64) -> Option<wgpu::Texture> {
+        self.rasters.lock().ok()?.iter().find(|(kept, _)| *kept == handle).map(|(_, texture)| texture.clone())
     }
 
     /// A texture for a raster's coverage.

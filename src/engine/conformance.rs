@@ -7,15 +7,19 @@ use proptest::prelude::*;
 use web_time::Instant;
 
 use super::{
-    cpu::{self, Cpu, Workers},
+    Workers,
+    cpu::{self, Cpu},
     gpu::{self, GpuEngine, Shape},
     pair::{self, Step},
     *,
 };
 use crate::{
-    rule::tests::{any_rule, life_like},
+    rule::{
+        Rule,
+        tests::{any_rule, life_like},
+    },
     testing::{self, seeded},
-    world::{Density, Paint, Point, Soup},
+    world::{Bitmap, Census, Density, Detail, Edges, Edit, Paint, Point, Rect, Soup, View},
 };
 
 struct Pair(pair::Pair, String);
@@ -44,7 +48,7 @@ fn on_gpu(grid: Grid, rule: Rule, shape: Shape, tiles_a_band: u32, sleeping: boo
 }
 
 fn on_cpu(grid: Grid, rule: Rule, level: usize, threads: usize, sleeping: bool) -> Pair {
-    let (name, level) = cpu::levels()[level % cpu::levels().len()];
+    let (name, level) = vector_levels()[level % vector_levels().len()];
     let engine = Cpu::new(grid, cpu::Options { workers: Workers::new(Some(threads)), level, sleeping }).unwrap();
     Pair::new(Box::new(engine), grid, rule, format!("cpu {name}, {threads} threads, sleeping {sleeping}"))
 }
@@ -53,8 +57,8 @@ fn soup(area: Rect, seed: u64) -> Step {
     Step::Edit(Edit::soup(area, Soup { seed, density: Density::new(0.4).unwrap() }))
 }
 
-fn stamp(rle: &str, at: Point) -> Step {
-    Step::stamp(rle, at).unwrap()
+fn time(rle: &str, at: Point) -> Step {
+    Step::add(rle, at).unwrap()
 }
 
 /// Sides that are small, or close to a multiple of some word, strip, tile or band.
@@ -75,7 +79,7 @@ fn script(board: Rect, rules: BoxedStrategy<Rule>) -> impl Strategy<Value = Vec<
         Step::Edit(match kind {
             0 | 1 => Edit::fill(area, kind == 1),
             2 => Edit { area, paint: Paint::Invert },
-            3 => Edit::stamp(Bitmap::from_fn(area, |at| soup.cell(at, false))),
+            3 => Edit::add(Bitmap::from_fn(area, |at| soup.cell(at, false))),
             _ => soup,
         })
     });
@@ -185,7 +189,7 @@ fn a_picture_of_several_parts_has_no_seams() {
 #[test]
 fn every_vector_level_matches_the_reference_with_every_kind_of_kernel() {
     let area = Rect::centred(1931, 270);
-    for level in 0..cpu::levels().len() {
+    for level in 0..vector_levels().len() {
         for (name, edges) in ["Life", "HighLife", "Day & Night", "Morley", "tlife"]
             .into_iter()
             .zip([Edges::Wrap, Edges::Dead].into_iter().cycle())
@@ -205,10 +209,10 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
     let script = |area: Rect| {
         let (corner, far) = (area.origin(), Point::new(area.right(), area.bottom()));
         let ships = [
-            stamp("bo$2bo$3o!", far - Point::new(40, 40)),
-            stamp("3o$o$bo!", corner + Point::new(50, 30)),
-            stamp("bo2bo$o$o3bo$4o!", Point::new(area.x + 90, 0)),
-            stamp("3o5b2o$8b2o!", Point::new(5, 5)),
+            time("bo$2bo$3o!", far - Point::new(40, 40)),
+            time("3o$o$bo!", corner + Point::new(50, 30)),
+            time("bo2bo$o$o3bo$4o!", Point::new(area.x + 90, 0)),
+            time("3o5b2o$8b2o!", Point::new(5, 5)),
         ];
         [&ships[..], &[Step::Jump(320), Step::Walk(3), Step::Jump(64), soup(Rect::new(0, 0, 9, 9), 3), Step::Jump(64)]]
             .concat()
@@ -225,7 +229,7 @@ fn census_of_an_old_soup(Pair(pair, _): Pair, seed: u64, generations: u128) -> C
     for (area, density) in [(pair.area, 0.012), (Rect::centred(300, 300), 0.5)] {
         block_on(engine.edit(&Edit::soup(area, Soup { seed, density: Density::new(density).unwrap() }))).unwrap();
     }
-    block_on(engine.advance(Stint { rule: pair.rule, odd: false, generations, deadline })).unwrap();
+    block_on(engine.advance(StepRequest { rule: pair.rule, odd: false, generations, deadline })).unwrap();
     block_on(engine.census(Detail::Full)).unwrap()
 }
 
@@ -259,8 +263,8 @@ fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
     for offset in [0, 1, 15, 31] {
         // Under Seeds, these fly east, west, south and north.
         let ships = [("bo$o$o$bo!", 100, 0), ("o$bo$bo$o!", -100, 60), ("b2o$o2bo!", 0, 100), ("o2bo$b2o!", 60, -100)];
-        let stamps = ships.map(|(rle, x, y)| stamp(rle, Point::new(x + offset, y + offset)));
-        let (script, seeds) = ([&stamps[..], &[Step::Jump(512)]].concat(), "Seeds".parse().unwrap());
+        let change_times = ships.map(|(rle, x, y)| time(rle, Point::new(x + offset, y + offset)));
+        let (script, seeds) = ([&change_times[..], &[Step::Jump(512)]].concat(), "Seeds".parse().unwrap());
         on_gpu(grid, seeds, Shape::SMALL, 5, true).run(&script);
         on_cpu(grid, seeds, offset as usize, 2, true).run(&script);
     }
@@ -270,7 +274,7 @@ fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
 fn a_lone_glider_stays_visible_however_far_out_the_view_is() {
     let grid = Grid { area: Rect::centred(700, 700), edges: Edges::Dead };
     let looks = [5, 12, 13, 16, 24, 40].map(|level| Step::Look(View { area: grid.area, level, on_device: false }));
-    let script = [&[stamp("bo$2bo$3o!", Point::new(300, 300))], &looks[..]].concat();
+    let script = [&[time("bo$2bo$3o!", Point::new(300, 300))], &looks[..]].concat();
     on_gpu(grid, Rule::LIFE, Shape::SMALL, 3, true).run(&script);
     on_cpu(grid, Rule::LIFE, 0, 1, true).run(&script);
 }

@@ -6,11 +6,12 @@ use std::{fmt, time::Duration};
 
 use web_time::Instant;
 
-use super::{Engine, Grid, Stint, reference::Reference};
+use super::{Engine, Grid, StepRequest, reference::Reference};
 use crate::{
     error::Result,
+    format::Pattern,
     rule::Rule,
-    world::{Coverage, Density, Detail, Edit, Pattern, Point, Rect, Soup, View},
+    world::{Coverage, Density, Detail, Edit, Point, Rect, Soup, View},
 };
 
 #[derive(Clone, Debug)]
@@ -32,9 +33,9 @@ impl Step {
     }
 
     /// Adds the pattern that `rle` spells, centred on `at`.
-    pub fn stamp(rle: &str, at: Point) -> Result<Self> {
+    pub fn add(rle: &str, at: Point) -> Result<Self> {
         let cells = rle.parse::<Pattern>()?.cells.moved(at)?;
-        Ok(Self::Edit(Edit::stamp(cells.bitmap(cells.bounds().unwrap_or_default()))))
+        Ok(Self::Edit(Edit::add(cells.bitmap(cells.bounds().unwrap_or_default()))))
     }
 }
 
@@ -73,7 +74,7 @@ impl fmt::Display for Fault {
 pub async fn run_for(engine: &mut dyn Engine, rule: Rule, generation: u128, generations: u128) -> Result<Duration> {
     let began = Instant::now();
     let deadline = began + Duration::from_secs(86_400);
-    engine.advance(Stint { rule, odd: generation % 2 == 1, generations, deadline }).await?;
+    engine.advance(StepRequest { rule, odd: generation % 2 == 1, generations, deadline }).await?;
     Ok(began.elapsed())
 }
 
@@ -148,7 +149,7 @@ impl Pair {
 
     async fn advance(&mut self, generations: u128, time: Duration) -> Result<()> {
         let (rule, odd) = (self.rule, self.generation % 2 == 1);
-        let done = self.engine.advance(Stint { rule, odd, generations, deadline: Instant::now() + time }).await?;
+        let done = self.engine.advance(StepRequest { rule, odd, generations, deadline: Instant::now() + time }).await?;
         run_for(&mut self.reference, rule, self.generation, done).await?;
         self.generation += done;
         Ok(())
@@ -172,7 +173,7 @@ impl Pair {
 async fn picture(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u32, Vec<u8>)>> {
     Ok(engine.raster(view).await?.map(|raster| match raster.coverage {
         Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
-        Coverage::Texture(..) => (raster.origin, raster.width, Vec::new()),
+        Coverage::OnDevice(_) => (raster.origin, raster.width, Vec::new()),
     }))
 }
 

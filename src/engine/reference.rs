@@ -5,28 +5,50 @@
 use async_trait::async_trait;
 use web_time::Instant;
 
-use super::{Engine, Grid, Stint};
+use super::{Engine, Grid, Maker, Resources, StepRequest};
 use crate::{
     error::Result,
-    memory,
+    memory::{self, Lease},
+    progress::Progress,
     rule::Table,
     world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View},
 };
+
+const NAME: &str = "reference";
+
+pub struct ReferenceMaker;
+
+#[async_trait(?Send)]
+impl Maker for ReferenceMaker {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn bytes_for(&self, area: Rect) -> u128 {
+        2 * area.cells()
+    }
+
+    fn device(&self, _: &Resources) -> String {
+        "CPU, 1 thread".to_owned()
+    }
+
+    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
+        let lease = self.reserve(grid.area, &resources.memory)?;
+        Ok(Box::new(Reference { lease, ..Reference::new(grid)? }))
+    }
+}
 
 pub struct Reference {
     grid: Grid,
     cells: Vec<u8>,
     next: Vec<u8>,
+    lease: Lease,
 }
 
 impl Reference {
-    pub fn bytes_for(area: Rect) -> u128 {
-        2 * area.cells()
-    }
-
     pub fn new(grid: Grid) -> Result<Self> {
         let length = grid.area.cells() as usize;
-        Ok(Self { grid, cells: memory::zeroed(length)?, next: memory::zeroed(length)? })
+        Ok(Self { grid, cells: memory::zeroed(length)?, next: memory::zeroed(length)?, lease: Lease::default() })
     }
 
     fn step(&mut self, table: Table) {
@@ -68,16 +90,28 @@ impl Reference {
 
 #[async_trait(?Send)]
 impl Engine for Reference {
-    async fn advance(&mut self, stint: Stint) -> Result<u128> {
-        let (phases, mut done) = (stint.rule.phases(), 0);
-        while done < stint.generations && (done == 0 || Instant::now() < stint.deadline) {
-            self.step(phases[usize::from(stint.after(done).odd)]);
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn area(&self) -> Option<Rect> {
+        Some(self.grid.area)
+    }
+
+    fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    async fn advance(&mut self, request: StepRequest) -> Result<u128> {
+        let (phases, mut done) = (request.rule.phases(), 0);
+        while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
+            self.step(phases[usize::from(request.after(done).odd)]);
             done += 1;
         }
         Ok(done)
     }
 
-    async fn edit(&mut self, edit: &Edit) -> Result<()> {
+    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
         for at in self.points(edit.area) {
             let index = self.index(at);
             self.cells[index] = edit.cell(at, self.cells[index] == 1).into();

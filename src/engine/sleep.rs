@@ -12,7 +12,7 @@
 //! A pass also notes where in a tile it made changes, each engine in its own way. If the next is a repeat of it, only
 //! what lies within k cells of those has to wake.
 
-use super::Stint;
+use super::StepRequest;
 use crate::rule::Rule;
 
 /// What a pass does. Tiles sleep only from one pass to another of the same kind.
@@ -28,7 +28,7 @@ pub struct PassKind {
 pub struct Pass {
     pub kind: PassKind,
     /// For the tiles that it changes.
-    pub stamp: u64,
+    pub time: u64,
     /// Stamps from this one on wake their surroundings.
     pub wake_since: u64,
     /// Whether that is the stamp of the last pass, which was of the same kind.
@@ -57,9 +57,9 @@ impl Clock {
     }
 
     /// The pass to work on next, of at most `depth` generations, and whether it is a new one.
-    pub fn pass(&mut self, stint: Stint, depth: u32) -> (Pass, bool) {
-        let generations = stint.generations.min(depth.into()) as u32;
-        let kind = PassKind { rule: stint.rule, generations, odd: stint.odd && stint.rule.alternates() };
+    pub fn pass(&mut self, request: StepRequest, depth: u32) -> (Pass, bool) {
+        let generations = request.generations.min(depth.into()) as u32;
+        let kind = PassKind { rule: request.rule, generations, odd: request.odd && request.rule.alternates() };
         let serves =
             |pass: &Pass| PassKind { generations, ..pass.kind } == kind && pass.kind.generations <= generations;
         if let Some(pass) = self.pending.filter(serves) {
@@ -67,9 +67,9 @@ impl Clock {
         }
         self.tick();
         self.finished = self.finished.filter(|last| last.kind == kind);
-        let wake_since = if self.sleeping { self.finished.map_or(1, |last| last.stamp) } else { 0 };
+        let wake_since = if self.sleeping { self.finished.map_or(1, |last| last.time) } else { 0 };
         let is_repeat = self.sleeping && self.finished.is_some();
-        (*self.pending.insert(Pass { kind, stamp: self.now, wake_since, is_repeat }), true)
+        (*self.pending.insert(Pass { kind, time: self.now, wake_since, is_repeat }), true)
     }
 
     pub fn finish_pass(&mut self) {
@@ -85,6 +85,6 @@ impl Clock {
 
     /// The least stamp that a change to the board as it is now can carry.
     pub fn next_change(&self) -> u64 {
-        self.pending.map_or(self.now + 1, |pass| pass.stamp)
+        self.pending.map_or(self.now + 1, |pass| pass.time)
     }
 }

@@ -1,8 +1,11 @@
 //! Pattern files. Everything here works on `Read` and `Write`, never on paths. docs/formats.md is the manual.
 
+pub mod library;
 mod limits;
+mod pattern;
 pub mod read;
 mod seal;
+pub mod source;
 #[cfg(test)]
 mod tests;
 pub mod write;
@@ -11,9 +14,12 @@ use std::{io::Read, path::Path, str::FromStr, sync::LazyLock};
 
 use crate::{
     error::{Error, Result},
-    memory::{self, Ledger},
-    world::{Pattern, Topology},
+    memory::Ledger,
+    platform,
+    world::Topology,
 };
+
+pub use self::pattern::{Notes, Pattern, Placement};
 
 /// A format that boards can be saved in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +73,7 @@ impl Pattern {
     /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
     pub fn read(reader: impl Read) -> Result<Self> {
         // Asking the system takes far longer than reading a small pattern.
-        static BUDGET: LazyLock<u64> = LazyLock::new(memory::default_budget);
+        static BUDGET: LazyLock<u64> = LazyLock::new(platform::default_budget);
         read::open(reader, &read::Options::new(&Ledger::new(*BUDGET)))?.into_pattern()
     }
 }

@@ -14,7 +14,7 @@ use std::{
 };
 
 use crate::{
-    error::{Error, Result},
+    error::{Advice, Error, Result},
     text,
 };
 
@@ -108,7 +108,7 @@ impl Lease {
         let taken = Some(budget - most).filter(|&taken| taken > budget / 100);
         let taken = taken.map(|taken| format!(", of which {} is in use", text::bytes(taken))).unwrap_or_default();
         Error::memory(format!("{what} needs {needs} of memory, and the budget is {}{taken}", text::bytes(budget)))
-            .advise("raise the budget with --memory")
+            .advise(Advice::RaiseBudget)
     }
 }
 

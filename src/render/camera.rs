@@ -1,9 +1,11 @@
 //! Which cells are on the screen. Positions on the screen are physical pixels from the top-left of the board's area.
 
+use serde::{Deserialize, Serialize};
+
 use crate::world::{COORDINATE_LIMIT, Point, Rect, View};
 
 /// The position is a whole cell plus a fraction, so it stays exact 2^60 cells from the origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
     /// The cell at the middle of the screen.
     cell: Point,

@@ -76,10 +76,13 @@ impl Renderer {
         self.pipelines[usize::from(shows_fates)].get_or_insert_with(create).clone()
     }
 
-    /// Call it once for each new raster, before drawing that.
-    pub fn load(&mut self, raster: &Raster) {
+    /// Call it once for each new raster, before drawing that. False if its texture is not on this device.
+    pub fn load(&mut self, raster: &Raster) -> bool {
         self.texture = match &raster.coverage {
-            Coverage::Texture(texture, _) => texture.clone(),
+            Coverage::OnDevice(handle) => {
+                let Some(texture) = self.gpu.kept_raster(*handle) else { return false };
+                texture
+            }
             Coverage::Bytes(bytes) => {
                 if self.own_texture.width() < raster.width || self.own_texture.height() < raster.height {
                     self.own_texture = self
@@ -93,11 +96,7 @@ impl Renderer {
                 self.own_texture.clone()
             }
         };
-    }
-
-    /// A raster may still arrive from a device that has been lost, and using it would fail the new one too.
-    pub fn can_load(&self, raster: &Raster) -> bool {
-        !matches!(&raster.coverage, Coverage::Texture(_, device) if *device != self.gpu.device)
+        true
     }
 
     /// Draws the camera's view with its top-left at `corner`. The raster may be from an earlier view.
@@ -146,8 +145,9 @@ mod tests {
 
     use super::*;
     use crate::{
-        board::{EngineKind, Machine, MachineOptions, Start},
+        board::Start,
         device::Batch,
+        engine::{EngineKind, ResourceOptions, Resources},
         progress::UNWATCHED,
         render::{Camera, Picture, Theme},
         rule::Rule,
@@ -172,7 +172,7 @@ mod tests {
             Renderer::new(gpu.clone(), format),
             target.create_view(&Default::default()),
         );
-        renderer.load(raster);
+        assert!(renderer.load(raster));
         let attachment = wgpu::RenderPassColorAttachment {
             view: &view,
             depth_slice: None,
@@ -194,14 +194,14 @@ mod tests {
 
     #[test]
     fn the_shader_draws_a_raster_on_the_device_as_the_cpu_draws_it_for_files() {
-        let (gpu, machine) = (crate::testing::gpu(), Machine::new(MachineOptions::default()));
-        machine.set_gpu(Some(gpu.clone()));
+        let (gpu, resources) = (crate::testing::gpu(), Resources::new(ResourceOptions::default()));
+        resources.set_gpu(Some(gpu.clone()));
         let topology = Topology::Bounded { width: 60, height: 41, edges: Edges::Wrap };
         let start = Start {
             soup: Some(Soup { seed: 3, density: Density::new(0.2).unwrap() }),
             ..Start::empty(Rule::LIFE, topology)
         };
-        let mut board = block_on(start.build(&machine, EngineKind::Gpu, UNWATCHED)).unwrap();
+        let mut board = block_on(start.build(&resources, EngineKind::Gpu, UNWATCHED)).unwrap();
         for (scale, theme) in [(0.25, Theme::Classic), (2.0, Theme::Fates), (8.0, Theme::Light), (16.0, Theme::Fates)] {
             let scene =
                 Scene { camera: Camera::new([SIDE; 2], scale), theme, topology, rule: Rule::LIFE, generation: 0 };
@@ -226,10 +226,10 @@ mod tests {
     fn a_raster_from_another_device_is_not_loaded() {
         let gpu = crate::testing::gpu();
         let other = block_on(Gpu::open(gpu.adapter.clone())).unwrap();
-        let renderer = Renderer::new(gpu.clone(), wgpu::TextureFormat::Rgba8Unorm);
+        let mut renderer = Renderer::new(gpu.clone(), wgpu::TextureFormat::Rgba8Unorm);
         let can_load = [gpu, other].map(|gpu| {
-            let coverage = Coverage::Texture(gpu.coverage_texture(1, 1), gpu.device.clone());
-            renderer.can_load(&Raster::new(crate::Point::default(), crate::Rect::new(0, 0, 1, 1), 0, coverage))
+            let coverage = Coverage::OnDevice(gpu.keep_raster(gpu.coverage_texture(1, 1)));
+            renderer.load(&Raster::new(crate::Point::default(), crate::Rect::new(0, 0, 1, 1), 0, coverage))
         });
         assert_eq!(can_load, [true, false]);
     }

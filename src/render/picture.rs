@@ -1,5 +1,7 @@
 //! Drawing on the CPU, for files and previews. `shaders/draw.wgsl` does the same for the window.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Camera, Theme};
 use crate::{
     rule::{Rule, Table},
@@ -7,7 +9,7 @@ use crate::{
 };
 
 /// What to draw, apart from the cells.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Scene {
     pub camera: Camera,
     pub theme: Theme,

@@ -14,10 +14,12 @@ pub mod tests;
 
 use std::{fmt, str::FromStr};
 
-pub use grid::RuleAndGrid;
-pub use table::{CENTRE, Counts, Table};
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+
+pub use grid::RuleAndGrid;
+pub use table::{CENTRE, Counts, Table};
 
 /// A two-state rule on the 3×3 neighbourhood.
 ///
@@ -85,5 +87,17 @@ impl fmt::Display for Rule {
 impl fmt::Debug for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Rule({self})")
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

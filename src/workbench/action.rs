@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Seek, SelectionEdit, Source, Speed};
 use crate::{
-    board::EngineKind,
-    library::Entry,
+    engine::EngineKind,
+    format::library::Entry,
     rule::Rule,
     world::{Point, Topology, Transform},
 };

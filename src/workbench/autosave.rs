@@ -12,7 +12,7 @@ use std::{
 use web_time::Instant;
 
 use super::session::Session;
-use crate::{error::Result, files::AtomicFile, format::Format, progress::Progress};
+use crate::{error::Result, format::Format, platform::files::AtomicFile, progress::Progress};
 
 const FOLDER: &str = "autosave-1";
 

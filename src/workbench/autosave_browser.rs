@@ -7,7 +7,6 @@ use web_time::Instant;
 use super::{session::Session, share};
 use crate::{
     error::{Error, Result},
-    page,
     progress::Progress,
 };
 

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::{Floating, Speed, inspect::Fate, op::Op};
 use crate::{
-    board::{EngineKind, Start},
+    board::Start,
+    engine::EngineKind,
     error::Error,
-    library::Entry,
+    format::library::Entry,
     render::Scene,
     rule::Rule,
     world::{Point, Raster, Rect, Soup, Topology, Transform, View},

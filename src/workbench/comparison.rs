@@ -7,13 +7,12 @@ use std::{
 
 use super::Waker;
 use crate::{
-    board::{
-        EngineKind, Machine, Start,
-        compare::{self, Findings, Plan, Sweep},
-    },
+    analysis::compare::{self, Findings, Plan, Sweep},
+    board::Start,
+    engine::{EngineKind, Resources},
     error::{Error, Result},
+    platform::task::{Signal, Task},
     rule::Rule,
-    task::{Signal, Task},
     world::{Density, Edges, Soup, Topology},
 };
 
@@ -37,11 +36,11 @@ fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
 }
 
 impl Comparison {
-    pub fn begin(machine: &Machine, rule: Rule, waker: Waker) -> Self {
+    pub fn begin(resources: &Resources, rule: Rule, waker: Waker) -> Self {
         let standing: Arc<Mutex<Standing>> = Arc::default();
-        let (machine, theirs) = (machine.clone(), standing.clone());
+        let (resources, theirs) = (resources.clone(), standing.clone());
         let work = async move || {
-            if measure_all(&machine, rule, &theirs, &waker).await.is_err() {
+            if measure_all(&resources, rule, &theirs, &waker).await.is_err() {
                 lock(&theirs).findings.gaps.push("Stopped before the end.".to_owned());
             }
             lock(&theirs).done = 1.0;
@@ -68,15 +67,15 @@ impl Drop for Comparison {
 }
 
 /// Fails only when it is stopped.
-async fn measure_all(machine: &Machine, rule: Rule, standing: &Mutex<Standing>, waker: &Waker) -> Result<()> {
+async fn measure_all(resources: &Resources, rule: Rule, standing: &Mutex<Standing>, waker: &Waker) -> Result<()> {
     let progress =
         |_: f64| -> Result<()> { if lock(standing).is_cancelled { Err(Error::interrupted()) } else { Ok(()) } };
     let engines = [EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu];
-    let side = compare::filling_side(machine, &engines, &progress).await? as u32;
+    let side = compare::filling_side(resources, &engines, &progress).await? as u32;
     let topology = Topology::Bounded { width: side, height: side, edges: Edges::Wrap };
     let start = Start { soup: Some(Soup { seed: 1, density: Density::HALF }), ..Start::empty(rule, topology) };
     let plan = Plan { generations: 32, allowance: Duration::from_millis(400), may_extend: true };
-    let mut sweep = Sweep::new(machine, &engines, start, plan, 2.0);
+    let mut sweep = Sweep::new(resources, &engines, start, plan, 2.0);
     while !sweep.is_finished() {
         sweep.measure_next(&progress).await?;
         {

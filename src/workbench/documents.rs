@@ -6,10 +6,9 @@ use super::{Source, command::Event, worker::Worker};
 use crate::{
     board::BoardOptions,
     error::Result,
-    files::{self, AtomicFile},
-    format::{Format, read},
+    format::{Format, read, source},
+    platform::files::{self, AtomicFile},
     render::{self, Animation, Picture, Scene},
-    source,
     text::grouped,
 };
 

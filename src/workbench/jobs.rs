@@ -7,14 +7,15 @@ use super::{
     worker::Worker,
 };
 use crate::{
-    board::{Start, identify::identify},
+    analysis::identify::identify,
+    board::Start,
     error::{Error, Result},
     format::{
-        Format, read,
+        Format, Notes, read,
         write::{self, Description},
     },
     memory::Buffer,
-    world::{Cells, Detail, Edit, Notes, Rect, Topology},
+    world::{Cells, Detail, Edit, Rect, Topology},
 };
 
 /// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
@@ -76,7 +77,7 @@ impl Worker {
             #[cfg(target_family = "wasm")]
             Command::Share => {
                 let progress = self.progress("Making a link");
-                let link = super::share::link(&mut self.session, &crate::page::address(), &progress).await?;
+                let link = super::share::link(&mut self.session, &crate::platform::page::address(), &progress).await?;
                 link.iter().for_each(|_| {
                     self.shared.report(Event::Notice("A link to this board is on the clipboard.".into()))
                 });
@@ -198,7 +199,7 @@ impl Worker {
         let (cells, board) = (self.cells(area).await?, &self.session.board);
         let topology = if area.is_some() { Topology::Plane } else { board.topology() };
         let start = Start { cells, generation: board.generation() % 2, ..Start::empty(board.rule(), topology) };
-        let identity = identify(board.machine(), &start, &self.progress("Identifying")).await?;
+        let identity = identify(board.resources(), &start, &self.progress("Identifying")).await?;
         self.shared
             .report(Event::Notice(format!("{}: {identity}", if area.is_some() { "Selection" } else { "Pattern" })));
         Ok(())

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::command::{Command, Event, Frame, Status};
-use crate::task::{Signal, Task};
+use crate::platform::task::{Signal, Task};
 
 /// Asks the window for a frame.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;

@@ -32,15 +32,6 @@ use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use web_time::Instant;
 
-pub use self::{
-    action::{Action, Tool},
-    command::{Frame, Seek, SelectionEdit, Source, Status},
-    link::Waker,
-    messages::{Message, Question},
-    opening::Opening,
-    pace::Speed,
-    pointer::{Echo, Floating},
-};
 use self::{
     command::{Command, Event, Look},
     comparison::Comparison,
@@ -49,10 +40,20 @@ use self::{
     settings::Settings,
 };
 use crate::{
-    board::{EngineKind, Machine},
+    engine::{EngineKind, Resources},
     error::Error,
     render::{Camera, Scene},
     world::{Point, Rect, Topology},
+};
+
+pub use self::{
+    action::{Action, Tool},
+    command::{Frame, Seek, SelectionEdit, Source, Status},
+    link::Waker,
+    messages::{Message, Question},
+    opening::Opening,
+    pace::Speed,
+    pointer::{Echo, Floating},
 };
 
 pub struct Workbench {
@@ -83,7 +84,7 @@ pub struct Workbench {
     pub wants_minimap: bool,
     /// The cell whose fate is wanted.
     pub inspected: Option<Point>,
-    machine: Machine,
+    resources: Resources,
     link: Link,
     /// As last read or written, and when.
     kept_settings: (Settings, Instant),
@@ -105,11 +106,11 @@ impl Workbench {
     const CLOSE_UP_SCALE: f64 = 4.0;
 
     /// `waker` is called, from any thread, whenever there is something new to show.
-    pub fn new(machine: Machine, opening: Opening, waker: Waker) -> Self {
+    pub fn new(resources: Resources, opening: Opening, waker: Waker) -> Self {
         let (settings, warning) = Settings::load(opening.folder.as_deref());
         let status = Status::of_start(&opening.start, opening.engine);
         let warnings: Vec<String> = warning.into_iter().chain(opening.start.warnings.clone()).collect();
-        let link = worker::spawn(machine.clone(), opening.start, opening.engine, opening.folder.clone(), waker);
+        let link = worker::spawn(resources.clone(), opening.start, opening.engine, opening.folder.clone(), waker);
         let mut workbench = Self {
             camera: Camera::new([800, 600], Self::CLOSE_UP_SCALE),
             tool: Tool::Draw,
@@ -135,7 +136,7 @@ impl Workbench {
             draws_on_device: false,
             wants_minimap: false,
             inspected: None,
-            machine,
+            resources,
             link,
             folder: opening.folder,
             drag: None,
@@ -155,7 +156,7 @@ impl Workbench {
 
     /// The name of the window's adapter.
     pub fn adapter(&self) -> Option<String> {
-        self.machine.open_gpu().map(|gpu| gpu.info.name.clone())
+        self.resources.open_gpu().map(|gpu| gpu.info.name.clone())
     }
 
     pub fn waker(&self) -> Waker {

@@ -77,7 +77,7 @@ impl Op {
         match self {
             Self::Edit(edit) => board.edit(edit, progress).await,
             Self::Line(line, live) => draw(board, *line, *live, progress).await,
-            Self::Stamp(cells) => board.stamp(cells, progress).await,
+            Self::Stamp(cells) => board.add(cells, progress).await,
             Self::Rule(rule) => board.set_rule(*rule).await,
             Self::Reshape(topology) => {
                 let cells = board.cells(topology.area(), progress).await?;
@@ -108,7 +108,7 @@ async fn draw(board: &mut Board, line: Line, live: bool, progress: Progress<'_>)
             (dab.y..dab.bottom())
                 .for_each(|y| Edit::fill(dab, true).apply(Point::new(area.x, y), area.width, bitmap.row_mut(y)));
         }
-        board.edit(&Edit::stamp(bitmap), progress).await?;
+        board.edit(&Edit::add(bitmap), progress).await?;
     }
     Ok(())
 }

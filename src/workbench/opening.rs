@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::Action;
 use crate::{
-    board::{EngineKind, Machine, Start},
+    board::Start,
     device::Gpu,
+    engine::{EngineKind, Resources},
     error::Error,
 };
 
@@ -28,7 +29,7 @@ impl Opening {
     }
 
     /// The side of a first soup that the machine can run at a lively pace.
-    pub fn suitable_side(machine: &Machine, gpu: &Gpu, engine: EngineKind) -> u64 {
+    pub fn suitable_side(resources: &Resources, gpu: &Gpu, engine: EngineKind) -> u64 {
         let side = match (engine, gpu.info.device_type) {
             (EngineKind::Reference, _) => 1024,
             _ if cfg!(target_family = "wasm") => 1024,
@@ -37,6 +38,6 @@ impl Opening {
             (_, wgpu::DeviceType::DiscreteGpu) => 16384,
             _ => 8192,
         };
-        side.min(Machine::largest_square(engine, machine.memory.free()) / 2).max(1)
+        side.min(engine.maker().largest_square(resources.memory.free()) / 2).max(1)
     }
 }

@@ -5,7 +5,7 @@ use super::{
     comparison::Comparison, op::Op,
 };
 use crate::{
-    board::EngineKind,
+    engine::EngineKind,
     world::{Density, Edit, Paint, Rect, Soup, Topology},
 };
 
@@ -117,7 +117,7 @@ impl Workbench {
             #[cfg(target_family = "wasm")]
             Action::Share => self.link.send(Command::Share),
             Action::Compare => {
-                self.comparison = Some(Comparison::begin(&self.machine, self.status.rule, self.link.waker()))
+                self.comparison = Some(Comparison::begin(&self.resources, self.status.rule, self.link.waker()))
             }
             Action::StopComparing => self.comparison.iter().for_each(Comparison::stop),
             Action::Answer(yes) => self.answer(yes),

@@ -8,11 +8,13 @@ use super::{
     op::Op,
 };
 use crate::{
-    board::{Board, EngineKind, Machine, Start},
+    board::{Board, Start},
+    engine::{EngineKind, Resources},
     error::{ErrorKind, Result},
+    format::Notes,
     memory::Lease,
     progress::{Progress, UNWATCHED},
-    world::{Edit, Notes},
+    world::Edit,
 };
 
 /// Edits up to this many cells keep a before-image.
@@ -33,9 +35,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub async fn new(machine: &Machine, engine: EngineKind, start: Start, progress: Progress<'_>) -> Result<Self> {
+    pub async fn new(resources: &Resources, engine: EngineKind, start: Start, progress: Progress<'_>) -> Result<Self> {
         let (board, now) =
-            (start.build(machine, engine, progress).await?, Moment { entries: 1, generation: start.generation });
+            (start.build(resources, engine, progress).await?, Moment { entries: 1, generation: start.generation });
         Ok(Self {
             journal: board.memory().lease(),
             board,
@@ -89,10 +91,10 @@ impl Session {
     }
 
     /// Gives back the memory that only saves time, and says whether there was any.
-    pub fn shed(&mut self) -> bool {
+    pub fn free_caches(&mut self) -> bool {
         let free = self.board.memory().free();
         self.shed_history();
-        self.board.shed();
+        self.board.free_caches();
         self.board.memory().free() > free
     }
 
@@ -102,10 +104,10 @@ impl Session {
         self.history.bytes() < bytes
     }
 
-    /// Works for one stint, and returns the generations finished.
+    /// Works for one request, and returns the generations finished.
     pub async fn advance(&mut self, generations: u128) -> Result<u128> {
         let began = Instant::now();
-        let result = self.board.advance(generations, self.board.machine().stint()).await;
+        let result = self.board.advance(generations, self.board.resources().step_time()).await;
         self.work += began.elapsed().as_secs_f64();
         let done = self.board.generation() - self.now.generation;
         self.now.generation += done;
@@ -187,7 +189,7 @@ impl Session {
         let Some((area, cells)) = entry.before.as_ref().filter(|_| is_at_hand) else { return Ok(false) };
         self.is_torn = true;
         self.board.edit(&Edit::fill(*area, false), UNWATCHED).await?;
-        self.board.stamp(cells, UNWATCHED).await?;
+        self.board.add(cells, UNWATCHED).await?;
         (self.now.entries, self.is_torn) = (self.now.entries - 1, false);
         Ok(true)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Speed;
-use crate::{error::Result, files, render::Theme};
+use crate::{error::Result, platform::files, render::Theme};
 
 const FILE: &str = "settings.json";
 const VERSION: u32 = 1;

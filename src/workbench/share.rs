@@ -7,14 +7,14 @@ use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 
 use super::session::Session;
 use crate::{
-    board::{BoardOptions, EngineKind, Start},
+    board::{BoardOptions, Start},
     count,
+    engine::EngineKind,
     error::{Error, Result},
-    files,
-    format::{Format, read},
+    format::{Format, read, source},
     memory::Ledger,
+    platform::files,
     progress::Progress,
-    source,
     text::excerpt,
     world::{Detail, Edges},
 };

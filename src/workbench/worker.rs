@@ -14,17 +14,18 @@ use super::{
     watch::Watch,
 };
 use crate::{
-    board::{EngineKind, Machine, Start},
+    board::Start,
+    engine::{EngineKind, Resources},
     error::{Error, ErrorKind, Result},
-    task::{self, Task},
+    platform::task::{self, Task},
 };
 
-pub fn spawn(machine: Machine, start: Start, engine: EngineKind, folder: Option<PathBuf>, waker: Waker) -> Link {
+pub fn spawn(resources: Resources, start: Start, engine: EngineKind, folder: Option<PathBuf>, waker: Waker) -> Link {
     let shared = Shared::new(waker);
     let theirs = shared.clone();
     let work = async move || {
         let progress = reporter(theirs.clone(), Status::of_start(&start, engine), "Starting", u64::MAX);
-        match Session::new(&machine, engine, start, &progress).await {
+        match Session::new(&resources, engine, start, &progress).await {
             Ok(session) => Worker::new(session, theirs, folder).run().await,
             Err(error) => theirs.report(Event::CannotStart(error)),
         }
@@ -225,7 +226,8 @@ impl Worker {
                 false => Err(Error::input("the board could not be rebuilt").advise("open or clear a board")),
             };
             let Err(error) = result else { return };
-            if may_repeat && error.kind() == ErrorKind::Memory && self.session.is_whole() && self.session.shed() {
+            if may_repeat && error.kind() == ErrorKind::Memory && self.session.is_whole() && self.session.free_caches()
+            {
                 continue;
             }
             let is_device_lost = self.is_device_lost(&error);
@@ -278,7 +280,7 @@ impl Worker {
         self.device_losses.push(Instant::now());
         let deadline = Instant::now() + Duration::from_secs(5);
         while self.device_losses.len() <= 2 && Instant::now() < deadline && !self.shared.is_closed() {
-            if self.session.board.machine().open_gpu().is_some_and(|gpu| gpu.check().is_ok()) {
+            if self.session.board.resources().open_gpu().is_some_and(|gpu| gpu.check().is_ok()) {
                 return true;
             }
             self.shared.publish(|_| ());

@@ -1,9 +1,11 @@
 //! A dense rectangle of cells: what engines exchange.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Point, Rect, Span, bits};
 
 /// The cells of an area, row by row, packed as in [`bits`]. Bits past the width are zero.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bitmap {
     area: Rect,
     words: Vec<u64>,

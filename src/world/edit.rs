@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Bitmap, Point, Rect, Soup, bits};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Paint {
     Fill(bool),
     Invert,
     /// Replaces the area with a soup counted from the area's corner.
     Soup(Soup),
     /// Adds the live cells of a bitmap of the same area.
-    Stamp(Arc<Bitmap>),
+    Add(Arc<Bitmap>),
 }
 
 /// Engines ignore the part of an edit that is off their board.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
     pub area: Rect,
     pub paint: Paint,
@@ -30,8 +32,8 @@ impl Edit {
         Self { area, paint: Paint::Soup(soup) }
     }
 
-    pub fn stamp(bitmap: Bitmap) -> Self {
-        Self { area: bitmap.area(), paint: Paint::Stamp(Arc::new(bitmap)) }
+    pub fn add(bitmap: Bitmap) -> Self {
+        Self { area: bitmap.area(), paint: Paint::Add(Arc::new(bitmap)) }
     }
 
     pub fn can_add_cells(&self) -> bool {
@@ -45,7 +47,7 @@ impl Edit {
             Paint::Fill(live) => *live,
             Paint::Invert => !old,
             Paint::Soup(soup) => soup.word((x / 64) as u32, y as u32) >> (x % 64) & 1 == 1,
-            Paint::Stamp(bitmap) => old || bitmap.get(at),
+            Paint::Add(bitmap) => old || bitmap.get(at),
         }
     }
 
@@ -69,7 +71,7 @@ impl Edit {
                     bits::window(&pair, (x - shift) & 63)
                 });
             }
-            Paint::Stamp(bitmap) => {
+            Paint::Add(bitmap) => {
                 // Leaving the empty ends alone spares a sparse board's untouched pages.
                 let source = bitmap.row(start.y);
                 let live =

@@ -5,13 +5,15 @@ use std::{
     ops::{Add, Sub},
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 
 /// No cell lies further than this from the origin, so sums and differences of coordinates fit in an `i64`.
 pub const COORDINATE_LIMIT: i64 = 1 << 60;
 
 /// The position of a cell. `x` grows rightwards and `y` downwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Point {
     /// The column.
     pub x: i64,
@@ -56,7 +58,7 @@ impl fmt::Display for Point {
 }
 
 /// A rectangle of cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rect {
     /// The leftmost column.
     pub x: i64,

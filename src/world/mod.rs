@@ -7,7 +7,7 @@ mod census;
 pub mod digest;
 mod edit;
 mod geometry;
-mod pattern;
+
 mod raster;
 mod soup;
 mod spans;
@@ -22,7 +22,7 @@ pub use cells::Cells;
 pub use census::{Census, Detail};
 pub use edit::{Edit, Paint};
 pub use geometry::{COORDINATE_LIMIT, Point, Rect};
-pub use pattern::{Notes, Pattern, Placement};
+
 pub use raster::{Coverage, Raster, View};
 pub use soup::{Density, Soup};
 pub use spans::{Span, SpanSink, Spans};

@@ -1,9 +1,11 @@
 //! The screen-sized summary of a board that is all the renderer sees.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Point, Rect};
 
 /// A request for a raster: these cells, in square blocks of `2^level` on a side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub area: Rect,
     pub level: u32,
@@ -22,14 +24,14 @@ impl View {
 }
 
 /// One byte for each block, row by row: how full it is, from 0 to 255. Only an empty block is 0.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Coverage {
     Bytes(Vec<u8>),
-    /// An `R8Uint` texture, and the device that it is on.
-    Texture(wgpu::Texture, wgpu::Device),
+    /// The handle of bytes that were left on the GPU. It means something only to the device that gave it.
+    OnDevice(u64),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Raster {
     /// The top-left cell of the top-left block. Everything outside the raster is dead or out of view.
     pub origin: Point,

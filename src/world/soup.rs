@@ -4,10 +4,12 @@
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 
 /// The chance that a cell is live, in units of 2^-31.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Density(u32);
 
 impl Density {
@@ -23,7 +25,7 @@ impl Density {
         Ok(Self((fraction * f64::from(Self::FULL)).round() as u32))
     }
 
-    #[cfg(target_family = "wasm")]
+    #[cfg(feature = "window")]
     pub fn fraction(self) -> f64 {
         f64::from(self.0) / f64::from(Self::FULL)
     }
@@ -37,12 +39,15 @@ impl FromStr for Density {
     type Err = Error;
     fn from_str(text: &str) -> Result<Self> {
         let (number, scale) = text.trim().strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-        let number: f64 = number.trim().parse().map_err(|_| Error::input("expected a density such as 0.3 or 30%"))?;
+        let number: f64 = number
+            .trim()
+            .parse()
+            .map_err(|error| Error::input("expected a density such as 0.3 or 30%").caused_by(error))?;
         Self::new(number / scale)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Soup {
     pub seed: u64,
     pub density: Density,

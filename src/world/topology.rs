@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Rect;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
 
 /// What lies past the edge of a bounded board.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Edges {
     /// The opposite edge: the board is a torus.
@@ -16,7 +19,7 @@ pub enum Edges {
     Dead,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topology {
     Plane,
     Bounded { width: u32, height: u32, edges: Edges },
@@ -59,7 +62,8 @@ impl Topology {
         let side = |start: i64, end: i64| (-2 * start).max(2 * end - 1);
         let (width, height) = (side(bounds.x, bounds.right()), side(bounds.y, bounds.bottom()));
         Err(Error::input(format!("the pattern is {bounds}, and does not fit the {}×{} board", area.width, area.height))
-            .advise(format!("it needs at least --size {width}x{height}, or --size unbounded")))
+            .advise(Advice::EnlargeTo(width, height))
+            .or_advise(Advice::UsePlane))
     }
 }
 

@@ -1,9 +1,11 @@
 //! Quarter turns and flips.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Bitmap, Cells, Point, Rect, Span, SpanSink, Spans, bits};
 use crate::{error::Result, memory::Ledger, progress::Progress};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Transform {
     Clockwise,
     Anticlockwise,

@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod architecture;
 mod cases;
 #[cfg(feature = "mpi")]
 mod cluster;

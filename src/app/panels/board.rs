@@ -4,7 +4,8 @@ use egui::{ComboBox, Ui};
 
 use super::{Controls, field, show_error, toolbar};
 use crate::{
-    board::{EngineKind, Size},
+    board::Size,
+    engine::EngineKind,
     error::Result,
     render::Theme,
     rule::{Rule, RuleAndGrid, names::NAMED},

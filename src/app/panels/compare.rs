@@ -5,7 +5,7 @@ use egui_plot::{Line, Plot, Points};
 
 use super::Controls;
 use crate::{
-    board::compare::{self, Contender, Findings},
+    analysis::compare::{self, Contender, Findings},
     text::metric,
     workbench::{Action, comparison::Comparison},
 };

@@ -4,7 +4,7 @@ use egui::{Color32, RichText, Ui};
 
 use super::{Controls, cell_picture};
 use crate::{
-    library::ENTRIES,
+    format::library::ENTRIES,
     memory::Ledger,
     progress::UNWATCHED,
     workbench::{Action, Source},

@@ -139,9 +139,9 @@ fn field(ui: &mut Ui, text: &mut String, label: &str, width: f32) -> bool {
     let response = ui.add(egui::TextEdit::singleline(text).desired_width(width)).labelled_by(caption.id);
     // A phone opens its keyboard only for the browser's own fields.
     #[cfg(target_family = "wasm")]
-    if response.clicked() && crate::page::was_touched() {
+    if response.clicked() && crate::platform::page::was_touched() {
         response.surrender_focus();
-        return crate::page::ask(label, text).map(|answer| *text = answer).is_some();
+        return crate::platform::page::ask(label, text).map(|answer| *text = answer).is_some();
     }
     response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }

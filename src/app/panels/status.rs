@@ -6,7 +6,7 @@ use egui::{Frame, Label, ProgressBar, RichText, Ui};
 
 use super::Controls;
 use crate::{
-    board::EngineKind,
+    engine::EngineKind,
     text::{excerpt, grouped, metric},
     workbench::Action,
     world::Point,

@@ -8,7 +8,7 @@ mod plane;
 mod sample;
 mod tile;
 mod wake;
-mod workers;
+
 mod woven;
 
 use std::ops::Range;
@@ -17,7 +17,6 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
-pub use self::workers::Workers;
 use self::{
     kernel::Kernel,
     plane::Plane,
@@ -26,12 +25,13 @@ use self::{
     wake::{Activity, Patches},
 };
 use super::{
-    Engine, Grid, Stint,
+    Engine, Grid, Maker, Resources, StepRequest, Workers,
     sleep::{Clock, Pass},
 };
 use crate::{
     error::Result,
-    memory,
+    memory::{self, Lease},
+    progress::Progress,
     world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View},
 };
 
@@ -42,20 +42,31 @@ pub struct Options {
     pub sleeping: bool,
 }
 
-/// The vector instruction sets that this machine has, from the widest, each with its name.
-pub fn levels() -> Vec<(&'static str, Level)> {
-    let best = Level::new();
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let vector = [
-        ("avx512", best.as_avx512().map(Level::Avx512)),
-        ("avx2", best.as_avx2().map(Level::Avx2)),
-        ("sse2", best.as_sse2().map(Level::Sse2)),
-    ];
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    let vector =
-        [(if cfg!(target_arch = "aarch64") { "neon" } else { "simd128" }, (!best.is_fallback()).then_some(best))];
-    let vector = vector.into_iter().filter_map(|(name, level)| Some((name, level?)));
-    vector.chain([("portable", Level::fallback())]).collect()
+const NAME: &str = "cpu";
+
+pub struct CpuMaker;
+
+#[async_trait(?Send)]
+impl Maker for CpuMaker {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn bytes_for(&self, area: Rect) -> u128 {
+        let tiles =
+            u128::from(area.width.div_ceil(tile::WIDTH as u64)) * u128::from(area.height.div_ceil(tile::HEIGHT as u64));
+        2 * Plane::bytes_for(area) + CountMap::bytes_for(area) + tiles * size_of::<(u64, Activity, bool)>() as u128
+    }
+
+    fn device(&self, resources: &Resources) -> String {
+        resources.describe_cpu(resources.threads())
+    }
+
+    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
+        let (lease, sleeping) = (self.reserve(grid.area, &resources.memory)?, !resources.options.no_sleep);
+        let options = Options { workers: resources.workers.clone(), level: resources.vectors(), sleeping };
+        Ok(Box::new(Cpu { lease, ..Cpu::new(grid, options)? }))
+    }
 }
 
 pub struct Cpu {
@@ -65,21 +76,16 @@ pub struct Cpu {
     target: Plane,
     clock: Clock,
     /// For each tile, row by row.
-    stamps: Vec<u64>,
+    change_times: Vec<u64>,
     activity: Vec<Activity>,
     /// The tiles that the present pass has yet to do.
     due: Vec<bool>,
     kernel: Option<Kernel>,
     counts: CountMap,
+    lease: Lease,
 }
 
 impl Cpu {
-    pub fn bytes_for(area: Rect) -> u128 {
-        let tiles =
-            u128::from(area.width.div_ceil(tile::WIDTH as u64)) * u128::from(area.height.div_ceil(tile::HEIGHT as u64));
-        2 * Plane::bytes_for(area) + CountMap::bytes_for(area) + tiles * size_of::<(u64, Activity, bool)>() as u128
-    }
-
     pub fn new(grid: Grid, options: Options) -> Result<Self> {
         let (source, target) = (Plane::new(grid.area)?, Plane::new(grid.area)?);
         let tiles = source.tile_columns() * source.tile_rows();
@@ -90,11 +96,12 @@ impl Cpu {
             source,
             target,
             clock,
-            stamps: vec![0; tiles],
+            change_times: vec![0; tiles],
             activity: memory::zeroed(tiles)?,
             due: vec![false; tiles],
             kernel: None,
             counts,
+            lease: Lease::default(),
         })
     }
 
@@ -105,15 +112,17 @@ impl Cpu {
         }
         let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.options.level));
         let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
-        let tiles =
-            self.due.chunks_mut(columns).zip(self.stamps.chunks_mut(columns).zip(self.activity.chunks_mut(columns)));
+        let tiles = self
+            .due
+            .chunks_mut(columns)
+            .zip(self.change_times.chunks_mut(columns).zip(self.activity.chunks_mut(columns)));
         let rows = self.target.tile_rows_mut().zip(tiles).enumerate();
         let rows: Vec<_> = rows.filter(|(_, (_, (due, _)))| due.contains(&true)).collect();
         let first_row = rows.first().map(|&(row, _)| row);
         let awake = rows.iter().flat_map(|(_, (_, (due, (_, activity))))| due.iter().zip(activity.iter()));
         let patches: u64 = awake.filter(|&(&due, _)| due).map(|(_, activity)| u64::from(activity.awake.count())).sum();
         let cells = patches * 64 * wake::PATCH_ROWS as u64 * u64::from(pass.kind.generations) / 32;
-        self.options.workers.for_cells(cells).each(rows, |(row, (target, (due, (stamps, activity))))| {
+        self.options.workers.for_cells(cells).each(rows, |(row, (target, (due, (change_times, activity))))| {
             let mut must_progress = Some(row) == first_row;
             for (column, due) in due.iter_mut().enumerate().filter(|(_, due)| **due) {
                 if !std::mem::take(&mut must_progress) && Instant::now() >= deadline {
@@ -124,7 +133,7 @@ impl Cpu {
                     kernel.step(&Tile { source, edges, block }, pass.kind, target, &mut changed);
                 }
                 if changed != Patches::default() {
-                    (stamps[column], activity[column].changed) = (pass.stamp, changed);
+                    (change_times[column], activity[column].changed) = (pass.time, changed);
                 }
                 *due = false;
             }
@@ -134,22 +143,34 @@ impl Cpu {
 
     /// The words of a row of tiles that have ever held a cell.
     fn used_words(&self, tile_row: usize) -> Range<usize> {
-        let stamps = &self.stamps[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
-        let (first, last) = (stamps.iter().position(|&s| s != 0), stamps.iter().rposition(|&s| s != 0));
+        let change_times = &self.change_times[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
+        let (first, last) = (change_times.iter().position(|&s| s != 0), change_times.iter().rposition(|&s| s != 0));
         first.zip(last).map_or(0..0, |(first, last)| self.source.words_of(first).start..self.source.words_of(last).end)
     }
 }
 
 #[async_trait(?Send)]
 impl Engine for Cpu {
-    async fn advance(&mut self, stint: Stint) -> Result<u128> {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn area(&self) -> Option<Rect> {
+        Some(self.grid.area)
+    }
+
+    fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    async fn advance(&mut self, request: StepRequest) -> Result<u128> {
         let mut done = 0;
-        while done < stint.generations && (done == 0 || Instant::now() < stint.deadline) {
-            let (pass, is_new) = self.clock.pass(stint.after(done), tile::DEPTH as u32);
+        while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
+            let (pass, is_new) = self.clock.pass(request.after(done), tile::DEPTH as u32);
             if is_new {
-                wake::wake(&self.source, self.grid.edges, pass, &self.stamps, &mut self.activity, &mut self.due);
+                wake::wake(&self.source, self.grid.edges, pass, &self.change_times, &mut self.activity, &mut self.due);
             }
-            if !self.work(pass, stint.deadline) {
+            if !self.work(pass, request.deadline) {
                 break;
             }
             self.clock.finish_pass();
@@ -159,19 +180,19 @@ impl Engine for Cpu {
         Ok(done)
     }
 
-    async fn edit(&mut self, edit: &Edit) -> Result<()> {
+    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
         let board = self.grid.area;
         let Some(area) = edit.area.intersection(board) else { return Ok(()) };
         let local = area.moved(Point::default() - board.origin());
-        let (columns, stride, stamp) = (self.source.tile_columns(), self.source.stride(), self.clock.edit());
+        let (columns, stride, time) = (self.source.tile_columns(), self.source.stride(), self.clock.edit());
         let touched = local.x as usize / tile::WIDTH..(local.right() as usize).div_ceil(tile::WIDTH);
-        let rows = self.source.tile_rows_mut().zip(self.stamps.chunks_mut(columns)).enumerate();
+        let rows = self.source.tile_rows_mut().zip(self.change_times.chunks_mut(columns)).enumerate();
         let rows = rows.take((local.bottom() as usize).div_ceil(tile::HEIGHT)).skip(local.y as usize / tile::HEIGHT);
-        self.options.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, stamps))| {
+        self.options.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, change_times))| {
             for (row, y) in words.chunks_mut(stride).zip(board.y + (index * tile::HEIGHT) as i64..) {
                 edit.apply(Point::new(board.x, y), board.width, row);
             }
-            stamps[touched.clone()].fill(stamp);
+            change_times[touched.clone()].fill(time);
         });
         Ok(())
     }
@@ -203,7 +224,7 @@ impl Engine for Cpu {
         let coverage = if view.level < CountMap::LEVEL {
             sample::from_cells(&self.source, blocks, view.level, workers, level)
         } else {
-            self.counts.refresh(&self.source, &self.stamps, self.clock.next_change(), workers, level)?;
+            self.counts.refresh(&self.source, &self.change_times, self.clock.next_change(), workers, level)?;
             self.counts.coverage(blocks, view.level, workers)
         };
         Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tile;
-use crate::{error::Result, memory, world::Rect};
+use crate::{error::Result, memory, platform::hints, world::Rect};
 
 /// Bits past the width are zero.
 pub struct Plane {
@@ -38,7 +38,7 @@ impl Plane {
         let (stride, height) = (stride_for(area.width) as usize, area.height as usize);
         let words = memory::zeroed(stride * height + 2 * PADDING)?;
         // Each row of a tile on a wide board is in another small page.
-        memory::prefer_large_pages(&words);
+        hints::prefer_large_pages(&words);
         Ok(Self { width: area.width as usize, height, stride, words })
     }
 

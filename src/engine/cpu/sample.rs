@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::{plane::Plane, tile, workers::Workers};
+use super::{plane::Plane, tile};
 use crate::{
+    engine::Workers,
     error::Result,
     memory,
     world::{Coverage, Raster, Rect},
@@ -85,7 +86,7 @@ impl CountMap {
     pub fn refresh(
         &mut self,
         plane: &Plane,
-        stamps: &[u64],
+        change_times: &[u64],
         next_change: u64,
         workers: &Workers,
         vectors: Level,
@@ -96,11 +97,11 @@ impl CountMap {
             (self.counts, self.stale_since) = (memory::zeroed(self.width * plane.height.div_ceil(Self::SIDE))?, 1);
         }
         let (width, since) = (self.width, std::mem::replace(&mut self.stale_since, next_change));
-        let rows = self.counts.chunks_mut(width * TILE.1).zip(stamps.chunks(plane.tile_columns())).enumerate();
-        let stale = rows.filter(|(_, (_, stamps))| stamps.iter().any(|&stamp| stamp >= since));
-        workers.each(stale.collect(), |(tile_row, (counts, stamps))| {
+        let rows = self.counts.chunks_mut(width * TILE.1).zip(change_times.chunks(plane.tile_columns())).enumerate();
+        let stale = rows.filter(|(_, (_, change_times))| change_times.iter().any(|&time| time >= since));
+        workers.each(stale.collect(), |(tile_row, (counts, change_times))| {
             let mut first = 0;
-            for run in stamps.chunk_by(|&a, &b| (a >= since) == (b >= since)) {
+            for run in change_times.chunk_by(|&a, &b| (a >= since) == (b >= since)) {
                 let blocks = first..(first + run.len() * TILE.0).min(width);
                 first = blocks.end;
                 for (row, y) in counts.chunks_mut(width).zip(tile_row * TILE.1..).filter(|_| run[0] >= since) {

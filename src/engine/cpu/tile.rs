@@ -14,7 +14,7 @@ use super::{
     wake::{PATCH_ROWS, Patches},
 };
 use crate::{
-    memory::prefetch,
+    platform::hints::prefetch,
     world::{Edges, bits},
 };
 

@@ -96,12 +96,19 @@ pub struct Activity {
 
 /// Sets what is awake for a new pass. `due` marks the tiles that have any, so that the others are never looked at.
 /// Each slice has an item for each tile, row by row.
-pub fn wake(plane: &Plane, edges: Edges, pass: Pass, stamps: &[u64], activity: &mut [Activity], due: &mut [bool]) {
+pub fn wake(
+    plane: &Plane,
+    edges: Edges,
+    pass: Pass,
+    change_times: &[u64],
+    activity: &mut [Activity],
+    due: &mut [bool],
+) {
     let columns = plane.tile_columns();
     due.fill(false);
-    for (index, &stamp) in stamps.iter().enumerate().filter(|&(_, &stamp)| stamp >= pass.wake_since) {
+    for (index, &time) in change_times.iter().enumerate().filter(|&(_, &time)| time >= pass.wake_since) {
         // They tell of one pass, so they serve only if that was the last and nothing has touched the tile since.
-        let changed = if pass.is_repeat && stamp == pass.wake_since { activity[index].changed } else { Patches::ALL };
+        let changed = if pass.is_repeat && time == pass.wake_since { activity[index].changed } else { Patches::ALL };
         for Block { words, rows } in changed.blocks(plane.tile(index % columns, index / columns)) {
             for cells in reached(words.start * 64..plane.width.min(words.end * 64), plane.width, edges) {
                 for rows in reached(rows.clone(), plane.height, edges) {

@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::{
     GpuEngine,
     layout::{Band, Items, STRIP_CELLS},
-    shader,
+    source::shader,
 };
 use crate::{
     device::{

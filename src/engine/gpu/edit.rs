@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::{
     GpuEngine,
     layout::{Band, Items},
-    shader,
+    source::shader,
 };
 use crate::{
     device::{
@@ -26,7 +26,7 @@ pub struct EditJob {
     band: Band,
     items: Items,
     paint: u32,
-    stamp: u32,
+    time: u32,
     left: u32,
     right: u32,
     offset: [u32; 2],
@@ -38,7 +38,7 @@ pub struct EditJob {
 impl GpuEngine {
     pub(super) async fn paint(&mut self, edit: &Edit) -> Result<()> {
         let Some(area) = edit.area.intersection(self.grid.area) else { return Ok(()) };
-        let job = EditJob { stamp: self.clock.edit() as u32, ..EditJob::zeroed() };
+        let job = EditJob { time: self.clock.edit() as u32, ..EditJob::zeroed() };
         let origin = edit.area.origin();
         match &edit.paint {
             Paint::Fill(live) => self.paint_area(area, origin, EditJob { paint: (*live).into(), ..job }, &[0]).await?,
@@ -47,7 +47,7 @@ impl GpuEngine {
                 let job = EditJob { paint: 3, seed: soup.seed, density: soup.density.units(), ..job };
                 self.paint_area(area, origin, job, &[0]).await?;
             }
-            Paint::Stamp(bitmap) => {
+            Paint::Add(bitmap) => {
                 let job = EditJob { paint: 4, bitmap_stride: bitmap.stride() as u32, ..job };
                 for strip in bitmap.area().strips() {
                     let Some(part) = strip.intersection(area) else { continue };
@@ -57,15 +57,15 @@ impl GpuEngine {
                 }
             }
         }
-        self.batch.finish().await
+        Ok(())
     }
 
     /// `origin` is the corner of the soup, or of the bitmap in `words`.
     async fn paint_area(&mut self, area: Rect, origin: Point, job: EditJob, words: &[u64]) -> Result<()> {
         let bitmap =
-            self.gpu.buffer("stamp", size_of_val(words) as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+            self.gpu.buffer("bitmap", size_of_val(words) as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         self.gpu.queue.write_buffer(&bitmap, 0, bytemuck::cast_slice(words));
-        let (corner, stamps) = (self.grid.area.origin(), self.stamps.clone());
+        let (corner, change_times) = (self.grid.area.origin(), self.change_times.clone());
         let (area, offset) = (area.moved(Point::default() - corner), corner - origin);
         let job = EditJob {
             left: area.x as u32,
@@ -74,7 +74,7 @@ impl GpuEngine {
             ..job
         };
         for part in self.layout.parts(area) {
-            let buffers = [&self.source(part.index), &stamps, &bitmap];
+            let buffers = [&self.source(part.index), &change_times, &bitmap];
             let job = |items: Items| EditJob { band: part.band, items, ..job };
             self.run(&EDIT, &buffers, (part.strips.clone(), part.rows.clone()), self.pace(2), job).await?;
         }

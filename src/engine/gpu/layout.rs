@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Shape;
 use crate::{
     engine::bands,
-    error::{Error, Result},
+    error::{Advice, Error, Result},
     world::Rect,
 };
 
@@ -106,7 +106,7 @@ impl Layout {
         if u64::from(strips) > most_strips {
             let widest = most_strips * u64::from(STRIP_CELLS);
             return Err(Error::input(format!("a board {width} cells wide is past the GPU engine's limit of {widest}"))
-                .advise("use --engine cpu, which has no such limit"));
+                .advise(Advice::UseEngine("cpu".into())));
         }
         let spare = band_bytes(area.width, shape, 0);
         let tile_rows = (most_bytes - spare) / (band_bytes(area.width, shape, 1) - spare);

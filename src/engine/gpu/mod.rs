@@ -5,6 +5,7 @@
 mod census;
 mod edit;
 mod layout;
+mod maker;
 mod prepare;
 mod read;
 mod sample;
@@ -13,6 +14,7 @@ mod source;
 mod step;
 #[cfg(test)]
 mod tests;
+pub mod tuning;
 
 use std::{ops::Range, sync::Arc};
 
@@ -20,29 +22,25 @@ use async_trait::async_trait;
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
-pub use self::{
-    layout::band_bytes,
-    shape::Shape,
-    source::{kernel_version, step_shader},
-};
 use self::{
     layout::{Band, DEFAULT_BAND_BYTES, Items, Layout},
     step::Stepper,
 };
-use super::{Engine, Grid, Stint, sleep::Clock};
+use super::{Engine, Grid, StepRequest, sleep::Clock};
 use crate::{
     device::{Batch, Gpu, Groups, Program},
-    error::{Error, ErrorKind, Result},
+    error::{Advice, Error, ErrorKind, Result},
+    memory::Lease,
+    progress::Progress,
     world::{Bitmap, Census, Detail, Edit, Raster, Rect, View},
 };
 
-/// A shader's text: `layout.wgsl` and then the files named.
-macro_rules! shader {
-    ($($name:literal),+) => {
-        concat!(include_str!("../../../shaders/layout.wgsl"), $("\n", include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+)
-    };
-}
-use shader;
+pub use self::{
+    layout::band_bytes,
+    maker::{GpuMaker, is_worth_using, tuned_filling_side},
+    shape::Shape,
+    source::{kernel_version, step_shader},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -53,6 +51,8 @@ pub struct Options {
     /// The work in one submission, in cell updates of Life.
     pub slice_updates: u64,
 }
+
+const NAME: &str = "gpu";
 
 pub struct GpuEngine {
     gpu: Arc<Gpu>,
@@ -66,17 +66,14 @@ pub struct GpuEngine {
     /// Which of each pair holds the board.
     side: usize,
     /// For each tile, when it last changed.
-    stamps: Buffer,
+    change_times: Buffer,
     clock: Clock,
     stepper: Stepper,
     count_map: sample::CountMap,
+    lease: Lease,
 }
 
 impl GpuEngine {
-    pub fn bytes_for(area: Rect) -> u128 {
-        Layout::bytes_for(area)
-    }
-
     /// Bands are as large as the options and the adapter allow, unless the card has no free runs of memory that long.
     pub async fn new(gpu: Arc<Gpu>, grid: Grid, options: Options) -> Result<Self> {
         let band_bytes = options.band_bytes.min(gpu.largest_binding());
@@ -95,12 +92,15 @@ impl GpuEngine {
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let pair = |band: &Band| ["ping", "pong"].map(|label| gpu.buffer(label, band.bytes(), BufferUsages::STORAGE));
         let cells = layout.bands.iter().map(pair).collect();
-        if out_of_memory.pop().await.is_some() {
+        if let Some(refusal) = out_of_memory.pop().await {
             let error = format!(
                 "{} has too little free memory for a {}×{} board",
                 gpu.info.name, grid.area.width, grid.area.height
             );
-            return Err(Error::memory(error).advise("use a smaller board, or --engine cpu"));
+            return Err(Error::memory(error)
+                .caused_by(refusal)
+                .advise("use a smaller board")
+                .or_advise(Advice::UseEngine("cpu".into())));
         }
         let engine = Self {
             is_software: gpu.is_software(),
@@ -109,10 +109,11 @@ impl GpuEngine {
             batch: Batch::new(gpu.clone())?,
             cells,
             side: 0,
-            stamps: gpu.buffer("stamps", 4 * u64::from(layout.tiles()), BufferUsages::STORAGE),
+            change_times: gpu.buffer("change_times", 4 * u64::from(layout.tiles()), BufferUsages::STORAGE),
             clock: Clock::new(options.sleeping),
             stepper: Stepper::new(&gpu, &layout),
             count_map: sample::CountMap::default(),
+            lease: Lease::default(),
             layout,
             gpu,
         };
@@ -172,16 +173,46 @@ struct Pace {
 
 #[async_trait(?Send)]
 impl Engine for GpuEngine {
-    async fn advance(&mut self, stint: Stint) -> Result<u128> {
-        self.step(stint).await
+    fn name(&self) -> &'static str {
+        NAME
     }
 
-    async fn edit(&mut self, edit: &Edit) -> Result<()> {
+    fn area(&self) -> Option<Rect> {
+        Some(self.grid.area)
+    }
+
+    fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    async fn advance(&mut self, request: StepRequest) -> Result<u128> {
+        self.step(request).await
+    }
+
+    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
         self.paint(edit).await
     }
 
+    async fn finish(&mut self) -> Result<()> {
+        self.batch.finish().await
+    }
+
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
-        self.read_cells(area).await
+        let mut bitmap = Bitmap::new(area);
+        for strip in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
+            let later = self.start_read(strip, bitmap).await?;
+            self.batch.finish().await?;
+            bitmap = later.await?;
+        }
+        Ok(bitmap)
+    }
+
+    #[cfg(any(test, feature = "window"))]
+    async fn read_later(&mut self, area: Rect) -> Result<super::Later<Bitmap>> {
+        match area.intersection(self.grid.area) {
+            Some(part) => self.start_read(part, Bitmap::new(area)).await,
+            None => Ok(Box::pin(std::future::ready(Ok(Bitmap::new(area))))),
+        }
     }
 
     async fn census(&mut self, detail: Detail) -> Result<Census> {

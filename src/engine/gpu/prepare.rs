@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     GpuEngine,
     layout::{Band, GHOST_ROWS},
-    shader,
+    source::shader,
 };
 use crate::{
     device::{
@@ -76,8 +76,8 @@ impl GpuEngine {
             start: tiles.start,
             end: tiles.end,
             slot,
-            now: pass.stamp as u32,
-            waking_age: u32::try_from(pass.stamp - pass.wake_since).unwrap_or(u32::MAX),
+            now: pass.time as u32,
+            waking_age: u32::try_from(pass.time - pass.wake_since).unwrap_or(u32::MAX),
             is_repeat: pass.is_repeat.into(),
             copy_threads: threads(wraps || count > 1, 2 * GHOST_ROWS * band.strips),
             corner_threads: threads(wraps && count > 1, 2 * GHOST_ROWS),

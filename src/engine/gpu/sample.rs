@@ -8,7 +8,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::{
     GpuEngine,
     layout::{Band, Items, STRIP_WORDS},
-    shader,
+    source::shader,
 };
 use crate::{
     device::{
@@ -80,7 +80,7 @@ impl GpuEngine {
             self.batch.finish().await?;
         }
         let coverage =
-            texture.map_or(Coverage::Bytes(bytes), |texture| Coverage::Texture(texture, self.gpu.device.clone()));
+            texture.map_or(Coverage::Bytes(bytes), |texture| Coverage::OnDevice(self.gpu.keep_raster(texture)));
         Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))
     }
 
@@ -119,8 +119,10 @@ impl GpuEngine {
         job: SampleJob,
         sums: &Buffer,
     ) -> Result<()> {
-        let (buffers, pace) =
-            ([&self.source(band), &self.stamps.clone(), sums], self.pace((1 << job.level) / 2 + (8 >> job.level)));
+        let (buffers, pace) = (
+            [&self.source(band), &self.change_times.clone(), sums],
+            self.pace((1 << job.level) / 2 + (8 >> job.level)),
+        );
         self.run(&TALLY, &buffers, items, pace, |items| SampleJob { items, ..job }).await
     }
 

@@ -13,13 +13,22 @@ use crate::{
     world::Edges,
 };
 
+/// A shader's text: `layout.wgsl` and then the files named.
+macro_rules! shader {
+    ($($name:literal),+) => {
+        concat!(include_str!("../../../shaders/layout.wgsl"), $("\n", include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+)
+    };
+}
+
+pub(super) use shader;
+
 macro_rules! parts {
     ($($name:literal),+) => {
         concat!($("\n", include_str!(concat!("../../../shaders/step/", $name, ".wgsl"))),+)
     };
 }
 
-pub const TEMPLATE: &str = super::shader!("step/tile");
+pub const TEMPLATE: &str = shader!("step/tile");
 const ANY_RULE: &str = parts!("any_rule");
 const ANY_GENERATION: &str = parts!("any_rule_generation");
 const LIFE_GENERATION: &str = parts!("life_generation");

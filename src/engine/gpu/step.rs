@@ -17,7 +17,7 @@ use crate::{
         Access::{Read, Write},
         Binding, Gpu, Groups, Program,
     },
-    engine::{Stint, sleep::Pass},
+    engine::{StepRequest, sleep::Pass},
     error::Result,
     rule::{
         Rule,
@@ -42,7 +42,7 @@ pub struct StepJob {
     first_tile: u32,
     generations: u32,
     odd: u32,
-    stamp: u32,
+    time: u32,
     one: u32,
     minus_two: i32,
 }
@@ -62,7 +62,7 @@ pub struct Stepper {
     /// The tiles that `prepare` lists for `step`.
     awake: Buffer,
     /// For each tile, when a pass last changed it near each of its sides.
-    side_stamps: Buffer,
+    side_change_times: Buffer,
     /// The workgroup counts of two indirect dispatches, and which is next.
     dispatches: Buffer,
     slot: u32,
@@ -78,7 +78,7 @@ impl Stepper {
             bindings: Vec::new(),
             tile_updates: 0,
             awake: gpu.buffer("awake tiles", 4 * u64::from(layout.tiles().min(MOST_WORKGROUPS)), BufferUsages::STORAGE),
-            side_stamps: gpu.buffer("side stamps", 16 * u64::from(layout.tiles()), BufferUsages::STORAGE),
+            side_change_times: gpu.buffer("side change_times", 16 * u64::from(layout.tiles()), BufferUsages::STORAGE),
             dispatches: gpu.buffer("dispatches", 2 * SLOT_BYTES, BufferUsages::STORAGE | BufferUsages::INDIRECT),
             slot: 0,
             band: 0,
@@ -96,17 +96,20 @@ impl GpuEngine {
         let shape = self.layout.shape;
         let step = self.gpu.generated_kernel(&STEP, source::step_shader(rule, self.grid.edges, shape))?;
         let (prepare, count) = (self.gpu.kernel(&PREPARE)?, self.cells.len());
-        let Stepper { awake, side_stamps, dispatches, .. } = &self.stepper;
+        let Stepper { awake, side_change_times, dispatches, .. } = &self.stepper;
         // A lone band has no neighbour, and cannot be bound to be read while it is written.
         let no_band = self.gpu.buffer("no band", 32, BufferUsages::STORAGE);
         let bind = |band: usize, side: usize| {
             let neighbour = |band: usize| if count == 1 { &no_band } else { &self.cells[band % count][side] };
             let (own, above, below) = (&self.cells[band], neighbour(band + count - 1), neighbour(band + 1));
             Bindings {
-                prepare: self
+                prepare: self.batch.bind(
+                    &prepare,
+                    &[&own[side], above, below, &self.change_times, side_change_times, awake, dispatches],
+                ),
+                step: self
                     .batch
-                    .bind(&prepare, &[&own[side], above, below, &self.stamps, side_stamps, awake, dispatches]),
-                step: self.batch.bind(&step, &[&own[side], &own[side ^ 1], awake, &self.stamps, side_stamps]),
+                    .bind(&step, &[&own[side], &own[side ^ 1], awake, &self.change_times, side_change_times]),
             }
         };
         self.stepper.bindings = (0..count).map(|band| [bind(band, 0), bind(band, 1)]).collect();
@@ -119,12 +122,12 @@ impl GpuEngine {
     }
 
     /// Nothing is read back, so a slice is sized for the worst case, in which all of its tiles are awake.
-    pub(super) async fn step(&mut self, stint: Stint) -> Result<u128> {
-        self.get_ready(stint.rule)?;
+    pub(super) async fn step(&mut self, request: StepRequest) -> Result<u128> {
+        self.get_ready(request.rule)?;
         let slice_tiles = (self.slice_updates / self.stepper.tile_updates).max(1);
         let (mut done, mut has_begun) = (0, false);
-        while done < stint.generations {
-            let (pass, is_new) = self.clock.pass(stint.after(done), GHOST_ROWS);
+        while done < request.generations {
+            let (pass, is_new) = self.clock.pass(request.after(done), GHOST_ROWS);
             if is_new {
                 (self.stepper.band, self.stepper.tile) = (0, 0);
             }
@@ -132,7 +135,7 @@ impl GpuEngine {
             let load = tiles.len() as f64 / slice_tiles as f64;
             if has_begun && !self.batch.has_room(load) {
                 self.batch.submit().await?;
-                if Instant::now() >= stint.deadline {
+                if Instant::now() >= request.deadline {
                     break;
                 }
             }
@@ -166,7 +169,7 @@ impl GpuEngine {
             first_tile: all.start,
             generations: pass.kind.generations,
             odd: pass.kind.odd.into(),
-            stamp: pass.stamp as u32,
+            time: pass.time as u32,
             one: 1,
             minus_two: -2,
         };

@@ -2,7 +2,7 @@ use naga::{TypeInner, front::wgsl};
 
 use pollster::block_on;
 
-use super::*;
+use super::{source::shader, *};
 use crate::{
     Rule,
     engine::pair::run_for,

@@ -27,14 +27,63 @@ use self::{
     step::{Halt, Stepper},
     store::{Square, Store},
 };
-use super::{Engine, Stint};
+use super::{Engine, Grid, Maker, Resources, StepRequest, api::send_strips};
 use crate::{
-    error::{Error, ErrorKind, Result},
+    error::{Advice, Error, ErrorKind, Result},
     memory::{Lease, Ledger},
-    progress::{Progress, UNWATCHED},
+    progress::Progress,
     rule::Rule,
-    world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, Tree, View},
+    world::{
+        Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Topology, Tree, View,
+    },
 };
+
+const NAME: &str = "hashlife";
+
+pub struct HashLifeMaker;
+
+#[async_trait(?Send)]
+impl Maker for HashLifeMaker {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn check(&self, rule: Rule, topology: Topology) -> Result<()> {
+        if topology != Topology::Plane {
+            Err(not_bounded())
+        } else if rule.alternates() {
+            Err(Error::input(format!("HashLife cannot run {rule}, a rule with B0 and without S8"))
+                .advise(Advice::UseEngine("auto, cpu or gpu".into())))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn keeps_tree(&self) -> bool {
+        true
+    }
+
+    fn bytes_for(&self, _: Rect) -> u128 {
+        0
+    }
+
+    fn device(&self, resources: &Resources) -> String {
+        resources.describe_cpu(1)
+    }
+
+    async fn bounded(&self, _: &Resources, _: Grid) -> Result<Box<dyn Engine>> {
+        Err(not_bounded())
+    }
+
+    fn unbounded(&self, resources: &Resources) -> Option<Box<dyn Engine>> {
+        Some(Box::new(HashLife::new(resources.vectors(), &resources.memory)))
+    }
+}
+
+fn not_bounded() -> Error {
+    let error = Error::input("HashLife runs on the unbounded plane, not on a bounded board");
+    error.advise(Advice::UsePlane).or_advise("use another engine")
+}
 
 pub struct HashLife {
     store: Store,
@@ -52,15 +101,6 @@ pub struct HashLife {
 }
 
 impl HashLife {
-    /// Fails, by name, for a rule that it cannot run.
-    pub fn check_rule(rule: Rule) -> Result<()> {
-        if rule.alternates() {
-            return Err(Error::input(format!("HashLife cannot run {rule}, a rule with B0 and without S8"))
-                .advise("use --engine auto, cpu or gpu"));
-        }
-        Ok(())
-    }
-
     pub fn new(level: Level, ledger: &Ledger) -> Self {
         /// About 1 GiB: most runs never collect, and a long one does not swell for no gain.
         const FIRST_NODE_LIMIT: usize = 1 << 24;
@@ -77,14 +117,8 @@ impl HashLife {
         }
     }
 
-    /// Adds live cells. A tree is never expanded.
-    pub fn stamp(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
-        let tree = self.with_room(|life| cells.tree(life.lease.ledger(), progress))?;
-        self.stamp_tree(&tree, progress)
-    }
-
     /// The tree is placed as in a macrocell file.
-    pub fn stamp_tree(&mut self, tree: &Tree, progress: Progress<'_>) -> Result<()> {
+    fn add_tree(&mut self, tree: &Tree, progress: Progress<'_>) -> Result<()> {
         let ledger = self.lease.ledger().clone();
         self.change(progress, |editor, root| {
             let added = convert::import(editor, tree, &ledger)?;
@@ -94,27 +128,8 @@ impl HashLife {
         })
     }
 
-    /// If it fails or is cancelled, nothing has changed.
-    pub fn paint(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
-        if edit.can_add_cells() {
-            edit.area.checked()?;
-        }
-        if matches!(edit.paint, Paint::Soup(_)) {
-            // No two squares of a soup are alike, so one that is too large can be refused at once.
-            let leaves = u128::from(edit.area.width / 16) * u128::from(edit.area.height / 16);
-            let bytes = leaves / 3 * 4 * Store::NODE_BYTES as u128;
-            self.with_room(|life| life.lease.ledger().reserve(bytes, Tree::NAME).map(drop))?;
-        }
-        self.change(progress, |editor, mut root| {
-            while edit.can_add_cells() && !root.area(root.root_corner()).encloses(edit.area) {
-                root = editor.store.widened(root, root.level + 1);
-            }
-            editor.apply(root, root.root_corner(), edit)
-        })
-    }
-
     /// The live cells within `area`, or all of them, as a tree.
-    pub fn cells(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
+    fn tree(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
         self.with_room(|life| {
             let mut root = life.root;
             if let Some(area) = area {
@@ -128,27 +143,11 @@ impl HashLife {
         })
     }
 
-    /// Sends the nodes of the whole board.
-    pub fn export(&self, sink: &mut dyn NodeSink, progress: Progress<'_>) -> Result<()> {
-        convert::export(&self.store, self.root, sink, self.lease.ledger(), progress)
-    }
-
-    pub fn lease(&mut self) -> &mut Lease {
-        &mut self.lease
-    }
-
-    /// Keeps only the board itself, and gives the rest of the memory back.
-    pub fn shed(&mut self) {
-        self.pinned.clear();
-        collect::collect(&mut self.store, &mut self.root, &mut self.pinned, 0);
-        self.lease.settle(self.store.bytes());
-    }
-
     /// Does some work, and again with the garbage gone if it ran out of memory.
     fn with_room<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         let mut result = work(self);
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
-            self.shed();
+            self.free_caches();
             result = work(self);
         }
         self.lease.settle(self.store.bytes());
@@ -177,7 +176,7 @@ impl HashLife {
         self.collections_this_step = self.collections_this_step.saturating_add(1);
         if self.collections_this_step == 64 && limit == most {
             static ONCE: std::sync::Once = std::sync::Once::new();
-            ONCE.call_once(|| log::warn!("HashLife is short of memory, and may be very slow; raise it with --memory"));
+            ONCE.call_once(|| log::warn!("HashLife is short of memory, and may be very slow; raise the budget"));
         }
         if self.collections_this_step == 1 || limit == most {
             collect::collect(&mut self.store, &mut self.root, &mut self.pinned, limit / 2);
@@ -227,16 +226,28 @@ impl HashLife {
 
 #[async_trait(?Send)]
 impl Engine for HashLife {
-    async fn advance(&mut self, stint: Stint) -> Result<u128> {
-        Self::check_rule(stint.rule)?;
-        if self.kernel.rule() != stint.rule {
-            self.kernel = LeafKernel::new(stint.rule, self.kernel.level());
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn area(&self) -> Option<Rect> {
+        None
+    }
+
+    fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    async fn advance(&mut self, request: StepRequest) -> Result<u128> {
+        HashLifeMaker.check(request.rule, Topology::Plane)?;
+        if self.kernel.rule() != request.rule {
+            self.kernel = LeafKernel::new(request.rule, self.kernel.level());
             self.store.forget_results();
         }
         let mut done = 0;
-        while done < stint.generations && (done == 0 || Instant::now() < stint.deadline) {
-            let step = ((stint.generations - done).ilog2() as u8).min(self.step_limit.saturating_sub(1));
-            match self.leap(step, stint.deadline) {
+        while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
+            let step = ((request.generations - done).ilog2() as u8).min(self.step_limit.saturating_sub(1));
+            match self.leap(step, request.deadline) {
                 Ok(true) => done += 1 << step,
                 // What is finished is reported first. The next call meets the same error.
                 Err(error) if done == 0 => return Err(error),
@@ -247,8 +258,75 @@ impl Engine for HashLife {
         Ok(done)
     }
 
-    async fn edit(&mut self, edit: &Edit) -> Result<()> {
-        self.paint(edit, UNWATCHED)
+    /// If it fails or is cancelled, nothing has changed.
+    async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
+        if edit.can_add_cells() {
+            edit.area.checked()?;
+        }
+        if matches!(edit.paint, Paint::Soup(_)) {
+            // No two squares of a soup are alike, so one that is too large can be refused at once.
+            let leaves = u128::from(edit.area.width / 16) * u128::from(edit.area.height / 16);
+            let bytes = leaves / 3 * 4 * Store::NODE_BYTES as u128;
+            self.with_room(|life| life.lease.ledger().reserve(bytes, Tree::NAME).map(drop))?;
+        }
+        self.change(progress, |editor, mut root| {
+            while edit.can_add_cells() && !root.area(root.root_corner()).encloses(edit.area) {
+                root = editor.store.widened(root, root.level + 1);
+            }
+            editor.apply(root, root.root_corner(), edit)
+        })
+    }
+
+    /// Keeps only the board itself, and gives the rest of the memory back.
+    fn free_caches(&mut self) {
+        self.pinned.clear();
+        collect::collect(&mut self.store, &mut self.root, &mut self.pinned, 0);
+        self.lease.settle(self.store.bytes());
+    }
+
+    /// A tree is never expanded.
+    async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
+        let tree = self.with_room(|life| cells.tree(life.lease.ledger(), progress))?;
+        self.add_tree(&tree, progress)
+    }
+
+    async fn add_from(&mut self, other: &mut dyn Engine, bounds: Option<Rect>, progress: Progress<'_>) -> Result<()> {
+        let mut tree = Tree::new(self.lease.ledger());
+        other.send_nodes(bounds, &mut tree, self.lease.ledger(), progress).await?;
+        self.add_tree(&tree, progress)
+    }
+
+    async fn cells(&mut self, area: Option<Rect>, ledger: &Ledger, progress: Progress<'_>) -> Result<Cells> {
+        /// An area of up to this many cells is quicker to read than to cut out of the tree.
+        const SMALL: u128 = 1 << 16;
+        if area.is_none_or(|area| area.cells() > SMALL) {
+            return self.tree(area, progress);
+        }
+        let mut spans = Spans::new(ledger);
+        send_strips(self, area, &mut spans, progress).await.map(|()| spans.into())
+    }
+
+    async fn send_spans(
+        &mut self,
+        bounds: Option<Rect>,
+        sink: &mut dyn SpanSink,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let population = self.census(Detail::Counts).await?.population;
+        if bounds.is_some_and(|bounds| bounds.cells() >> 10 > population) {
+            return self.tree(None, progress)?.send(sink, progress);
+        }
+        send_strips(self, bounds, sink, progress).await
+    }
+
+    async fn send_nodes(
+        &mut self,
+        _: Option<Rect>,
+        sink: &mut dyn NodeSink,
+        ledger: &Ledger,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        convert::export(&self.store, self.root, sink, ledger, progress)
     }
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {

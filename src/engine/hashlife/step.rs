@@ -9,7 +9,7 @@ use super::{
     leaf::LeafKernel,
     store::{Id, LEAF_LEVEL, Square, Store, UNKNOWN, branch_hash},
 };
-use crate::memory::prefetch;
+use crate::platform::hints::prefetch;
 
 pub enum Halt {
     Deadline,

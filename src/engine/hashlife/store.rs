@@ -68,7 +68,7 @@ pub fn branch_hash([a, b, c, d]: [Id; 4]) -> u32 {
 fn push<T>(nodes: &mut Vec<T>, node: T) {
     if nodes.len() == nodes.capacity() {
         nodes.reserve(1);
-        crate::memory::prefer_large_pages(nodes);
+        crate::platform::hints::prefer_large_pages(nodes);
     }
     nodes.push(node);
 }

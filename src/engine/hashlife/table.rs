@@ -1,6 +1,6 @@
 //! The open-addressed index that finds a node from its content.
 
-use crate::memory::prefetch;
+use crate::platform::hints::prefetch;
 
 /// Each slot is 32 bits of hash above an index, or zero. The hash spares most visits to nodes that do not match, and
 /// its top bits are the slot's home, so the table can grow without looking at the nodes.
@@ -15,7 +15,7 @@ impl Table {
     pub fn with_room_for(items: usize) -> Self {
         let slots = (2 * items + 2).next_power_of_two().max(1 << 10);
         let table = Self { slots: vec![0; slots], shift: 32 - slots.ilog2(), len: 0 };
-        crate::memory::prefer_large_pages(&table.slots);
+        crate::platform::hints::prefer_large_pages(&table.slots);
         table
     }
 

@@ -2,12 +2,15 @@
 
 use super::{Options, Reading, lines::Line, picture, size_lines, unwrap::Allowance};
 use crate::{
-    error::{Error, Result},
-    format::limits::{IDLE_BYTES, IDLE_LINE_BYTES, RLE_BYTES_A_BYTE},
+    error::{Advice, Error, Result},
+    format::{
+        Pattern, Placement,
+        limits::{IDLE_BYTES, IDLE_LINE_BYTES, RLE_BYTES_A_BYTE},
+    },
     memory::{Lease, Ledger},
     rule::{RuleAndGrid, names},
     text::{excerpt, printable},
-    world::{Cells, Pattern, Placement, Point, Rect, Spans, Topology},
+    world::{Cells, Point, Rect, Spans, Topology},
 };
 
 pub struct Draft {
@@ -74,11 +77,17 @@ impl Draft {
         }
     }
 
+    /// For a guess that the user can overrule by asking for `other_reading`.
+    pub fn warn_of_doubt(&mut self, warning: &str, other_reading: &str) {
+        self.warn(warning);
+        self.pattern.other_reading = Some(other_reading.to_owned());
+    }
+
     /// Whether a state of a History or Super rule is live.
     pub fn marked_state(&mut self, state: usize) -> Result<bool> {
         if state == 6 && !self.options.replaces_rule {
             return Err(Error::input("state 6 (F) kills the live cells beside it, which no two-state rule can do")
-                .advise("to drop those cells and run the rest, give the plain rule with --rule"));
+                .advise(Advice::OverrideRule("to drop those cells and run the rest, give the plain rule".into())));
         }
         if state > 1 {
             self.warn("the markings of a History or Super rule were dropped: odd states are live, and even ones dead");

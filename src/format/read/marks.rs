@@ -1,7 +1,7 @@
 //! The characters that people draw cells with.
 
 use super::{Reading, draft::Draft};
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
 
 /// What a byte that is not UTF-8 becomes. In a picture it is most likely Latin-1's middle dot.
 pub const UNREADABLE: char = char::REPLACEMENT_CHARACTER;
@@ -60,10 +60,10 @@ impl Marks {
             ([], [_, _, ..]) if is_one_letter => {}
             ([], &[one, other, ..]) | (&[one, other, ..], []) => {
                 return Err(Error::input(format!("either {one} is live and {other} is dead, or the other way round"))
-                    .advise(format!("choose with --format 'live:{one}' or --format 'live:{other}'")));
+                    .advise(Advice::ReadAs(vec![format!("live:{one}"), format!("live:{other}")])));
             }
             (_, [one, other, ..]) => {
-                draft.warn(&format!("both {one} and {other} were read as live; --format 'live:{one}' takes only one"));
+                draft.warn_of_doubt(&format!("both {one} and {other} were read as live"), &format!("live:{one}"));
             }
             _ => {}
         }

@@ -28,18 +28,19 @@ mod unwrap;
 
 use std::io::{BufRead, Read};
 
+use self::{detect::Kind, draft::Draft, lines::Lines};
+use super::Pattern;
+use crate::{
+    error::{Error, Result},
+    memory::Ledger,
+    world::{SpanSink, Spans},
+};
+
 pub use apgcode::is_apgcode;
 pub use pbm::Strips;
 #[cfg(feature = "mpi")]
 pub use pbm::check_digest;
 pub use reading::Reading;
-
-use self::{detect::Kind, draft::Draft, lines::Lines};
-use crate::{
-    error::{Error, Result},
-    memory::Ledger,
-    world::{Pattern, SpanSink, Spans},
-};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -152,7 +152,7 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         draft.warn(&format!("the {count} above the pairs is not how many there are, and was skipped"));
     }
     if is_row_first.is_none() {
-        draft.warn("the pairs were read as x and then y; if the row comes first, give --format row-column");
+        draft.warn_of_doubt("the pairs were read as x and then y, not as the row and then the column", "row-column");
     }
     points.rearrange(is_sized == Some(true), is_row_first == Some(true));
     points.finish(draft)

@@ -7,13 +7,14 @@ use super::{
     lines::Line,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Advice, Error, Result},
     format::{
+        Placement,
         limits::{IDLE_BYTES, PBM_CELLS},
         seal::{PBM_VERSION, Seal},
     },
     world::{
-        Bitmap, Placement, Point, Rect, Topology, bits,
+        Bitmap, Point, Rect, Topology, bits,
         digest::{Digest, Digester},
     },
 };
@@ -97,7 +98,9 @@ impl Header {
             return Err(Error::input(
                 "the rule, grid or generation does not match the PBM's check, so the file is damaged",
             )
-            .advise("to run it under another rule, restore the header and give --rule"));
+            .advise(Advice::OverrideRule(
+                "to run it under another rule, restore the header and give the rule".into(),
+            )));
         }
         Ok(())
     }

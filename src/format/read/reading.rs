@@ -3,7 +3,7 @@
 use std::{fmt::Display, str::FromStr};
 
 use super::marks;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
@@ -54,7 +54,6 @@ impl FromStr for Reading {
         };
         reading.ok_or_else(|| {
             Error::input(format!("expected {}, live:MARK or json:FIELD", NAMED.map(|(name, _)| name).join(", ")))
-                .advise("other formats are known by their content; to choose what is written, use --output-format")
         })
     }
 }
@@ -62,5 +61,5 @@ impl FromStr for Reading {
 /// Refuses a file that could be read in two ways. Each is described, and then named as `--format` takes it.
 pub fn ambiguous(subject: impl Display, [(one, first), (other, second)]: [(&str, &str); 2]) -> Error {
     Error::input(format!("{subject} could be {one} or {other}"))
-        .advise(format!("choose with --format {first} or --format {second}"))
+        .advise(Advice::ReadAs(vec![first.into(), second.into()]))
 }

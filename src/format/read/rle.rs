@@ -9,9 +9,9 @@ use super::{
     picture, rle_header,
 };
 use crate::{
-    error::{Error, Result},
-    format::limits::RLE_POPULATION,
-    world::{COORDINATE_LIMIT, Placement, Point, Spans},
+    error::{Advice, Error, Result},
+    format::{Placement, limits::RLE_POPULATION},
+    world::{COORDINATE_LIMIT, Point, Spans},
 };
 
 /// The widest that a pattern can be. Cells are read from (0, 0), and only then moved to their position.
@@ -75,7 +75,8 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     }
     if drawn_lines > 1 && body.at.y == 0 && size.1 != 1 && draft.reading() != Some(Reading::Rle) {
         return Err(Error::input("the lines could be a picture's rows, or one row of an RLE, since there is no $")
-            .advise("remove the picture's header or row numbers, or give --format rle"));
+            .advise("remove the picture's header or row numbers")
+            .or_advise(Advice::ReadAs(vec!["rle".into()])));
     }
     match end {
         Some(end) => read_trailer(lines, line, end, draft)?,

@@ -81,7 +81,8 @@ impl<R: Read> Read for Gunzip<R> {
             io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
                 io::Error::other(
                     Error::input(format!("the gzip data is truncated or damaged ({error})"))
-                        .advise("fetch the file again"),
+                        .advise("fetch the file again")
+                        .caused_by(error),
                 )
             }
             _ => error,

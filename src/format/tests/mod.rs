@@ -5,13 +5,13 @@ use std::io::Write;
 use flate2::{Compression, write::GzEncoder};
 use proptest::prelude::*;
 
-use super::{write::Description, *};
+use super::{Notes, write::Description, *};
 use crate::{
     ErrorKind,
     progress::UNWATCHED,
     rule::tests::any_rule,
     testing::seeded,
-    world::{Cells, Edges, Notes, Point, Spans},
+    world::{Cells, Edges, Point, Spans},
 };
 
 fn plenty() -> Ledger {
@@ -271,7 +271,7 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         (".\u{fffd}O\nOOO", "UTF-8"),
         ("#Life 1.06\n\u{fffd}1 2", "line 2"),
     ] {
-        let message = read(text.as_bytes()).unwrap_err().to_string();
+        let message = crate::cli::advice::explained(&read(text.as_bytes()).unwrap_err());
         assert!(message.contains(cause), "{text:?}: {message}");
     }
 }

@@ -7,18 +7,18 @@ mod rle;
 
 use std::io::Write;
 
-#[cfg(feature = "mpi")]
-pub use pbm::Pbm as PbmRows;
-
-use super::{Format, limits, seal::Seal};
+use super::{Format, Notes, limits, seal::Seal};
 use crate::{
     error::{Error, Result},
     memory::Ledger,
     progress::Progress,
     rule::{Rule, RuleAndGrid},
     text,
-    world::{Cells, Census, NodeSink, Notes, Rect, SpanSink, Topology, TreeBuilder},
+    world::{Cells, Census, NodeSink, Rect, SpanSink, Topology, TreeBuilder},
 };
+
+#[cfg(feature = "mpi")]
+pub use pbm::Pbm as PbmRows;
 
 /// Everything about a board but its cells.
 #[derive(Clone, Debug)]
@@ -142,16 +142,13 @@ pub fn begin<'a>(
     })
 }
 
-/// Writes a macrocell file whose nodes `send` gives, the root last.
-pub fn tree(
-    about: &Description,
-    out: &mut dyn Write,
-    send: impl FnOnce(&mut dyn NodeSink) -> Result<()>,
-) -> Result<()> {
-    send(&mut macrocell::NodeLines::begin(about, out)?)
+/// Starts a macrocell file that takes its nodes directly, the root last.
+pub fn begin_tree(about: &Description, out: &mut dyn Write) -> Result<impl NodeSink> {
+    macrocell::NodeLines::begin(about, out)
 }
 
 /// Writes cells that are already in memory. A tree goes to a macrocell file without being expanded.
+#[cfg(any(test, feature = "window"))]
 pub fn whole(
     format: Format,
     about: &Description,
@@ -162,7 +159,8 @@ pub fn whole(
 ) -> Result<()> {
     if format == Format::Macrocell && cells.is_tree() {
         let nodes = cells.tree(ledger, progress)?;
-        return tree(about, out, |sink| nodes.nodes().iter().try_for_each(|&node| sink.add(node).map(drop)));
+        let mut sink = begin_tree(about, out)?;
+        return nodes.nodes().iter().try_for_each(|&node| sink.add(node).map(drop));
     }
     let mut writer = begin(format, about, ledger, out)?;
     cells.send(&mut *writer, progress)?;

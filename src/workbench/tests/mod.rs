@@ -7,9 +7,9 @@ use std::{collections::BTreeSet, path::Path, time::Duration};
 use super::*;
 use crate::{
     EngineKind::{Cpu, Gpu, HashLife, Reference},
-    board::MachineOptions,
     board::Start,
-    library,
+    engine::ResourceOptions,
+    format::library,
     rule::Rule,
     testing,
     world::{Coverage, Edges, Transform},
@@ -19,22 +19,22 @@ type Set = BTreeSet<(i64, i64)>;
 
 pub const TORUS: Topology = Topology::Bounded { width: 48, height: 40, edges: Edges::Wrap };
 
-pub fn open_with(options: MachineOptions, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
-    let machine = Machine::new(MachineOptions { is_interactive: true, ..options });
-    machine.set_gpu((engine == Gpu).then(testing::gpu));
+pub fn open_with(options: ResourceOptions, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
+    let resources = Resources::new(ResourceOptions { is_interactive: true, ..options });
+    resources.set_gpu((engine == Gpu).then(testing::gpu));
     let opening = Opening {
         close_up: true,
         ..Opening::new(Start::empty(Rule::LIFE, topology), engine, folder.map(Path::to_owned))
     };
     let tester = std::thread::current();
-    let mut workbench = Workbench::new(machine, opening, Arc::new(move || tester.unpark()));
+    let mut workbench = Workbench::new(resources, opening, Arc::new(move || tester.unpark()));
     workbench.set_screen([256, 256]);
     settle(&mut workbench);
     workbench
 }
 
 pub fn open(topology: Topology, engine: EngineKind) -> Workbench {
-    open_with(MachineOptions::default(), topology, engine, None)
+    open_with(ResourceOptions::default(), topology, engine, None)
 }
 
 pub fn wait_until(workbench: &mut Workbench, mut condition: impl FnMut(&mut Workbench) -> bool) {
@@ -239,9 +239,9 @@ fn failures_are_reported_and_leave_the_board_as_it_was() {
 fn history_shares_the_budget_with_the_board() {
     const BUDGET: u64 = 3 << 20;
     let (options, topology) =
-        (MachineOptions { memory: Some(BUDGET), ..Default::default() }, Topology::bounded(2048, 2048, Edges::Wrap));
+        (ResourceOptions { memory: Some(BUDGET), ..Default::default() }, Topology::bounded(2048, 2048, Edges::Wrap));
     let mut workbench = open_with(options, topology.unwrap(), Cpu, None);
-    let board = Machine::bytes_for(Cpu, Rect::centred(2048, 2048)) as u64;
+    let board = Cpu.maker().bytes_for(Rect::centred(2048, 2048)) as u64;
     act(&mut workbench, [Action::Randomise, Action::SelectAll]);
     let mut populations = Vec::new();
     for _ in 0..12 {
@@ -267,7 +267,7 @@ fn a_long_replay_can_be_cancelled() {
 fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
     for is_replaced in [true, false] {
         let (mut workbench, mut twin, doomed) = (open(TORUS, Cpu), open(TORUS, Reference), testing::fresh_gpu());
-        workbench.machine.set_gpu(Some(doomed.clone()));
+        workbench.resources.set_gpu(Some(doomed.clone()));
         act(&mut workbench, [Action::SetEngine(Gpu)]);
         for workbench in [&mut workbench, &mut twin] {
             stamp(workbench, "r-pentomino", (0, 0));
@@ -275,7 +275,7 @@ fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
         }
         doomed.device.destroy();
         if is_replaced {
-            workbench.machine.set_gpu(Some(testing::fresh_gpu()));
+            workbench.resources.set_gpu(Some(testing::fresh_gpu()));
         }
         for workbench in [&mut workbench, &mut twin] {
             stroke(workbench, Tool::Pencil, &[(-20, 3), (20, 3)]);
@@ -289,7 +289,7 @@ fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
 #[test]
 fn unsaved_work_is_offered_again_after_a_crash_but_not_to_a_second_window() {
     let folder = tempfile::tempdir().unwrap();
-    let open = || open_with(MachineOptions::default(), TORUS, Cpu, Some(folder.path()));
+    let open = || open_with(ResourceOptions::default(), TORUS, Cpu, Some(folder.path()));
     let mut first = open();
     stamp(&mut first, "pulsar", (0, 0));
     let drawn = shown(&first);
@@ -316,7 +316,7 @@ fn unsaved_work_is_offered_again_after_a_crash_but_not_to_a_second_window() {
 #[test]
 fn settings_of_version_1_open_and_damaged_ones_fall_back_with_a_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let open = || open_with(MachineOptions::default(), TORUS, Cpu, Some(folder.path()));
+    let open = || open_with(ResourceOptions::default(), TORUS, Cpu, Some(folder.path()));
     std::fs::write(folder.path().join("settings.json"), include_str!("../../../tests/fixtures/settings-1.json"))
         .unwrap();
     let first = open().settings.clone();

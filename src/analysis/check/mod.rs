@@ -1,0 +1,178 @@
+//! Holds an adapter to the reference, and times it, for `teralife check`.
+
+mod scripts;
+
+use std::{sync::Arc, time::Duration};
+
+use self::scripts::Script;
+use crate::{
+    device::Gpu,
+    engine::{
+        Engine, EngineKind, Grid, Resources,
+        gpu::{
+            GpuEngine, Options, Shape,
+            tuning::{self, Search, Tuning, trial},
+        },
+        pair::{self, Fault, Pair, Step, Symptom},
+    },
+    error::Result,
+    progress::Progress,
+    rule::Rule,
+    world::{Density, Detail, Edges, Edit, Rect, Soup},
+};
+
+pub struct Test {
+    pub name: String,
+    /// `None` is the CPU engine, which is tested because it judges the largest board.
+    pub shape: Option<Shape>,
+    pub area: Rect,
+    pub fault: Option<Fault>,
+}
+
+/// The largest torus, as the fastest shape stepped it.
+#[derive(Clone, Copy)]
+pub struct Torus {
+    pub side: u64,
+    pub bands: usize,
+    pub dispatches_per_pass: u64,
+}
+
+/// It keeps what it has found, even if the device fails before the end.
+pub struct Check<'a> {
+    resources: &'a Resources,
+    gpu: Arc<Gpu>,
+    on_test: &'a dyn Fn(&Test) -> Result<()>,
+    pub tests: Vec<Test>,
+    /// The side of the board that the shapes were timed on, and their rates.
+    pub side: u64,
+    pub timings: Vec<Tuning>,
+    pub torus: Option<Torus>,
+}
+
+impl<'a> Check<'a> {
+    pub fn new(resources: &'a Resources, gpu: Arc<Gpu>, on_test: &'a dyn Fn(&Test) -> Result<()>) -> Self {
+        Self { resources, gpu, on_test, tests: Vec::new(), side: 0, timings: Vec::new(), torus: None }
+    }
+
+    pub fn best(&self) -> Option<Tuning> {
+        self.timings.iter().copied().max_by(|a, b| a.rate.total_cmp(&b.rate))
+    }
+
+    pub fn agrees(&self) -> bool {
+        self.tests.iter().all(|test| test.fault.is_none())
+    }
+
+    fn budget(&self) -> u64 {
+        self.resources.gpu_memory(&self.gpu).free()
+    }
+
+    pub async fn run(&mut self, progress: Progress<'_>) -> Result<()> {
+        /// For the reference beside the tallest of the small boards.
+        const LEAST_MEMORY: u128 = 16 << 20;
+        drop(self.resources.memory.reserve(LEAST_MEMORY, "the check")?);
+        let only = self.resources.options.shape;
+        let shapes = only.map_or_else(|| tuning::offered(&self.gpu), |shape| vec![shape]);
+        for (index, &shape) in shapes.iter().enumerate() {
+            self.run_scripts(scripts::for_shape(shape)?, &|_| progress(0.5 * index as f64 / shapes.len() as f64))
+                .await?;
+        }
+        self.time(&shapes, &|done| progress(0.5 + 0.15 * done)).await?;
+        let Some(best) = self.best() else { return Ok(()) };
+        self.run_scripts(scripts::others(best.shape)?, &|done| progress(0.65 + 0.15 * done)).await?;
+        self.run_largest_torus(best, &|done| progress(0.8 + 0.2 * done)).await?;
+        if only.is_none() && self.agrees() && self.side >= tuning::wanted_side(best.rate) {
+            Search::settled(self.side, &self.timings).remember(&self.gpu);
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, test: Test) -> Result<()> {
+        let shown = (self.on_test)(&test);
+        self.tests.push(test);
+        shown
+    }
+
+    async fn run_scripts(&mut self, scripts: Vec<Script>, progress: Progress<'_>) -> Result<()> {
+        let count = scripts.len() as f64;
+        for (index, Script { name, grid, options, steps }) in scripts.into_iter().enumerate() {
+            progress(index as f64 / count)?;
+            self.gpu.inject_fault(self.tests.len() as u128);
+            let engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
+            let fault = Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&steps).await?;
+            self.note(Test { name, shape: Some(options.shape), area: grid.area, fault })?;
+        }
+        Ok(())
+    }
+
+    /// Times those of `shapes` that have been right so far.
+    async fn time(&mut self, shapes: &[Shape], progress: Progress<'_>) -> Result<()> {
+        let is_right =
+            |shape: &Shape| !self.tests.iter().any(|test| test.shape == Some(*shape) && test.fault.is_some());
+        let shapes: Vec<Shape> = shapes.iter().copied().filter(is_right).collect();
+        let Some(&first) = shapes.first() else { return Ok(()) };
+        self.side = trial::find_filling_side(&self.gpu, first, self.budget()).await?;
+        for (index, &shape) in shapes.iter().enumerate() {
+            progress(index as f64 / shapes.len() as f64)?;
+            let rate = trial::measure(&self.gpu, shape, self.side, Duration::from_millis(400)).await?;
+            self.timings.push(Tuning { shape, rate });
+        }
+        Ok(())
+    }
+
+    /// Twice the side that fills the adapter, if it fits beside the CPU's copy and a pass over it fits in a slice.
+    fn largest_side(&self, best: Tuning) -> u64 {
+        let fits = |side: &u64| {
+            let area = Rect::centred(*side, *side);
+            // A part of the board is read from each engine at once, a few times over.
+            let on_cpu = EngineKind::Cpu.maker().bytes_for(area) + (area.cells() / 2).min(32 << 20);
+            let lease = self.resources.memory.reserve(on_cpu, "the check");
+            lease.is_ok()
+                && EngineKind::Gpu.maker().bytes_for(area) <= self.budget().into()
+                && 20 * area.cells() <= best.slice_updates(false).into()
+        };
+        (0..8).map(|halvings| (2 * self.side) >> halvings).find(fits).unwrap_or(256)
+    }
+
+    /// Some faults show only when the whole card is busy, or buffers are huge. The reference is too slow for such a
+    /// board, so the CPU engine stands in, after it has been held to the reference itself.
+    async fn run_largest_torus(&mut self, best: Tuning, progress: Progress<'_>) -> Result<()> {
+        const PASSES: u64 = 2;
+        const GENERATIONS: u128 = 16 * PASSES as u128;
+        let on_cpu = async |grid: Grid| EngineKind::Cpu.maker().bounded(&self.resources, grid).await;
+        let grid = Grid { area: Rect::centred(1931, 531), edges: Edges::Wrap };
+        let steps = [Step::soup(grid.area, 5), Step::Jump(GENERATIONS as u32)];
+        let fault = Pair::new(on_cpu(grid).await?, grid, Rule::LIFE)?.run(&steps).await?;
+        let cpu_test = Test { name: "torus".to_owned(), shape: None, area: grid.area, fault };
+
+        let side = self.largest_side(best);
+        let grid = Grid { area: Rect::centred(side, side), edges: Edges::Wrap };
+        let (soup, mut cpu) = (Edit::soup(grid.area, Soup { seed: 6, density: Density::HALF }), on_cpu(grid).await?);
+        self.note(cpu_test)?;
+        cpu.edit(&soup).await?;
+        pair::run_for(&mut *cpu, Rule::LIFE, 0, GENERATIONS).await?;
+        let right = cpu.census(Detail::Full).await?;
+
+        for (index, Tuning { shape, .. }) in self.timings.clone().into_iter().enumerate() {
+            progress(index as f64 / self.timings.len() as f64)?;
+            let options = Options { shape, sleeping: true, ..trial::options(best) };
+            let mut engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
+            engine.edit(&soup).await?;
+            let before = engine.dispatches();
+            pair::run_for(&mut engine, Rule::LIFE, 0, GENERATIONS).await?;
+            if shape == best.shape {
+                let dispatches_per_pass = (engine.dispatches() - before).div_ceil(PASSES);
+                self.torus = Some(Torus { side, bands: engine.bands(), dispatches_per_pass });
+            }
+            // The digest covers every cell, so the others are read back only to say where they went wrong.
+            let is_miscounted = engine.census(Detail::Full).await? != right;
+            let mut symptom = None;
+            if is_miscounted || shape == best.shape {
+                symptom = pair::wrong_cell(&mut engine, &mut *cpu, grid.area).await?;
+            }
+            let symptom = symptom.or(is_miscounted.then_some(Symptom::Counts));
+            let fault = symptom.map(|symptom| Fault { generation: GENERATIONS, symptom });
+            self.note(Test { name: "largest torus".to_owned(), shape: Some(shape), area: grid.area, fault })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! Times engines on the same soup, for `teralife bench` and the Compare panel.
+
+mod sweep;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use web_time::Instant;
+
+use crate::{
+    board::Start,
+    engine::{EngineKind, Resources, gpu::tuned_filling_side},
+    error::{ErrorKind, Result},
+    progress::Progress,
+    world::Detail,
+};
+
+pub use self::sweep::{Findings, Sweep};
+
+pub const SOFTWARE_NOTE: &str =
+    "This \"GPU\" is a software one that runs on the CPU. Its rate says nothing about a real GPU.";
+
+/// Of a board that keeps the CPU's threads busy.
+pub const LEAST_SIDE: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contender {
+    pub engine: EngineKind,
+    pub threads: usize,
+}
+
+impl Contender {
+    /// The CPU engine runs on one thread and then on all of them.
+    pub fn list(engines: &[EngineKind], threads: usize) -> Vec<Self> {
+        let each = engines.iter().flat_map(|&engine| {
+            let all = (engine == EngineKind::Cpu && threads > 1).then_some(Self { engine, threads });
+            [Self { engine, threads: if engine == EngineKind::Auto { threads } else { 1 } }].into_iter().chain(all)
+        });
+        each.collect()
+    }
+
+    pub fn label(self) -> String {
+        match self.engine {
+            EngineKind::Cpu => format!("cpu ×{}", self.threads),
+            engine => engine.to_string(),
+        }
+    }
+
+    fn in_words(self, measurement: &Measurement) -> String {
+        match (self.engine, self.threads) {
+            (EngineKind::Gpu, _) if measurement.software => "the software GPU".to_owned(),
+            (EngineKind::Gpu, _) => "the GPU".to_owned(),
+            (EngineKind::Cpu, 1) => "the CPU on one thread".to_owned(),
+            (EngineKind::Cpu, threads) => format!("the CPU on {threads} threads"),
+            (engine, _) => format!("the {engine} engine"),
+        }
+    }
+
+    /// For bars and curves. These stay apart in the common kinds of colour blindness.
+    pub fn colour(self) -> [u8; 3] {
+        match (self.engine, self.threads) {
+            (EngineKind::Reference, _) => [130, 130, 130],
+            (EngineKind::Cpu, 1) => [86, 180, 233],
+            (EngineKind::Cpu, _) => [0, 114, 178],
+            (EngineKind::Gpu, _) => [230, 159, 0],
+            _ => [0, 158, 115],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Measurement {
+    pub engine: EngineKind,
+    pub device: String,
+    pub threads: usize,
+    pub width: u64,
+    pub height: u64,
+    pub generations: u128,
+    pub seconds: f64,
+    pub cells_per_second: f64,
+    pub digest: String,
+    /// Whether the "GPU" is the CPU in disguise.
+    pub software: bool,
+}
+
+impl Measurement {
+    /// Where it goes on a plot: the powers of two in its side, and of ten in its rate.
+    pub fn place(&self) -> [f64; 2] {
+        [(self.width as f64).log2(), self.cells_per_second.log10()]
+    }
+}
+
+/// A ratio, as in `1.5×` or `38×`.
+fn times(ratio: f64) -> String {
+    format!("{ratio:.0$}×", usize::from(ratio < 9.95))
+}
+
+/// The side of a board that fills the adapter, if that is among `engines`, and that fits each of them but the reference.
+pub async fn filling_side(resources: &Resources, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
+    let largest = |engine: EngineKind, budget: u64| 1 << engine.maker().largest_square(budget).max(1).ilog2();
+    let mut side = LEAST_SIDE;
+    if engines.contains(&EngineKind::Gpu) {
+        match tuned_filling_side(resources, progress).await {
+            Ok(filling) => side = side.max(filling),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            // A GPU that does not work says so when its turn comes.
+            Err(_) => {}
+        }
+        if let Some(gpu) = resources.open_gpu() {
+            side = side.min(largest(EngineKind::Gpu, resources.gpu_memory(&gpu).free()));
+        }
+    }
+    Ok(if engines.contains(&EngineKind::Cpu) {
+        side.min(largest(EngineKind::Cpu, resources.memory.free()))
+    } else {
+        side
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub generations: u128,
+    /// Repeats stop once this much time has gone.
+    pub allowance: Duration,
+    /// Whether a fast engine may be timed over a multiple of `generations`, so that its start-up does not count.
+    pub may_extend: bool,
+}
+
+/// Runs the generations once for the digest, which also warms up, and then takes the median of up to five timings.
+///
+/// Sleeping is off, so every cell is updated every generation and the rate does not depend on how the soup evolves.
+pub async fn measure(
+    resources: &Resources,
+    contender: Contender,
+    start: &Start,
+    plan: Plan,
+    progress: Progress<'_>,
+) -> Result<Measurement> {
+    let mut resources = resources.with_threads(contender.threads);
+    // The kernel is the one that a long run would get.
+    (resources.options.no_sleep, resources.options.generations) = (true, Some(u128::MAX));
+    let mut board = start.build(&resources, contender.engine, progress).await?;
+    let began = Instant::now();
+    board.run(plan.generations, progress).await?;
+    let mut last = began.elapsed().as_secs_f64();
+    let digest = board.census(Detail::Full).await?.digest.to_string();
+
+    let mut timings: Vec<f64> = Vec::new();
+    while timings.is_empty() || timings.len() < 5 && began.elapsed().as_secs_f64() + last < plan.allowance.as_secs_f64()
+    {
+        // HashLife remembers, and the plane grows, so there each timing starts afresh.
+        let is_steady = start.topology.area().is_some();
+        if !is_steady {
+            drop(board);
+            board = start.build(&resources, contender.engine, progress).await?;
+        }
+        let rounds = if plan.may_extend && is_steady {
+            (plan.allowance.as_secs_f64() / 12.0 / last).clamp(1.0, 1e6) as u32
+        } else {
+            1
+        };
+        let timer = Instant::now();
+        board.run(plan.generations.saturating_mul(rounds.into()), progress).await?;
+        last = timer.elapsed().as_secs_f64().max(1e-9) / f64::from(rounds);
+        timings.push(last);
+    }
+    timings.sort_by(f64::total_cmp);
+    let seconds = timings[(timings.len() - 1) / 2];
+    let area = start.topology.area().or(start.soup_edit().map(|soup| soup.area)).unwrap_or_default();
+    Ok(Measurement {
+        engine: board.engine(),
+        device: board.device(),
+        threads: contender.threads,
+        width: area.width,
+        height: area.height,
+        generations: plan.generations,
+        seconds,
+        cells_per_second: area.cells() as f64 * plan.generations as f64 / seconds,
+        digest,
+        software: board.engine() == EngineKind::Gpu && resources.open_gpu().is_some_and(|gpu| gpu.is_software()),
+    })
+}

@@ -1,0 +1,109 @@
+//! Tells what a pattern is by running it until it repeats.
+
+use std::{collections::HashMap, fmt, time::Duration};
+
+use web_time::Instant;
+
+use crate::{
+    board::Start,
+    engine::{EngineKind, Resources},
+    error::Result,
+    progress::Progress,
+    text::grouped,
+    world::{Detail, Point, Topology},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// From generation `after` on, it comes back every `period` generations, moved by `shift`.
+    Repeats {
+        after: u64,
+        period: u64,
+        shift: Point,
+    },
+    Dies {
+        after: u64,
+    },
+    /// It did not repeat in the generations that there was time for.
+    Unknown {
+        generations: u64,
+    },
+}
+
+impl Identity {
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Repeats { shift: Point { x: 0, y: 0 }, period: 1, .. } => "still life",
+            Self::Repeats { shift: Point { x: 0, y: 0 }, .. } => "oscillator",
+            Self::Repeats { .. } => "spaceship",
+            Self::Dies { .. } => "empty",
+            Self::Unknown { .. } => "unknown",
+        }
+    }
+
+    /// A spaceship's speed, such as `c/4 diagonal`, where c is a cell a generation.
+    pub fn speed(self) -> Option<String> {
+        let Self::Repeats { period, shift, .. } = self else { return None };
+        let (x, y) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
+        let (far, near) = (x.max(y), x.min(y));
+        let common = (1..=far).rev().find(|divisor| [far, near, period].iter().all(|n| n % divisor == 0))?;
+        let (far, near, period) = (far / common, near / common, period / common);
+        let (cells, time) = (
+            if far == 1 { String::new() } else { far.to_string() },
+            if period == 1 { String::new() } else { format!("/{period}") },
+        );
+        Some(match near {
+            0 => format!("{cells}c{time} orthogonal"),
+            _ if near == far => format!("{cells}c{time} diagonal"),
+            _ => format!("({far},{near})c{time} oblique"),
+        })
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Dies { after: 0 } => f.write_str("empty"),
+            Self::Dies { after } => write!(f, "dies out after {} generations", grouped(after)),
+            Self::Unknown { generations } => write!(f, "does not repeat within {} generations", grouped(generations)),
+            Self::Repeats { after, period, .. } => {
+                if after > 0 {
+                    write!(f, "after {} generations: ", grouped(after))?;
+                }
+                f.write_str(self.kind())?;
+                if self.kind() != "still life" {
+                    write!(f, " of period {}", grouped(period))?;
+                }
+                self.speed().map_or(Ok(()), |speed| write!(f, ", moving at {speed}"))
+            }
+        }
+    }
+}
+
+/// Generations are compared by population, size and digest.
+pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'_>) -> Result<Identity> {
+    const MAX_GENERATIONS: u64 = 10_000;
+    const MAX_TIME: Duration = Duration::from_secs(3);
+    let mut resources = resources.clone();
+    resources.options.generations = Some(0);
+    let mut board = start.build(&resources, EngineKind::Auto, progress).await?;
+    let (began, mut seen) = (Instant::now(), HashMap::new());
+    for generation in 0..=MAX_GENERATIONS {
+        let census = board.census(Detail::Full).await?;
+        let Some(bounds) = census.bounds else { return Ok(Identity::Dies { after: generation }) };
+        // Between dead edges, a pattern that has moved is not in the same situation.
+        let may_move = start.topology == Topology::Plane || start.topology.edges() == Some(crate::Edges::Wrap);
+        let corner = if may_move { bounds.origin() } else { Point::default() };
+        let shape = census.moved(Point::default() - corner);
+        let key = (shape.population, shape.bounds, shape.digest, start.rule.alternates() && generation % 2 == 1);
+        if let Some((after, before)) = seen.insert(key, (generation, corner)) {
+            return Ok(Identity::Repeats { after, period: generation - after, shift: corner - before });
+        }
+        if began.elapsed() > MAX_TIME {
+            return Ok(Identity::Unknown { generations: generation });
+        }
+        let done = began.elapsed().div_duration_f64(MAX_TIME).max(generation as f64 / MAX_GENERATIONS as f64);
+        board.run(1, &|_| progress(done)).await?;
+    }
+    Ok(Identity::Unknown { generations: MAX_GENERATIONS })
+}

@@ -1,0 +1,86 @@
+//! What only an interactive session does to a board: change its rule, its engine or all of its cells.
+
+use super::{Board, Start, race::Race};
+use crate::{
+    engine::{EngineKind, Later},
+    error::Result,
+    progress::{Progress, UNWATCHED},
+    rule::Rule,
+    world::{Bitmap, Edit, Rect, Topology},
+};
+
+impl Board {
+    /// What the user asked for, which may be `Auto`.
+    pub fn choice(&self) -> EngineKind {
+        self.choice
+    }
+
+    /// Goes up when an edit begins to change cells. If a failed edit has left it alone, the board is as it was.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The cells that a dense engine updates each generation, asleep or not.
+    pub fn dense_cells(&self) -> Option<u128> {
+        self.state.engine.area().map(Rect::cells)
+    }
+
+    /// Changes engine and keeps the cells. On failure nothing has changed.
+    pub async fn switch_engine(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<()> {
+        if choice != self.engine() {
+            self.move_to(choice, progress).await?;
+        }
+        self.choice = choice;
+        Ok(())
+    }
+
+    /// Asks for the cells of a small area as they are now. Await the answer after [`finish`](Self::finish).
+    pub async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
+        self.state.engine.read_later(area).await
+    }
+
+    /// If the engine cannot run the rule, the choice of engine becomes `Auto`.
+    pub async fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.race.cancel_trial();
+        if self.engine().maker().check(rule, self.topology()).is_err() {
+            self.move_to(EngineKind::Cpu, UNWATCHED).await?;
+            self.choice = EngineKind::Auto;
+        }
+        self.state.rule = rule;
+        Ok(())
+    }
+
+    /// Becomes another board, on `Auto` if the chosen engine cannot run it.
+    ///
+    /// The old cells are freed before the new ones are touched, so only one board has to fit.
+    pub async fn restart(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
+        match start.topology.area().filter(|_| start.topology == self.topology() && self.engine() == EngineKind::Gpu) {
+            // A card allocates at once, and may have no room for a second pair of buffers.
+            Some(area) => {
+                self.edit(&Edit::fill(area, false), progress).await?;
+                (self.state.rule, self.state.generation) = (start.rule, start.generation);
+            }
+            None => {
+                let choice =
+                    self.choice.maker().check(start.rule, start.topology).map_or(EngineKind::Auto, |()| self.choice);
+                self.race.cancel_trial();
+                let held = self.state.engine.lease().bytes();
+                self.state.engine.lease().settle(0);
+                let state = start.state(self.resources(), choice).await;
+                let state = state.inspect_err(|_| self.state.engine.lease().settle(held))?;
+                (self.state, self.race, self.choice) = (state, Race::default(), choice);
+                self.begin_edit();
+            }
+        }
+        self.fill(start, progress).await
+    }
+
+    /// Drops the cells, whose device has gone, and chooses the engine for the next [`restart`](Self::restart).
+    pub async fn discard(&mut self, choice: EngineKind) -> Result<()> {
+        self.state.engine.lease().settle(0);
+        let empty = Start { generation: self.generation(), ..Start::empty(self.rule(), Topology::Plane) };
+        (self.state, self.choice) = (empty.state(self.resources(), EngineKind::Cpu).await?, choice);
+        self.begin_edit();
+        Ok(())
+    }
+}

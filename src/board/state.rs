@@ -1,0 +1,81 @@
+//! One engine with the board that it holds. A board has two of these while `auto` races one engine against another.
+
+use web_time::Instant;
+
+use crate::{
+    engine::{Engine, EngineKind, Grid, Growing, Resources, StepRequest},
+    error::{ErrorKind, Result},
+    progress::Progress,
+    rule::Rule,
+    text,
+    world::{Detail, Rect, Topology},
+};
+
+pub struct State {
+    pub resources: Resources,
+    pub rule: Rule,
+    pub topology: Topology,
+    pub generation: u128,
+    pub engine: Box<dyn Engine>,
+}
+
+/// An empty engine with room for live cells in `extent`. On the plane, `auto` takes a tree if no grid fits in memory.
+pub async fn new_engine(
+    resources: &Resources,
+    choice: EngineKind,
+    rule: Rule,
+    topology: Topology,
+    extent: Option<Rect>,
+) -> Result<Box<dyn Engine>> {
+    choice.maker().check(rule, topology)?;
+    if let Some((area, edges)) = topology.area().zip(topology.edges()) {
+        return choice.bounded(resources, Grid { area, edges }).await;
+    }
+    if let Some(engine) = choice.maker().unbounded(resources) {
+        return Ok(engine);
+    }
+    match Growing::new(choice, resources, extent.unwrap_or(Rect::centred(1, 1))).await {
+        Err(error) if choice == EngineKind::Auto && error.kind() == ErrorKind::Memory => {
+            EngineKind::tree_for(rule, topology).and_then(|tree| tree.maker().unbounded(resources)).ok_or(error)
+        }
+        made => Ok(Box::new(made?)),
+    }
+}
+
+impl State {
+    pub fn kind(&self) -> EngineKind {
+        EngineKind::of(&*self.engine)
+    }
+
+    pub fn is_tree(&self) -> bool {
+        self.kind().maker().keeps_tree()
+    }
+
+    /// Makes some progress, and stops at the deadline. After a failure, `generation` says how far it got.
+    pub async fn advance(&mut self, generations: u128, deadline: Instant) -> Result<()> {
+        let (mut left, mut is_first) = (generations, true);
+        while left > 0 && (std::mem::take(&mut is_first) || Instant::now() < deadline) {
+            if self.kind() == EngineKind::Gpu {
+                self.resources.open_gpu().inspect(|gpu| gpu.inject_fault(self.generation));
+            }
+            let request = StepRequest { rule: self.rule, odd: self.generation % 2 == 1, generations: left, deadline };
+            let done = match self.engine.advance(request).await {
+                Err(error) if error.kind() == ErrorKind::Memory && !self.is_tree() => {
+                    let generation = text::grouped(self.generation);
+                    return Err(error.within(format!("the pattern has outgrown its memory at generation {generation}")));
+                }
+                done => done?,
+            };
+            (self.generation, left) = (self.generation + done, left - done);
+        }
+        Ok(())
+    }
+
+    /// The same board on another engine. Both have to fit in the budget at once.
+    pub async fn copy(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<Self> {
+        let bounds = self.engine.census(Detail::Counts).await?.bounds;
+        let mut engine = new_engine(&self.resources, choice, self.rule, self.topology, bounds).await?;
+        engine.add_from(&mut *self.engine, bounds, progress).await?;
+        Ok(Self { engine, resources: self.resources.clone(), ..*self })
+    }
+}

@@ -1,0 +1,177 @@
+//! What every engine does.
+//!
+//! Every request is an `async fn`. An engine on the CPU does the work before it returns, and one on the GPU awaits the
+//! device, so the same calling code serves a blocking command, a worker thread and a browser.
+
+use std::pin::Pin;
+
+use async_trait::async_trait;
+use web_time::Instant;
+
+use crate::{
+    error::Result,
+    memory::{Lease, Ledger},
+    progress::{Progress, UNWATCHED},
+    rule::Rule,
+    world::{Bitmap, Cells, Census, Detail, Edges, Edit, NodeSink, Raster, Rect, SpanSink, Spans, TreeBuilder, View},
+};
+
+/// The board that a bounded engine holds. Each side is from 1 to `Topology::MAX_SIDE`.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub area: Rect,
+    pub edges: Edges,
+}
+
+/// One call's worth of stepping.
+#[derive(Clone, Copy, Debug)]
+pub struct StepRequest {
+    pub rule: Rule,
+    /// Whether the board is at an odd generation, which matters to rules with B0.
+    pub odd: bool,
+    /// The most generations to advance.
+    pub generations: u128,
+    /// When to return, finished or not.
+    pub deadline: Instant,
+}
+
+impl StepRequest {
+    /// What is left after `done` generations.
+    pub(super) fn after(self, done: u128) -> Self {
+        Self { odd: self.odd ^ (done % 2 == 1), generations: self.generations - done, ..self }
+    }
+}
+
+/// An answer that has been asked for. Await it only after [`Engine::finish`].
+pub type Later<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+
+/// The methods with bodies suit an engine that has a grid. One that has none overrides those that take or give many
+/// cells, so that it need not scan their bounding box.
+#[async_trait(?Send)]
+pub trait Engine: wgpu::WasmNotSend {
+    /// The same as its maker's.
+    fn name(&self) -> &'static str;
+
+    /// The cells that it updates each generation, asleep or not. `None` if it has no grid.
+    fn area(&self) -> Option<Rect>;
+
+    /// Its share of the memory budget.
+    fn lease(&mut self) -> &mut Lease;
+
+    /// Makes some progress, and returns the generations finished.
+    ///
+    /// That may be none: a pass over a huge board takes many calls. Until it ends, the other requests see the board as
+    /// it was before the pass. An edit, or a request for fewer generations than the pass has, discards its work.
+    async fn advance(&mut self, request: StepRequest) -> Result<u128>;
+
+    /// Later requests see the edit, but a GPU may not have run it yet when this returns.
+    async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()>;
+
+    /// The cells of an area, which is dead where it is off the board. Ask for a large one in strips.
+    async fn read(&mut self, area: Rect) -> Result<Bitmap>;
+
+    async fn census(&mut self, detail: Detail) -> Result<Census>;
+
+    /// `None` if the view misses the board.
+    async fn raster(&mut self, view: View) -> Result<Option<Raster>>;
+
+    /// Waits until all that was started has been done.
+    async fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn edit(&mut self, edit: &Edit) -> Result<()> {
+        self.start_edit(edit, UNWATCHED).await?;
+        self.finish().await
+    }
+
+    /// Asks for the cells of a small area as they are now, without waiting for a GPU.
+    #[cfg(any(test, feature = "window"))]
+    async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
+        Ok(Box::pin(std::future::ready(Ok(self.read(area).await?))))
+    }
+
+    /// Gets ready for live cells in `area`. On failure the cells are as they were.
+    async fn make_room(&mut self, _area: Rect) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives back the memory that only makes stepping faster.
+    fn free_caches(&mut self) {}
+
+    /// Adds live cells, for which room has been made. Those that miss the grid are dropped.
+    async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
+        for (strip, done) in strips_of(cells.bounds().and_then(|bounds| bounds.intersection(self.area()?))) {
+            self.start_edit(&Edit::add(cells.bitmap(strip)), UNWATCHED).await?;
+            progress(done)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the live cells of another engine, which lie within `bounds`.
+    async fn add_from(&mut self, other: &mut dyn Engine, bounds: Option<Rect>, progress: Progress<'_>) -> Result<()> {
+        for (strip, done) in strips_of(bounds) {
+            self.edit(&Edit::add(other.read(strip).await?)).await?;
+            progress(done)?;
+        }
+        Ok(())
+    }
+
+    /// A copy of the live cells within `area`, or of all of them.
+    async fn cells(&mut self, area: Option<Rect>, ledger: &Ledger, progress: Progress<'_>) -> Result<Cells> {
+        let area = match area.zip(self.area()) {
+            Some((area, grid)) => area.intersection(grid),
+            None => self.census(Detail::Counts).await?.bounds,
+        };
+        let mut spans = Spans::new(ledger);
+        send_strips(self, area, &mut spans, progress).await.map(|()| spans.into())
+    }
+
+    /// Sends every live cell in reading order. `bounds` is the box round them.
+    async fn send_spans(
+        &mut self,
+        bounds: Option<Rect>,
+        sink: &mut dyn SpanSink,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        send_strips(self, bounds, sink, progress).await
+    }
+
+    /// Sends every live cell as the nodes of a tree that is placed as in a macrocell file.
+    async fn send_nodes(
+        &mut self,
+        bounds: Option<Rect>,
+        sink: &mut dyn NodeSink,
+        ledger: &Ledger,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let mut builder = TreeBuilder::new(bounds, sink, ledger);
+        self.send_spans(bounds, &mut builder, progress).await?;
+        builder.finish()
+    }
+}
+
+/// Each strip of an area, with the fraction of the area that is done after it.
+fn strips_of(area: Option<Rect>) -> impl Iterator<Item = (Rect, f64)> {
+    area.into_iter().flat_map(|area| area.strips().map(move |strip| (strip, area.fraction_through(strip))))
+}
+
+/// Reads all of `area`, a strip at a time, into `sink`.
+pub async fn send_strips(
+    engine: &mut (impl Engine + ?Sized),
+    area: Option<Rect>,
+    sink: &mut dyn SpanSink,
+    progress: Progress<'_>,
+) -> Result<()> {
+    for (strip, done) in strips_of(area) {
+        engine.read(strip).await?.spans().try_for_each(|span| sink.push(span))?;
+        progress(done)?;
+    }
+    Ok(())
+}
+
+/// The side of the largest square grid that takes at most `budget` bytes.
+pub fn largest_square(budget: u64, bytes_for: impl Fn(Rect) -> u128) -> u64 {
+    let fits = |side: u64| bytes_for(Rect::centred(side, side)) <= budget.into();
+    (0..31).rev().fold(0, |side, bit| if fits(side | 1 << bit) { side | 1 << bit } else { side })
+}

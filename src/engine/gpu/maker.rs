@@ -1,0 +1,145 @@
+//! Making a GPU engine: whether it is worth it, and with which kernel.
+
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+
+use super::{
+    GpuEngine, NAME, Options, Shape,
+    layout::Layout,
+    tuning::{self, Search, Tuning, trial},
+};
+use crate::{
+    device::{self, Gpu},
+    engine::{Engine, Grid, Maker, Resources},
+    error::{Advice, Error, Result},
+    platform,
+    progress::{Progress, UNWATCHED},
+    world::{Edges, Rect},
+};
+
+/// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
+const LARGE_BOARD: u128 = 1 << 22;
+
+pub struct GpuMaker;
+
+#[async_trait(?Send)]
+impl Maker for GpuMaker {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn bytes_for(&self, area: Rect) -> u128 {
+        Layout::bytes_for(area)
+    }
+
+    fn device(&self, resources: &Resources) -> String {
+        resources.open_gpu().map_or("the GPU".to_owned(), |gpu| device::describe(&gpu.info))
+    }
+
+    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
+        let gpu = resources.computing_gpu().await?;
+        let memory = resources.gpu_memory(&gpu);
+        // Tuning comes before the board, and may use the same memory.
+        drop(self.reserve(grid.area, &memory)?);
+        let tuning = kernel_for(resources, &gpu, grid, memory.free()).await?;
+        let lease = self.reserve(grid.area, &memory)?;
+        let slice_updates = tuning.slice_updates(resources.options.is_interactive);
+        let options = Options { sleeping: !resources.options.no_sleep, slice_updates, ..trial::options(tuning) };
+        Ok(Box::new(GpuEngine { lease, ..GpuEngine::new(gpu, grid, options).await? }))
+    }
+}
+
+/// Whether there is a real GPU, and enough to do on it.
+pub async fn is_worth_using(resources: &Resources, area: Rect) -> bool {
+    /// Roughly the cell updates that a core does in the time that it takes to open a GPU and compile for it.
+    const OPENING_COST: u128 = 100_000_000_000;
+    /// The drivers and their threads reserve far more addresses than they use.
+    const DRIVER_ADDRESSES: u64 = 2 << 30;
+    let work = area.cells().saturating_mul(resources.options.generations.unwrap_or(u128::MAX));
+    if area.cells() < LARGE_BOARD || work < OPENING_COST * resources.threads() as u128 || resources.slot().is_avoided {
+        return false;
+    }
+    // Even looking for a GPU loads its drivers.
+    let needed = Layout::bytes_for(area) + u128::from(Resources::DRIVER_BYTES);
+    let is_memory_short = resources.options.memory.is_some() && needed > resources.memory.free().into()
+        || platform::address_limit().is_some_and(|limit| limit < 2 * DRIVER_ADDRESSES);
+    if is_memory_short && resources.open_gpu().is_none() {
+        return false;
+    }
+    let is_real = resources.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software());
+    resources.slot().is_avoided |= !is_real;
+    is_real
+}
+
+/// The kernel for a board. No shape is used before it has been tested against the reference.
+async fn kernel_for(resources: &Resources, gpu: &Arc<Gpu>, grid: Grid, budget: u64) -> Result<Tuning> {
+    let known = resources.slot().search.clone();
+    let mut search = known.clone().unwrap_or_else(|| Search::recall(gpu));
+    let is_large = grid.area.cells() >= LARGE_BOARD;
+    if known.is_none() && is_large && resources.options.shape.is_none() {
+        // A window is likely to stay open for longer than a program keeps a `Simulation`.
+        let likely = if resources.options.is_interactive { 1 << 24 } else { 1 << 16 };
+        let updates = grid.area.cells().saturating_mul(resources.options.generations.unwrap_or(likely));
+        let allowance = search.allowance(gpu, updates).min(resources.tuning_limit);
+        go_on_tuning(resources, &mut search, gpu, budget, allowance, UNWATCHED).await?;
+    }
+    let is_small = !is_large && search.favours_small(gpu, grid.area, resources.options.generations.unwrap_or(0));
+    let tuning = search.pick(gpu, grid.area, resources.options.shape.or(is_small.then_some(Shape::SMALL)));
+    // A shape that was timed was tested then. The small one is quick to test, and tries the device as it is now.
+    let was_tested = search.rate_of(tuning.shape).is_some_and(|rate| rate > 0.0);
+    self_test(resources, gpu, if was_tested { Shape::SMALL } else { tuning.shape }, grid.edges).await.map(|()| tuning)
+}
+
+async fn self_test(resources: &Resources, gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<()> {
+    if resources.slot().tested.contains(&shape) {
+        return Ok(());
+    }
+    if let Some(fault) = trial::self_test(gpu, shape, edges).await? {
+        let device = device::describe(&gpu.info);
+        return Err(Error::device(format!("{device} failed its self-test with kernel {shape}: {fault}"))
+            .advise("update its driver")
+            .or_advise(Advice::UseAnotherAdapter)
+            .or_advise(Advice::UseEngine("cpu".into())));
+    }
+    resources.slot().tested.push(shape);
+    Ok(())
+}
+
+/// Keeps what was found, even if the search ends in an error.
+async fn go_on_tuning(
+    resources: &Resources,
+    search: &mut Search,
+    gpu: &Arc<Gpu>,
+    budget: u64,
+    allowance: Duration,
+    progress: Progress<'_>,
+) -> Result<()> {
+    let before = search.clone();
+    let outcome = search.go_on(gpu, budget, allowance, progress).await;
+    if *search != before {
+        search.remember(gpu);
+    }
+    if !allowance.is_zero() {
+        resources.slot().search = Some(search.clone());
+    }
+    outcome
+}
+
+/// The side of a board that fills the adapter. Tuning is finished first, unless the user has chosen a shape.
+pub async fn tuned_filling_side(resources: &Resources, progress: Progress<'_>) -> Result<u64> {
+    let gpu = resources.computing_gpu().await?;
+    let budget = resources.gpu_memory(&gpu).free();
+    if let Some(shape) = resources.options.shape {
+        return trial::find_filling_side(&gpu, shape, budget).await;
+    }
+    let known = resources.slot().search.clone();
+    let mut search = known.unwrap_or_else(|| Search::recall(&gpu));
+    go_on_tuning(resources, &mut search, &gpu, budget, Duration::MAX, progress).await?;
+    let best = search.best().unwrap_or(Tuning::untimed(&gpu, Shape::SMALL));
+    match tuning::filling_side(best.rate, budget) {
+        side if side <= search.side => Ok(side),
+        // The user has tuned on a small board, whose rate is no guide.
+        _ => trial::find_filling_side(&gpu, best.shape, budget).await,
+    }
+}

@@ -1,0 +1,117 @@
+//! Trying one kernel shape: is it right, and how fast is it?
+
+use std::{sync::Arc, time::Duration};
+
+use web_time::Instant;
+
+use super::{Search, Tuning, filling_side, offered, wanted_side};
+use crate::{
+    device::Gpu,
+    engine::{
+        Engine, Grid,
+        gpu::{GpuEngine, Options, Shape},
+        pair::{self, Fault, Pair, Step},
+    },
+    error::{ErrorKind, Result},
+    platform,
+    progress::Progress,
+    rule::Rule,
+    world::{Density, Edges, Edit, Rect, Soup},
+};
+
+/// An idle card runs at a low clock until it has been busy for about this long.
+pub const WARM_UP: Duration = Duration::from_millis(150);
+
+/// With bands as large as the adapter allows, and no sleeping.
+pub fn options(tuning: Tuning) -> Options {
+    Options { shape: tuning.shape, sleeping: false, band_bytes: u64::MAX, slice_updates: tuning.slice_updates(false) }
+}
+
+/// Compares a shape with the reference, over more than one tile and more than one pass.
+pub async fn self_test(gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<Option<Fault>> {
+    let grid = Grid { area: Rect::centred(251, u64::from(shape.kept_rows()) + 21), edges };
+    let engine = GpuEngine::new(gpu.clone(), grid, options(Tuning::untimed(gpu, shape))).await?;
+    Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&[Step::soup(grid.area, 1), Step::Jump(19)]).await
+}
+
+/// Grows a board until `shape` is too fast for it no longer. That also warms the card up.
+pub async fn find_filling_side(gpu: &Arc<Gpu>, shape: Shape, budget: u64) -> Result<u64> {
+    let mut side = filling_side(0.0, budget);
+    loop {
+        let wanted = filling_side(measure(gpu, shape, side, WARM_UP).await?, budget);
+        if wanted <= side {
+            return Ok(side);
+        }
+        side = wanted;
+    }
+}
+
+/// The rate of a shape on a soup of `side`²: the best of short runs, for at least `time` and until they stop gaining.
+pub async fn measure(gpu: &Arc<Gpu>, shape: Shape, side: u64, time: Duration) -> Result<f64> {
+    const RUN_SECONDS: f64 = 0.025;
+    let area = Rect::centred(side, side);
+    let grid = Grid { area, edges: Edges::Wrap };
+    let mut engine = GpuEngine::new(gpu.clone(), grid, options(Tuning::untimed(gpu, shape))).await?;
+    engine.edit(&Edit::soup(area, Soup { seed: 1, density: Density::HALF })).await?;
+    // Drivers finish compiling, and hand out memory, on first use.
+    pair::run_for(&mut engine, Rule::LIFE, 0, 16).await?;
+
+    let (began, mut best, mut runs_without_gain) = (Instant::now(), 0.0, 0);
+    while runs_without_gain < 2 || began.elapsed() < time {
+        let generations = 16 * (best * RUN_SECONDS / 16.0 / area.cells() as f64).ceil().max(1.0) as u128;
+        let seconds = pair::run_for(&mut engine, Rule::LIFE, 0, generations).await?.as_secs_f64();
+        let rate = (area.cells() * generations) as f64 / seconds.max(platform::gpu::CLOCK_STEP);
+        runs_without_gain = if rate > 1.02 * best { 0 } else { runs_without_gain + 1 };
+        best = rate.max(best);
+        engine.set_slice_updates(Tuning { shape, rate: best }.slice_updates(false));
+    }
+    Ok(best)
+}
+
+impl Search {
+    /// Times the shapes that are still missing, and begins none after `allowance`.
+    pub async fn go_on(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        budget: u64,
+        allowance: Duration,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let (began, shapes, mut is_warm) = (Instant::now(), offered(gpu), false);
+        while !self.is_finished() {
+            // The first shape's rate says how large the board must be. Timings on a smaller one are of no use.
+            let guess = shapes.iter().find_map(|&shape| self.rate_of(shape).filter(|&rate| rate > 0.0));
+            let guess = guess.unwrap_or(0.0);
+            let (wanted, side) = (wanted_side(guess), filling_side(guess, budget));
+            let is_larger = side > self.side;
+            let Some(&shape) = shapes.iter().find(|&&shape| match self.rate_of(shape) {
+                Some(rate) => is_larger && rate > 0.0,
+                None => true,
+            }) else {
+                self.shape = self.best().filter(|_| self.side >= wanted).map(|best| best.shape.to_string());
+                break;
+            };
+            if began.elapsed() >= allowance || side < 2048 || side < wanted.min(self.side) {
+                break;
+            }
+            progress(self.rates.len() as f64 / shapes.len() as f64)?;
+            let side = side.max(self.side);
+            let time = if std::mem::replace(&mut is_warm, true) { Duration::ZERO } else { WARM_UP };
+            let rate = match self_test(gpu, shape, Edges::Wrap).await? {
+                None => measure(gpu, shape, side, time).await,
+                Some(fault) => {
+                    log::warn!("kernel {shape} is not used: {fault}");
+                    Ok(0.0)
+                }
+            };
+            // Another program may hold the card's memory for now.
+            if rate.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
+                break;
+            }
+            self.rates.retain(|_, &mut rate| !is_larger || rate == 0.0);
+            self.rates.insert(shape.to_string(), rate?);
+            self.side = side;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The list of engines, and which of them `auto` takes for a grid.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Grid, Maker, Resources, gpu};
+use crate::{
+    error::{Error, Result},
+    rule::Rule,
+    world::{Rect, Topology},
+};
+
+/// Makes [`EngineKind`] from one line for each engine: its variant, its maker and its description.
+macro_rules! engines {
+    ($($kind:ident = $maker:path: $description:literal,)*) => {
+        /// Which engine holds the cells. All of them give the same results.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
+        pub enum EngineKind {
+            /// Whichever should be fastest. On the unbounded plane it keeps measuring, and may change.
+            #[default]
+            Auto,
+            $(#[doc = $description] $kind,)*
+        }
+
+        impl EngineKind {
+            pub(crate) const ALL: [Self; 1 + [$(Self::$kind),*].len()] = [Self::Auto, $(Self::$kind),*];
+
+            /// The CPU engine answers for `Auto`, which can always fall back on it.
+            pub(crate) fn maker(self) -> &'static dyn Maker {
+                match self {
+                    Self::Auto => Self::Cpu.maker(),
+                    $(Self::$kind => &$maker,)*
+                }
+            }
+        }
+    };
+}
+
+engines! {
+    Gpu = super::gpu::GpuMaker: "A compute shader, for large busy boards.",
+    Cpu = super::cpu::CpuMaker: "Vector instructions on all cores.",
+    HashLife = super::hashlife::HashLifeMaker: "Memoised quadtrees, for huge regular patterns on the unbounded plane.",
+    Reference = super::reference::ReferenceMaker: "A byte a cell: slow, and plainly right.",
+}
+
+impl EngineKind {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Auto { "auto" } else { self.maker().name() }
+    }
+
+    pub(crate) fn of(engine: &dyn Engine) -> Self {
+        engine.name().parse().unwrap_or_default()
+    }
+
+    /// The engine that keeps a tree and can run this, if there is one.
+    pub(crate) fn tree_for(rule: Rule, topology: Topology) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.maker().keeps_tree() && kind.maker().check(rule, topology).is_ok())
+    }
+
+    /// What `auto` takes for a grid: the GPU if it is a real one and there is enough to do. Others stay as they are.
+    pub(crate) async fn settled_for(self, resources: &Resources, area: Rect) -> Self {
+        match self {
+            Self::Auto if gpu::is_worth_using(resources, area).await => Self::Gpu,
+            Self::Auto => Self::Cpu,
+            named => named,
+        }
+    }
+
+    /// An empty engine for a grid. `auto` falls back on the CPU if the GPU cannot take it.
+    pub(crate) async fn bounded(self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
+        let kind = self.settled_for(resources, grid.area).await;
+        match kind.maker().bounded(resources, grid).await {
+            Err(error) if (self, kind) == (Self::Auto, Self::Gpu) => {
+                log::warn!("the CPU engine is used instead of the GPU: {}", error.cause());
+                Self::Cpu.maker().bounded(resources, grid).await
+            }
+            made => made,
+        }
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for EngineKind {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let [others @ .., last] = Self::ALL.map(Self::name);
+            Error::input("there is no such engine").advise(format!("choose {} or {last}", others.join(", ")))
+        })
+    }
+}

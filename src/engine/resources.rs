@@ -1,0 +1,188 @@
+//! What an engine may use: threads, a GPU and memory.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use fearless_simd::Level;
+
+use super::{Workers, gpu::tuning::Search};
+use crate::{
+    device::{self, Gpu},
+    engine::gpu::Shape,
+    error::{Advice, Error, Result},
+    memory::{Lease, Ledger},
+    platform,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct ResourceOptions {
+    pub threads: Option<usize>,
+    pub adapter: Option<String>,
+    /// Which of several equal adapters to take.
+    pub adapter_turn: usize,
+    pub memory: Option<u64>,
+    /// How many processes on this host share the default budget, if more than one.
+    pub memory_sharers: u64,
+    pub no_sleep: bool,
+    pub shape: Option<Shape>,
+    pub vectors: Option<Level>,
+    /// Whether a window shares the GPU, and a user is waiting on each slice of work.
+    pub is_interactive: bool,
+    /// How far the board will run, if that is known. A short run is not worth opening a GPU for.
+    pub generations: Option<u128>,
+}
+
+#[derive(Default)]
+pub(super) struct GpuSlot {
+    gpu: Option<Arc<Gpu>>,
+    /// The shapes that have passed their self-test on this device.
+    pub tested: Vec<Shape>,
+    /// The tuning, once a board has waited for it. Later boards do not wait again.
+    pub search: Option<Search>,
+    /// Set once `auto` has found no GPU worth using, or has been let down by one.
+    pub is_avoided: bool,
+    /// The budget of a card that has memory of its own.
+    card_memory: Option<Ledger>,
+    /// The drivers' share of the budget, once they are loaded.
+    drivers: Option<Lease>,
+}
+
+/// Clones share the threads, the GPU and the memory.
+#[derive(Clone)]
+pub struct Resources {
+    pub options: ResourceOptions,
+    pub memory: Ledger,
+    /// The longest that a new board may wait for tuning, however long its job is.
+    pub(super) tuning_limit: Duration,
+    pub(super) workers: Workers,
+    slot: Arc<Mutex<GpuSlot>>,
+}
+
+impl Resources {
+    /// About what loading the graphics drivers and compiling shaders takes.
+    pub(super) const DRIVER_BYTES: u64 = 128 << 20;
+    const SHORT_WAIT: Duration = Duration::from_secs(1);
+
+    pub fn new(options: ResourceOptions) -> Self {
+        let memory =
+            Ledger::new(options.memory.unwrap_or_else(|| platform::default_budget() / options.memory_sharers.max(1)));
+        let is_open_ended = options.is_interactive || options.generations.is_none();
+        let tuning_limit = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
+        Self { workers: Workers::new(options.threads), options, memory, tuning_limit, slot: Arc::default() }
+    }
+
+    /// For a grid that may not last for the whole job, and so should not wait long for tuning.
+    pub fn with_short_tuning(&self) -> Self {
+        Self { tuning_limit: Self::SHORT_WAIT, ..self.clone() }
+    }
+
+    pub fn with_threads(&self, threads: usize) -> Self {
+        Self { workers: Workers::new(Some(threads)), ..self.clone() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.workers.threads()
+    }
+
+    pub fn vectors(&self) -> Level {
+        self.options.vectors.unwrap_or_else(Level::new)
+    }
+
+    /// How long to step between looks at the progress, the signals and the commands.
+    pub fn step_time(&self) -> Duration {
+        Duration::from_millis(if self.options.is_interactive { 10 } else { 100 })
+    }
+
+    pub(super) fn slot(&self) -> MutexGuard<'_, GpuSlot> {
+        self.slot.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Uses a device that is already open, or with `None` opens a new one when it is next needed.
+    pub fn set_gpu(&self, gpu: Option<Arc<Gpu>>) {
+        let mut slot = self.slot();
+        (slot.gpu, slot.tested) = (gpu, Vec::new());
+    }
+
+    /// The default budget leaves room for the drivers. One that the user has set gives them up to half.
+    fn driver_share(&self) -> u64 {
+        self.options.memory.map_or(0, |budget| Self::DRIVER_BYTES.min(budget / 2))
+    }
+
+    /// Call it before the drivers are loaded.
+    pub fn make_room_for_drivers(&self) {
+        self.slot().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
+    }
+
+    /// Keeps `auto` on the CPU from now on.
+    pub fn avoid_gpu(&self) {
+        self.slot().is_avoided = true;
+    }
+
+    pub fn open_gpu(&self) -> Option<Arc<Gpu>> {
+        self.slot().gpu.clone()
+    }
+
+    pub async fn gpu(&self) -> Result<Arc<Gpu>> {
+        if let Some(gpu) = self.open_gpu() {
+            return Ok(gpu);
+        }
+        self.make_room_for_drivers();
+        let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+        let gpu = Gpu::open(
+            device::choose(&instance, self.options.adapter.as_deref(), self.options.adapter_turn, None).await?,
+        )
+        .await?;
+        self.set_gpu(Some(gpu.clone()));
+        Ok(gpu)
+    }
+
+    pub async fn computing_gpu(&self) -> Result<Arc<Gpu>> {
+        let gpu = self.gpu().await?;
+        if !device::can_compute(&gpu.adapter) {
+            return Err(Error::device(format!("{} has no compute shaders", gpu.info.name))
+                .advise(Advice::UseEngine("cpu".into())));
+        }
+        Ok(gpu)
+    }
+
+    /// The processor, as an engine with so many threads uses it.
+    pub fn describe_cpu(&self, threads: usize) -> String {
+        let is_chosen = |level: &Level| std::mem::discriminant(level) == std::mem::discriminant(&self.vectors());
+        let vectors =
+            vector_levels().into_iter().find(|(_, level)| is_chosen(level)).map_or("sse4.2", |(name, _)| name);
+        format!("CPU, {threads} thread{}, {vectors}", if threads == 1 { "" } else { "s" })
+    }
+
+    /// A card's own memory, less a tenth for the desktop, stands in for the machine's unless the user set a budget.
+    pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
+        self.card_budget(adapter).unwrap_or(self.memory.budget() - self.driver_share())
+    }
+
+    fn card_budget(&self, adapter: &wgpu::Adapter) -> Option<u64> {
+        device::own_memory(adapter).filter(|_| self.options.memory.is_none()).map(|bytes| bytes / 10 * 9)
+    }
+
+    /// The budget that boards on this GPU take their memory from.
+    pub fn gpu_memory(&self, gpu: &Gpu) -> Ledger {
+        let Some(budget) = self.card_budget(&gpu.adapter) else { return self.memory.clone() };
+        self.slot().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()
+    }
+}
+
+/// The vector instruction sets that this machine has, from the widest, each with its name.
+pub fn vector_levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let vector = [
+        ("avx512", best.as_avx512().map(Level::Avx512)),
+        ("avx2", best.as_avx2().map(Level::Avx2)),
+        ("sse2", best.as_sse2().map(Level::Sse2)),
+    ];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let vector =
+        [(if cfg!(target_arch = "aarch64") { "neon" } else { "simd128" }, (!best.is_fallback()).then_some(best))];
+    let vector = vector.into_iter().filter_map(|(name, level)| Some((name, level?)));
+    vector.chain([("portable", Level::fallback())]).collect()
+}

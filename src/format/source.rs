@@ -1,0 +1,61 @@
+//! Where a pattern named by the user comes from.
+
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Read},
+    path::Path,
+};
+
+use super::library;
+use crate::{
+    error::{Advice, Error, Result},
+    format::read::{self, Opened},
+    platform::files,
+    progress::Progress,
+};
+
+/// Reports how much of a file has been read.
+struct Watched<'a> {
+    file: File,
+    done: u64,
+    length: u64,
+    progress: Progress<'a>,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.progress)(self.done as f64 / self.length.max(self.done + 1) as f64).map_err(io::Error::other)?;
+        self.file.read(buffer).inspect(|&read| self.done += read as u64)
+    }
+}
+
+/// Opens a file, `-` for standard input, a name from the library or an apgcode. A file wins over a name.
+pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {
+    let text = name.to_string_lossy();
+    if text == "-" {
+        if io::stdin().is_terminal() {
+            eprintln!("Paste a pattern, then end the input with Ctrl-D.");
+        }
+        return read::open(io::stdin().lock(), options).map_err(|error| error.within("standard input"));
+    }
+    if !name.exists() || name.is_dir() {
+        return match built_in(&text, options) {
+            Some(opened) => opened,
+            None if name.is_dir() => Err(Error::input(format!("{text} is a folder, not a pattern file"))),
+            None => {
+                let mut names = library::ENTRIES.iter().map(library::Entry::name);
+                Err(Error::input(format!("there is no file or built-in pattern called {text}"))
+                    .advise(Advice::SeeLibrary(names.find(|name| name.contains(&text.to_lowercase())))))
+            }
+        };
+    }
+    let file = File::open(name).map_err(|error| files::failure("read", name, error))?;
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    read::open(Watched { file, done: 0, length, progress }, options).map_err(|error| error.within(text))
+}
+
+/// A pattern from the library, or an apgcode.
+pub fn built_in(name: &str, options: &read::Options) -> Option<Result<Opened<'static>>> {
+    let from_library = library::find(name).map(|entry| Ok(entry.pattern().into()));
+    from_library.or_else(|| read::is_apgcode(name).then(|| read::open(io::Cursor::new(name.to_owned()), options)))
+}

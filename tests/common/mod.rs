@@ -37,9 +37,16 @@ pub fn json_lines(command: &mut Command) -> Vec<Value> {
     stdout(command.arg("--json")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// The last line of a command's JSON.
+/// The last line of a command's JSON. A missing field reads as null, and two nulls are equal, so this checks that a
+/// `run` gives the fields by which tests compare boards.
 pub fn state(folder: &Path, arguments: &str) -> Value {
-    json_lines(&mut teralife(folder, arguments)).pop().unwrap()
+    let last = json_lines(&mut teralife(folder, arguments)).pop().unwrap();
+    if arguments.starts_with("run ") {
+        for key in ["generation", "population", "rule", "digest"] {
+            assert!(!last[key].is_null(), "{arguments}: no {key} in {last}");
+        }
+    }
+    last
 }
 
 /// The message of a command that must fail with status 2.
@@ -47,6 +54,11 @@ pub fn refusal(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert_eq!(output.status.code(), Some(2), "{command:?}: {}", stderr(&output));
     stderr(&output)
+}
+
+/// The `error:` line of a message. The warnings before that line and the advice after it often hold the same words.
+pub fn cause(message: &str) -> &str {
+    message.lines().find(|line| line.starts_with("error:")).unwrap_or_else(|| panic!("no error in: {message}"))
 }
 
 /// The same command, run by another program.

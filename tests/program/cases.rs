@@ -1,9 +1,11 @@
 //! The files in `tests/cases`, on every engine.
 //!
-//! A case has `input`, the file's text (`encoding` and `gzip` say how it is saved, and `cut` drops bytes from its end),
-//! `file`, its name, and `args`. It expects either `refuse`, which is status 2 with one of these words in the message, or
-//! `cells`, cropped, and optionally `at` (their top-left corner), `rule`, `generation` and `warn`. A case that has
-//! both may go either way.
+//! A case gives a file's text as `input`, the file's name as `file`, and the program's arguments as `args`. `encoding`
+//! and `gzip` say how the file is saved, and `cut` drops bytes from its end. A case expects one of two outcomes:
+//!
+//! - `refuse`: status 2, no output file, and one of these words in the `error:` line.
+//! - `cells`: these rows, cropped to the live cells. `at` (the top-left corner), `rule`, `generation` and `warn` (a word
+//!   on standard error) are checked if given.
 
 use std::{collections::BTreeMap, fs, io::Write};
 
@@ -11,7 +13,7 @@ use flate2::{Compression, write::GzEncoder};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::common::{cells_of_rle, refusal, stderr, teralife};
+use crate::common::{cause, cells_of_rle, refusal, stderr, teralife};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -51,9 +53,10 @@ impl Case {
         let arguments = self.args.as_ref().map_or("-g 0".to_owned(), |arguments| arguments.join(" "));
         let mut command =
             teralife(folder.path(), &format!("run {file} {arguments} --engine {engine} --json -o out.rle"));
-        if !self.refuse.is_empty() && (self.cells.is_empty() || !command.output().unwrap().status.success()) {
+        if !self.refuse.is_empty() {
+            assert!(self.cells.is_empty(), "{name} expects both a refusal and cells");
             let message = refusal(&mut command).to_lowercase();
-            assert!(self.refuse.iter().any(|word| message.contains(word)), "{name}: {message}");
+            assert!(self.refuse.iter().any(|word| cause(&message).contains(word)), "{name}: {message}");
             return assert_eq!(
                 fs::read_dir(folder.path()).unwrap().filter(|file| file.as_ref().unwrap().path().is_file()).count(),
                 1,
@@ -63,6 +66,7 @@ impl Case {
         let output = command.output().unwrap();
         assert!(output.status.success(), "{name}: {}", stderr(&output));
         let state: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(engine == "auto" || state["engine"] == engine, "{name}: {state}");
         let expected: Vec<(i64, i64)> = self
             .cells
             .iter()

@@ -15,6 +15,7 @@ fn any_number_of_ranks_gives_the_cells_of_one_process() {
         ("gosper-glider-gun --size 61x43 --edges dead", "auto", "a.mc.gz"),
     ] {
         let alone = json_lines(&mut teralife(folder, &format!("run {board} -g 301 --every 200 -o alone-{name}")));
+        assert!(alone.len() == 2 && alone.iter().all(|line| line["digest"].is_string()), "{board}: {alone:?}");
         for ranks in [1, 2, 3, 5] {
             let together = json_lines(&mut mpirun(
                 folder,
@@ -32,6 +33,8 @@ fn any_number_of_ranks_gives_the_cells_of_one_process() {
                 fs::read(folder.join(name)).unwrap() == fs::read(folder.join(format!("alone-{name}"))).unwrap(),
                 "{board} on {ranks}"
             );
+            // Otherwise this file would pass for the next job's.
+            fs::remove_file(folder.join(name)).unwrap();
         }
     }
 }

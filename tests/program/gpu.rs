@@ -1,6 +1,6 @@
 //! The commands that test, time and tune the GPU.
 
-use std::{fs, path::Path};
+use std::{collections::HashSet, fs, path::Path};
 
 use serde_json::{Value, json};
 
@@ -26,7 +26,10 @@ fn check_tests_every_offered_shape_and_writes_a_report() {
     let report = fs::read_to_string(folder.path().join("report.md")).unwrap();
     assert!(["device", "driver", "shape"].iter().all(|name| report.contains(summary[name].as_str().unwrap())));
     let shapes = json_lines(&mut teralife(folder.path(), "shader --list"));
-    for shape in shapes.iter().filter(|shape| shape["vendors"].as_array().unwrap().contains(&summary["vendor"])) {
+    let offered: Vec<&Value> =
+        shapes.iter().filter(|shape| shape["vendors"].as_array().unwrap().contains(&summary["vendor"])).collect();
+    assert!(!offered.is_empty(), "no shape is offered to {}", summary["vendor"]);
+    for shape in offered {
         for test in ["torus, band seams", "dead edges, band seams", "sleeping, torus", "largest torus"] {
             assert!(lines.iter().any(|line| line["shape"] == shape["shape"] && line["test"] == test), "{shape} {test}");
         }
@@ -59,12 +62,17 @@ fn bench_chooses_a_size_within_the_budget() {
 fn every_released_shape_is_listed_and_still_runs() {
     let folder = tempfile::tempdir().unwrap();
     let list = json_lines(&mut teralife(folder.path(), "shader --list"));
+    let shader = |options: &str| stdout(&mut teralife(folder.path(), &format!("shader {options}")));
+    let mut sources = HashSet::new();
     for shape in "6x128-2 6x128-3 8x128-3 4x128-3 8x64-2 4x128-2 12x64-3 16x32-2 32x16-2 2x32-2".split(' ') {
         assert!(field(&list, "shape").contains(&json!(shape)));
-        assert!(stdout(&mut teralife(folder.path(), &format!("shader --shape {shape}"))).contains("fn step("));
+        let source = shader(&format!("--shape {shape}"));
+        assert!(source.contains("fn step("), "{shape}");
+        assert!(sources.insert(source), "{shape} gives the source of another shape");
     }
     assert_eq!(list.iter().find(|line| line["shape"] == "6x128-3").unwrap()["kept_words"], 40.25);
-    assert!(stdout(&mut teralife(folder.path(), "shader --rule HighLife")).contains("fn even_rule"));
+    let highlife = shader("--rule HighLife");
+    assert!(highlife.contains("fn even_rule") && highlife != shader("--rule Life"));
 }
 
 #[test]
@@ -93,6 +101,7 @@ fn a_small_job_does_not_tune_and_a_damaged_or_unwritable_cache_is_harmless() {
 
     fs::write(folder.path().join("home"), "in the way").unwrap();
     let output = bench();
+    assert!(output.status.success(), "{}", stderr(&output));
     let side = serde_json::from_slice::<Value>(&output.stdout).unwrap()["width"].clone();
     assert!(stderr(&output).contains(&format!("{side}×{side} is chosen to fill")));
 
@@ -102,7 +111,8 @@ fn a_small_job_does_not_tune_and_a_damaged_or_unwritable_cache_is_harmless() {
     let tuned = fs::read_to_string(&cache).unwrap();
     assert!(tuned.contains("\"shape\": \""), "{tuned}");
     assert_eq!((bench().status.success(), digest("gpu")), (true, digest("cpu")));
-    assert!(stderr(&teralife(folder.path(), "tune --size 64").output().unwrap()).contains("does not fill"));
+    let small = teralife(folder.path(), "tune --size 64").output().unwrap();
+    assert!(small.status.success() && stderr(&small).contains("does not fill"), "{}", stderr(&small));
     assert_eq!(fs::read_to_string(&cache).unwrap(), tuned);
 }
 
@@ -110,9 +120,15 @@ fn a_small_job_does_not_tune_and_a_damaged_or_unwritable_cache_is_harmless() {
 fn a_picture_larger_than_a_binding_is_the_same_as_the_cpus() {
     let folder = tempfile::tempdir().unwrap();
     let [gpu, cpu] = ["gpu", "cpu"].map(|engine| {
-        let arguments = format!("render --engine {engine} --size 6000 --pixels 6000 --soup 1% --seed 1 -g 0 -o a.png");
+        let arguments =
+            format!("render --engine {engine} --size 6000 --pixels 6000 --soup 1% --seed 1 -g 0 -o {engine}.png");
         stdout(&mut teralife(folder.path(), &arguments));
-        fs::read(folder.path().join("a.png")).unwrap()
+        fs::read(folder.path().join(format!("{engine}.png"))).unwrap()
     });
-    assert!(gpu == cpu && png_size(&folder.path().join("a.png")) == (6000, 6000));
+    assert!(gpu == cpu && png_size(&folder.path().join("gpu.png")) == (6000, 6000));
+    // Two blank pictures would be equal too.
+    let mut pixels = vec![0; 6000 * 6000];
+    png::Decoder::new(std::io::Cursor::new(gpu)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    let live = pixels.iter().filter(|&&index| index == 255).count();
+    assert_eq!(state(folder.path(), "run --size 6000 --soup 1% --seed 1 -g 0")["population"], live);
 }

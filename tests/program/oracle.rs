@@ -11,28 +11,38 @@ use crate::common::{
 };
 
 fn run(folder: &Path, file: &Path, arguments: &str) -> Value {
-    json_lines(teralife(folder, &format!("run {arguments}")).arg(file)).pop().unwrap()
+    let last = json_lines(teralife(folder, &format!("run {arguments}")).arg(file)).pop().unwrap();
+    let engine = arguments.split(' ').skip_while(|&word| word != "--engine").nth(1);
+    assert!(engine.is_none_or(|engine| last["engine"] == engine), "{arguments}: {last}");
+    last
 }
 
-/// Golly's cells after `generations`, cropped.
+/// Reads and removes a file, so that a later command that writes nothing cannot pass on this one's output.
+fn take_cells(path: &Path) -> Vec<(i64, i64)> {
+    let cells = cells_of_rle(&fs::read_to_string(path).unwrap());
+    fs::remove_file(path).unwrap();
+    cells
+}
+
+/// Golly's live cells at `generation`, relative to the top-left corner of their bounding box.
 fn gollys_cells(folder: &Path, file: &Path, generation: u128) -> Vec<(i64, i64)> {
     let algorithm = if file.to_string_lossy().contains(".mc") { "HashLife" } else { "QuickLife" };
     stdout(&mut bgolly(algorithm, file, generation, Some(&folder.join("golly.rle"))));
-    let cells = cells_of_rle(&fs::read_to_string(folder.join("golly.rle")).unwrap());
+    let cells = take_cells(&folder.join("golly.rle"));
     let (left, top) = (cells.iter().map(|cell| cell.0).min().unwrap_or(0), cells.first().map_or(0, |cell| cell.1));
     cells.into_iter().map(|(x, y)| (x - left, y - top)).collect()
 }
 
 fn our_cells(folder: &Path, file: &Path, arguments: &str) -> Vec<(i64, i64)> {
     run(folder, file, &format!("{arguments} -o ours.rle"));
-    cells_of_rle(&fs::read_to_string(folder.join("ours.rle")).unwrap())
+    take_cells(&folder.join("ours.rle"))
 }
 
 #[test]
 fn the_breeder_on_the_gpu_has_gollys_cells_after_4000_generations() {
     let (folder, file) = (tempfile::tempdir().unwrap(), golly::pattern("Breeders/breeder.lif"));
     let ours = our_cells(folder.path(), &file, "-g 4000 --engine gpu --size 8192 --edges dead");
-    assert!(ours == gollys_cells(folder.path(), &file, 4000));
+    assert!(!ours.is_empty() && ours == gollys_cells(folder.path(), &file, 4000));
 }
 
 /// Those that fit in 16384² are compared as lists of cells, on all three engines. All those on the plane are also
@@ -121,6 +131,7 @@ fn random_rule(random: &mut Random, family: u64, with_b0: bool) -> String {
 fn random_rules_of_every_family_give_gollys_cells() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Random(1));
     let (folder, file) = (folder.path(), folder.path().join("soup.rle"));
+    let mut survivors = 0;
     for round in 0..42 {
         let (with_b0, grid) = (round / 7 % 2 == 1, ["", ":T45,37", ":P45,37"][round / 14]);
         let rule = random_rule(&mut random, round as u64 % 7, with_b0);
@@ -129,6 +140,7 @@ fn random_rules_of_every_family_give_gollys_cells() {
         fs::write(&file, format!("x = 40, y = 30, rule = {rule}{grid}\n{}!\n", rows.join("$\n"))).unwrap();
         let generations = 33 + random.below(8);
         let expected = gollys_cells(folder, &file, generations.into());
+        survivors += usize::from(!expected.is_empty());
         for engine in ["cpu", "gpu", "reference"].into_iter().chain((grid.is_empty() && !with_b0).then_some("hashlife"))
         {
             assert!(
@@ -137,6 +149,7 @@ fn random_rules_of_every_family_give_gollys_cells() {
             );
         }
     }
+    assert!(survivors >= 30, "only {survivors} soups had live cells left to compare");
 }
 
 #[test]
@@ -150,11 +163,13 @@ fn golly_opens_what_we_write_and_carries_on_the_same_run() {
     ] {
         stdout(&mut teralife(folder, &format!("run {start} -g 100 -o whole.rle")));
         let expected = our_cells(folder, &folder.join("whole.rle"), "-g 0");
+        assert!(!expected.is_empty(), "{start}");
         for name in names {
             stdout(&mut teralife(folder, &format!("run {start} -g 41 -o {name}")));
             let algorithm = if name.contains(".mc") { "HashLife" } else { "QuickLife" };
             stdout(&mut bgolly(algorithm, &folder.join(name), 100, Some(&folder.join("theirs.rle"))));
             assert!(our_cells(folder, &folder.join("theirs.rle"), "-g 0 --size unbounded") == expected, "{name}");
+            fs::remove_file(folder.join("theirs.rle")).unwrap();
         }
     }
     stdout(&mut teralife(folder, "run acorn -g 41 -o a.cells"));

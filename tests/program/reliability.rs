@@ -3,12 +3,13 @@
 use std::{
     fs,
     io::Read,
+    os::unix::process::ExitStatusExt,
     path::Path,
     process::{Command, Stdio},
     time::Duration,
 };
 
-use crate::common::{Random, json_lines, refusal, state, stderr, stdout, teralife, wait_for, wrapped};
+use crate::common::{Random, cause, json_lines, refusal, state, stderr, stdout, teralife, wait_for, wrapped};
 
 fn names_in(folder: &Path) -> Vec<String> {
     fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
@@ -35,7 +36,8 @@ fn a_run_that_is_killed_at_any_moment_resumes_to_the_same_cells() {
             let mut child = child.stdout(Stdio::null()).spawn().unwrap();
             wait_for("a checkpoint", || folder.path().join("state").exists().then_some(()));
             std::thread::sleep(Duration::from_millis(random.below(200)));
-            child.kill().and_then(|()| child.wait()).unwrap();
+            // A run that had already failed would leave the previous round's checkpoint, which resumes.
+            assert_eq!(child.kill().and_then(|()| child.wait()).unwrap().signal(), Some(9), "{from}");
             check_resumes(folder.path(), start, "state");
         }
     }
@@ -97,7 +99,7 @@ fn a_pattern_too_wide_for_a_tree_in_its_budget_is_kept_in_another_format() {
     let row: String = (0..600_000).map(|_| ['b', 'o'][random.below(2) as usize]).collect();
     fs::write(folder.join("wide.rle"), format!("x = 0, y = 0, rule = B2/S\n{row}!")).unwrap();
     let mut command = teralife(folder, "run wide.rle -g 2000 --engine cpu --memory 23M --checkpoint grown");
-    let said = stderr(&command.env("TMPDIR", folder).output().unwrap());
+    let said = refusal(command.env("TMPDIR", folder));
     let saved = said.lines().find_map(|line| line.split_once("saved in ")).unwrap_or_else(|| panic!("{said}")).1;
     assert!(saved.ends_with(".rle"), "{said}");
     check_resumes(folder, "wide.rle --engine cpu", &format!("{saved} --engine cpu"));
@@ -108,7 +110,7 @@ fn the_default_budget_keeps_under_a_limit_on_addresses() {
     let (folder, start) = (tempfile::tempdir().unwrap(), "--size unbounded --soup .4 --seed 1 --rule B2/S");
     let command = teralife(folder.path(), &format!("run {start} -g 1e6 --threads 2 -o grown.mc"));
     let said = refusal(&mut wrapped(&command, &["sh", "-c", "ulimit -v 220000; exec \"$@\"", "-"]));
-    assert!(said.contains("saved in grown.mc"), "{said}");
+    assert!(said.contains("saved in grown.mc") && cause(&said).contains("budget"), "{said}");
     check_resumes(folder.path(), &format!("{start} --engine cpu"), "grown.mc --engine cpu");
 }
 
@@ -129,9 +131,9 @@ fn a_pbm_that_is_changed_or_cut_short_is_refused() {
     stdout(&mut teralife(folder.path(), "run --size 64 --seed 1 -g 0 -o a.pbm"));
     let mut bytes = fs::read(folder.path().join("a.pbm")).unwrap();
     *bytes.last_mut().unwrap() ^= 4;
-    for (bytes, cause) in [(&bytes[..], "digest"), (&bytes[..bytes.len() - 1], "cut short")] {
+    for (bytes, reason) in [(&bytes[..], "digest"), (&bytes[..bytes.len() - 1], "cut short")] {
         fs::write(folder.path().join("a.pbm"), bytes).unwrap();
-        assert!(refusal(&mut teralife(folder.path(), "run a.pbm -g 1")).contains(cause));
+        assert!(cause(&refusal(&mut teralife(folder.path(), "run a.pbm -g 1"))).contains(reason));
     }
 }
 
@@ -183,8 +185,10 @@ fn survives(fault: &str) {
     let (unbroken, checkpoint) = (digests(json_lines(&mut run("", ""))), "--checkpoint a.pbm --checkpoint-every 0s");
     assert!(stderr(&run("", "200").output().unwrap()).contains("carrying on from generation 0"));
     assert_eq!(digests(json_lines(&mut run("", "200"))), unbroken);
+    let said = stderr(&run(checkpoint, "100,300").output().unwrap());
+    assert!([100, 300].iter().all(|from| said.contains(&format!("carrying on from generation {from} "))), "{said}");
     assert_eq!(digests(json_lines(&mut run(checkpoint, "100,300"))), unbroken);
-    assert!(refusal(&mut run(checkpoint, "200,200,200,200")).contains("failed"));
+    assert!(cause(&refusal(&mut run(checkpoint, "200,200,200,200"))).contains("failed"));
     assert_eq!(state(folder.path(), "run a.pbm -g 0")["digest"], unbroken[1]);
 }
 
@@ -196,7 +200,8 @@ fn text_from_a_file_cannot_steer_the_terminal_or_escape_its_comment() {
     fs::write(folder.path().join("b.rle"), "x = 1, y = 1, rule = \x1b]0;title\x07\no!").unwrap();
     let shown =
         stdout(&mut teralife(folder.path(), "info a.rle")) + &refusal(&mut teralife(folder.path(), "info b.rle"));
-    assert!(shown.contains("name") && !shown.contains(|c: char| c.is_control() && c != '\n'), "{shown:?}");
+    assert!(shown.contains("[2J\"name\\") && shown.contains("]0;title"), "{shown:?}");
+    assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "{shown:?}");
     for name in ["c.rle", "c.mc", "c.pbm", "c.cells"] {
         stdout(&mut teralife(folder.path(), &format!("run a.rle -g 0 -o {name}")));
         let facts = state(folder.path(), &format!("info {name}"));

@@ -94,6 +94,7 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
         _ => 2,
     };
     assert_eq!(result.status.code(), Some(status), "{case}: {said}");
+    // The reason that nothing is saved. An empty reason means that standard error stays empty.
     let reason = match stop {
         Stop::ClosedPipe | Stop::FullDisk if output.is_empty() => Some(""),
         Stop::FullDisk => Some("could not be saved anywhere"),
@@ -102,8 +103,9 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
         _ => None,
     };
     if let Some(reason) = reason {
-        assert!(said.contains(reason), "{case}: {said}");
-        return assert_eq!(fs::read_dir(folder.join("out")).map_or(0, Iterator::count), 0, "{case}");
+        assert!(if reason.is_empty() { said.is_empty() } else { said.contains(reason) }, "{case}: {said}");
+        let outputs = folder.join(if stop == Stop::LostFolder { "gone" } else { "out" });
+        return assert_eq!(fs::read_dir(outputs).unwrap().count(), 0, "{case}");
     }
     let line = said.lines().find(|line| line.contains("saved in ")).unwrap_or_else(|| panic!("{case}: {said}"));
     let (before, files) = line.split_once("saved in ").unwrap();
@@ -190,9 +192,10 @@ fn pipes_and_devices_take_any_format() {
         ("\"$@\" -o >(cat > got) --output-format mc; wait $!", "[M2]"),
         ("mkfifo pipe.pbm; (sleep 0.3; cat pipe.pbm > got) & \"$@\" -o pipe.pbm; wait", "P4"),
     ] {
-        stdout(&mut wrapped(&teralife(folder.path(), start), &["bash", "-ec", script, "-"]));
+        stdout(&mut wrapped(&teralife(folder.path(), start), &["bash", "-o", "pipefail", "-ec", script, "-"]));
         assert!(fs::read(folder.path().join("got")).unwrap().starts_with(magic.as_bytes()), "{script}");
         assert_eq!(state(folder.path(), "run got -g 0")["digest"], digest, "{script}");
+        fs::remove_file(folder.path().join("got")).unwrap();
     }
     assert!(
         refusal(&mut teralife(folder.path(), &format!("{start} --checkpoint pipe.pbm"))).contains("must be a file")
@@ -203,8 +206,15 @@ fn pipes_and_devices_take_any_format() {
 fn a_board_from_standard_input_outlasts_its_gpu() {
     let folder = tempfile::tempdir().unwrap();
     stdout(&mut teralife(folder.path(), "run --size 90 --seed 1 -g 0 -o a.pbm"));
-    let mut command = teralife(folder.path(), "run - -g 100 --every 50 --engine gpu");
+    let mut command = teralife(folder.path(), "run - -g 100 --every 50 --engine gpu --json");
     command.stdin(fs::File::open(folder.path().join("a.pbm")).unwrap()).env("TERALIFE_LOSE_GPU_AT", "50");
-    let last = crate::common::json_lines(&mut command).pop().unwrap();
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success() && stderr(&output).contains("carrying on from generation 0"),
+        "{}",
+        stderr(&output)
+    );
+    let last: serde_json::Value =
+        serde_json::from_str(String::from_utf8(output.stdout).unwrap().lines().last().unwrap()).unwrap();
     assert_eq!(last["digest"], state(folder.path(), "run a.pbm -g 100")["digest"]);
 }

@@ -3,9 +3,9 @@
 use std::{io::Write, process::Stdio};
 
 use crate::common::{
-    cells_of_rle,
+    cells_of_rle, json_lines,
     screen::{HEIGHT, Running, Screen, WIDTH},
-    state, wait_for,
+    state, teralife, wait_for,
 };
 
 /// The middle of a cell of an empty board `side` cells square, found from the black on the screen alone.
@@ -105,7 +105,9 @@ fn a_dropped_submission_is_made_good_on_a_new_device() {
 fn survives(fault: &str) {
     let (folder, board) = (tempfile::tempdir().unwrap(), "--size 200 --seed 4");
     let mut screen = Screen::open(folder.path(), &format!("{board} --engine gpu --run"), &[(fault, "10")]);
-    wait_for("the loss", || screen.log().contains("failed").then_some(()));
+    // Drivers log failures of their own, so the line must name the adapter.
+    let loss = format!("{} failed: ", json_lines(&mut teralife(folder.path(), "devices"))[0]["name"].as_str().unwrap());
+    wait_for("the loss", || screen.log().contains(&loss).then_some(()));
     screen.xdotool("sleep 3 key Return sleep 0.5");
     screen.save("a.rle");
     let saved = state(folder.path(), "run a.rle -g 0");

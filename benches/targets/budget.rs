@@ -34,7 +34,8 @@ pub fn peaks(lab: &mut Lab) {
         let command = lab.teralife(&format!("{job} --memory {budget}M"));
         let mut timed = wrapped(&command, &["time", "--quiet", "-f", "%M", "-o", "peak"]);
         let output = timed.stdin(fs::File::open(folder.join("big.pbm")).unwrap()).output().unwrap();
-        assert!(output.status.success() || stderr(&output).contains("budget"), "{job}: {}", stderr(&output));
+        let is_refused = output.status.code() == Some(2) && stderr(&output).contains("budget");
+        assert!(output.status.success() || is_refused, "{job}: {}", stderr(&output));
         let peak = fs::read_to_string(folder.join("peak")).unwrap();
         judge(lab, job, budget, &peak, if output.status.success() { "finished" } else { "refused or stopped" });
     }

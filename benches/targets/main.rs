@@ -43,6 +43,11 @@ const GROUPS: &[Group] = &[
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|wanted| GROUPS.iter().all(|(name, _)| name != wanted)) {
+        let names: Vec<&str> = GROUPS.iter().map(|(name, _)| *name).collect();
+        eprintln!("error: there is no group called {unknown}\n  this build has {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
     let mut lab = Lab::new();
     for (name, group) in
         GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))

@@ -14,7 +14,9 @@ use crate::{
 /// Microseconds a pass, in the quickest full slice that the program logs. With one glider the adapter has little to do.
 fn ours(lab: &Lab) -> f64 {
     let mut run = lab.teralife("run glider --size 16384 --engine gpu -g 32000");
-    let log = stderr(&run.env("RUST_LOG", "teralife::slices=trace").output().unwrap());
+    let output = run.env("RUST_LOG", "teralife::slices=trace").output().unwrap();
+    let log = stderr(&output);
+    assert!(output.status.success(), "{log}");
     let slice = |line: &str| -> Option<(u32, f64)> {
         let (dispatches, time) = line.split_once("slices] ")?.1.split_once(" dispatches in ")?;
         Some((dispatches.parse().ok()?, time.strip_suffix(" ns")?.parse().ok()?))

@@ -16,10 +16,14 @@ fn unit_tests() -> String {
 }
 
 pub fn memory(lab: &mut Lab) {
+    const FILTER: &str = "a_soak_of";
     let program = unit_tests();
+    // A filter that matches no test succeeds, and uses the same memory for any number of moves.
+    let listed = stdout(Command::new(&program).args([FILTER, "--list"]));
+    assert_eq!(listed.lines().filter(|line| line.ends_with(": test")).count(), 1, "{listed}");
     let [short, long] = [25_000, 100_000].map(|moves: u32| {
         let mut soak = Command::new(&program);
-        soak.arg("a_soak_of").env("TERALIFE_SOAK_MOVES", moves.to_string()).current_dir(lab.folder());
+        soak.arg(FILTER).env("TERALIFE_SOAK_MOVES", moves.to_string()).current_dir(lab.folder());
         lab.cost(&soak).1
     });
     let detail = format!("{:.0} MB against {:.0} MB", long / 1e6, short / 1e6);

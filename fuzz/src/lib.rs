@@ -20,8 +20,8 @@ pub fn read(openings: &[&str], data: &[u8]) {
         first.write(format, &mut saved).expect("a small pattern can be saved");
         let mut second = Pattern::read(&saved[..]).and_then(build).expect("what was saved can be read");
         assert_eq!(
-            (second.digest().ok(), second.generation(), second.rule()),
-            (first.digest().ok(), first.generation(), first.rule())
+            (second.digest().unwrap(), second.generation(), second.rule()),
+            (first.digest().unwrap(), first.generation(), first.rule())
         );
     }
 }

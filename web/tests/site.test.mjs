@@ -38,7 +38,10 @@ before(async () => {
 after(() => server.close());
 
 function native(args, input) {
-  return JSON.parse(execFileSync(join(ROOT, "target/debug/teralife"), ["run", ...args.split(" "), "--json"], { input }));
+  const state = JSON.parse(execFileSync(join(ROOT, "target/debug/teralife"), ["run", ...args.split(" "), "--json"], { input }));
+  // Tests compare digests, and two missing digests would be equal.
+  assert.equal(typeof state.digest, "string");
+  return state;
 }
 
 const status = (page, words) => page.locator("#status", { hasText: words }).waitFor({ state: "attached" });
@@ -55,7 +58,7 @@ async function visit(graphics, device, query, use, beforeLoading = () => {}) {
     page.setDefaultTimeout(60_000);
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(String(error)));
-    page.on("request", (request) => request.url().includes(new URL(site).host) || faults.push(request.url()));
+    page.on("request", (request) => new URL(request.url()).origin === new URL(site).origin || faults.push(request.url()));
     await page.addInitScript(beforeLoading);
     await page.goto(site + query);
     try {
@@ -102,6 +105,7 @@ async function middleOf(page, side, column, row) {
 const shot = (page, name) => page.screenshot({ path: join(SHOTS, `${name}.png`) });
 
 test("the download is at most 3 MB gzipped", () => {
+  assert.ok(readdirSync(DIST).some((name) => name.endsWith(".wasm")), "web/dist holds no program");
   const bytes = readdirSync(DIST).reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0);
   assert.ok(bytes <= 3e6, `${bytes} bytes`);
 });
@@ -217,7 +221,7 @@ test("stepping goes on in a browser that reports finished work only when prodded
     "webgpu",
     DESKTOP,
     "?size=256&seed=1&engine=gpu&g=500",
-    (page) => status(page, `generation 500, population ${native("--size 256 --seed 1 -g 500").population},`),
+    (page) => status(page, `generation 500, population ${native("--size 256 --seed 1 -g 500").population}, on the gpu engine`),
     tellOnlyOnSubmit,
   ));
 

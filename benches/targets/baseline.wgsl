@@ -6,7 +6,7 @@ const WORDS = SIDE / 32u;
 @group(0) @binding(1) var<storage, read_write> result: array<u32>;
 
 // A word's cells, with those to their left and to their right.
-fn three(x: u32, y: u32) -> vec3<u32> {
+fn with_neighbours(x: u32, y: u32) -> vec3<u32> {
     let row = y % SIDE * WORDS;
     let word = source[row + x];
     let west = (word << 1u) | (source[row + (x + WORDS - 1u) % WORDS] >> 31u);
@@ -21,9 +21,9 @@ fn add(bits: vec3<u32>) -> vec2<u32> {
 
 @compute @workgroup_size(64)
 fn step(@builtin(global_invocation_id) id: vec3<u32>) {
-    let middle = three(id.x, id.y);
-    let above = add(three(id.x, id.y + SIDE - 1u));
-    let below = add(three(id.x, id.y + 1u));
+    let middle = with_neighbours(id.x, id.y);
+    let above = add(with_neighbours(id.x, id.y + SIDE - 1u));
+    let below = add(with_neighbours(id.x, id.y + 1u));
     let beside = add(vec3(middle.xy, 0u));
     let ones = add(vec3(above.x, below.x, beside.x));
     let one_carry = (above.y ^ below.y ^ beside.y ^ ones.y) & ((above.y | below.y) ^ (beside.y | ones.y));

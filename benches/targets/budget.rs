@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     common::{screen::Screen, stderr, stdout, wrapped},
-    lab::Lab,
+    harness::Harness,
 };
 
 /// Each may finish or be refused. The number is its budget in MiB.
@@ -23,39 +23,45 @@ const JOBS: [(&str, u32); 12] = [
     ("render --size 8192 --seed 1 -g 2 --pixels 4096 -o a.gif", 100),
 ];
 
-pub fn peaks(lab: &mut Lab) {
-    let folder = lab.folder().to_owned();
+pub fn peaks(harness: &mut Harness) {
+    let folder = harness.folder().to_owned();
     fs::write(folder.join("row.rle"), "50000000o!").unwrap();
     fs::write(folder.join("pairs.txt"), (2..4_000_000).map(|x| format!("{x} {}\n", x % 999)).collect::<String>())
         .unwrap();
-    stdout(&mut lab.teralife("run --size 24000 --seed 1 -g 0 -o big.pbm"));
-    stdout(&mut lab.teralife("run --size 12000 --seed 1 -g 0 -o soup.rle"));
+    stdout(&mut harness.teralife("run --size 24000 --seed 1 -g 0 -o big.pbm"));
+    stdout(&mut harness.teralife("run --size 12000 --seed 1 -g 0 -o soup.rle"));
     for (job, budget) in JOBS {
-        let command = lab.teralife(&format!("{job} --memory {budget}M"));
+        let command = harness.teralife(&format!("{job} --memory {budget}M"));
         let mut timed = wrapped(&command, &["time", "--quiet", "-f", "%M", "-o", "peak"]);
         let output = timed.stdin(fs::File::open(folder.join("big.pbm")).unwrap()).output().unwrap();
         let is_refused = output.status.code() == Some(2) && stderr(&output).contains("budget");
         assert!(output.status.success() || is_refused, "{job}: {}", stderr(&output));
         let peak = fs::read_to_string(folder.join("peak")).unwrap();
-        judge(lab, job, budget, &peak, if output.status.success() { "finished" } else { "refused or stopped" });
+        check_peak(
+            harness,
+            job,
+            budget,
+            &peak,
+            if output.status.success() { "finished" } else { "refused or stopped" },
+        );
     }
     if cfg!(feature = "window") {
-        window(lab);
+        window(harness);
     }
 }
 
 /// History fills with runs and edits, and the drivers draw some thousands of frames.
-fn window(lab: &mut Lab) {
-    let screen = Screen::open(lab.folder(), "--size 12000 --seed 1 --engine cpu --run --memory 300M", &[]);
+fn window(harness: &mut Harness) {
+    let screen = Screen::open(harness.folder(), "--size 12000 --seed 1 --engine cpu --run --memory 300M", &[]);
     for x in 400..460 {
         screen.xdotool(&format!("mousemove {x} 300 click 1 sleep 1"));
     }
     let status = fs::read_to_string(format!("/proc/{}/status", screen.program.0.id())).unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
-    judge(lab, "the window, running and edited for a minute", 300, peak, "still open");
+    check_peak(harness, "the window, running and edited for a minute", 300, peak, "still open");
 }
 
-fn judge(lab: &mut Lab, job: &str, budget: u32, peak_kib: &str, fate: &str) {
+fn check_peak(harness: &mut Harness, job: &str, budget: u32, peak_kib: &str, outcome: &str) {
     let (peak, allowed) = (1024.0 * peak_kib.trim().parse::<f64>().unwrap(), f64::from(budget << 20) * 1.1 + 30e6);
-    lab.at_most(job, peak / allowed, 1.0, format!("{:.0} MB under {budget}M, {fate}", peak / 1e6));
+    harness.at_most(job, peak / allowed, 1.0, format!("{:.0} MB under {budget}M, {outcome}", peak / 1e6));
 }

@@ -2,30 +2,32 @@
 
 use crate::{
     common::golly::bgolly,
-    lab::{Lab, best, wall_seconds},
+    harness::{Harness, best, wall_seconds},
 };
 
-pub fn loading(lab: &mut Lab) {
-    let name = lab.soup_file(16384);
-    let load = |name: &str| lab.cost(&lab.teralife(&format!("run {name} -g 0")));
-    let [ours, golly] =
-        best(3, [&|| load(&name).0, &|| wall_seconds(&mut bgolly("QuickLife", &lab.folder().join(&name), 0, None))]);
-    let ((_, peak), (large, large_peak)) = (load(&name), load(&lab.soup_file(51811)));
-    lab.at_least(
+pub fn loading(harness: &mut Harness) {
+    let name = harness.soup_file(16384);
+    let load = |name: &str| harness.seconds_and_peak(&harness.teralife(&format!("run {name} -g 0")));
+    let [ours, golly] = best(
+        3,
+        [&|| load(&name).0, &|| wall_seconds(&mut bgolly("QuickLife", &harness.folder().join(&name), 0, None))],
+    );
+    let ((_, peak), (large, large_peak)) = (load(&name), load(&harness.soup_file(51811)));
+    harness.at_least(
         "a 16384² soup as RLE, against bgolly -m 0",
         golly / ours,
         5.0,
         format!("{ours:.2} s against {golly:.2} s"),
     );
-    lab.at_most("ten times the cells: time", large / ours, 15.0, format!("{large:.1} s"));
-    lab.at_most(
+    harness.at_most("ten times the cells: time", large / ours, 15.0, format!("{large:.1} s"));
+    harness.at_most(
         "ten times the cells: memory",
         large_peak / peak,
         11.0,
         format!("{:.0} MB against {:.0} MB", large_peak / 1e6, peak / 1e6),
     );
-    let [small] = best(5, [&|| wall_seconds(&mut lab.teralife("run gosper-glider-gun -g 1000"))]);
-    lab.at_most(
+    let [small] = best(5, [&|| wall_seconds(&mut harness.teralife("run gosper-glider-gun -g 1000"))]);
+    harness.at_most(
         "a small pattern from start to exit, against 50 ms",
         small / 0.05,
         1.0,

@@ -10,8 +10,8 @@ mod cluster;
 mod common;
 mod dense;
 mod files;
+mod harness;
 mod hashlife;
-mod lab;
 mod recording;
 #[cfg(feature = "window")]
 mod soak;
@@ -20,9 +20,9 @@ mod window;
 
 use std::process::ExitCode;
 
-use lab::Lab;
+use harness::Harness;
 
-type Group = (&'static str, fn(&mut Lab));
+type Group = (&'static str, fn(&mut Harness));
 
 const GROUPS: &[Group] = &[
     ("gpu", dense::gpu),
@@ -48,12 +48,12 @@ fn main() -> ExitCode {
         eprintln!("error: there is no group called {unknown}\n  this build has {}", names.join(", "));
         return ExitCode::FAILURE;
     }
-    let mut lab = Lab::new();
+    let mut harness = Harness::new();
     for (name, group) in
         GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
     {
         println!("\n== {name}");
-        group(&mut lab);
+        group(&mut harness);
     }
-    lab.verdict()
+    harness.finish()
 }

@@ -8,12 +8,12 @@ use wgpu::BufferUsages;
 use crate::{
     baseline,
     common::{state, stderr},
-    lab::{Lab, best},
+    harness::{Harness, best},
 };
 
 /// Microseconds a pass, in the quickest full slice that the program logs. With one glider the adapter has little to do.
-fn ours(lab: &Lab) -> f64 {
-    let mut run = lab.teralife("run glider --size 16384 --engine gpu -g 32000");
+fn engine_time(harness: &Harness) -> f64 {
+    let mut run = harness.teralife("run glider --size 16384 --engine gpu -g 32000");
     let output = run.env("RUST_LOG", "teralife::slices=trace").output().unwrap();
     let log = stderr(&output);
     assert!(output.status.success(), "{log}");
@@ -27,7 +27,7 @@ fn ours(lab: &Lab) -> f64 {
 
 /// The same for the plain way: a dispatch each for ghost cells, ghost rows, waking and stepping, every one with a new
 /// bind group, and the first two looked up by their source.
-fn plain(device: &wgpu::Device, queue: &wgpu::Queue) -> f64 {
+fn baseline_time(device: &wgpu::Device, queue: &wgpu::Queue) -> f64 {
     const PASSES: u32 = 32;
     let source = concat!(include_str!("../../shaders/layout.wgsl"), include_str!("../../shaders/prepare/ghosts.wgsl"));
     let known = HashMap::from([(source.to_owned(), ())]);
@@ -69,19 +69,19 @@ fn plain(device: &wgpu::Device, queue: &wgpu::Queue) -> f64 {
     (0..60).map(slice).fold(f64::MAX, f64::min)
 }
 
-pub fn host_time(lab: &mut Lab) {
+pub fn host_time(harness: &mut Harness) {
     // The tuning cache is made to claim a fast card's rate, so that a slice holds many passes, as it does on one.
     let (cache, device) =
-        (lab.folder().join("home/tuning.json"), state(lab.folder(), "bench --engine gpu")["device"].clone());
+        (harness.folder().join("home/tuning.json"), state(harness.folder(), "bench --engine gpu")["device"].clone());
     let tuned = fs::read(&cache).unwrap();
     let mut claimed: HashMap<String, Value> = serde_json::from_slice(&tuned).unwrap();
     claimed.values_mut().for_each(|search| search["rates"] = json!({"4x128-2": 9e12}));
     fs::write(&cache, serde_json::to_vec(&claimed).unwrap()).unwrap();
 
     let (name, (device, queue)) = (device.as_str().unwrap(), baseline::open(device.as_str().unwrap()));
-    let [ours, plain] = best(3, [&|| ours(lab), &|| plain(&device, &queue)]);
+    let [ours, baseline] = best(3, [&|| engine_time(harness), &|| baseline_time(&device, &queue)]);
     fs::write(&cache, tuned).unwrap();
     println!("on {name}");
-    let detail = format!("{ours:.1} against {plain:.1} µs");
-    lab.at_most("recording a 16384² torus pass, against the plain way", ours / plain, 0.25, detail);
+    let detail = format!("{ours:.1} against {baseline:.1} µs");
+    harness.at_most("recording a 16384² torus pass, against the plain way", ours / baseline, 0.25, detail);
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::{common::stdout, lab::Lab};
+use crate::{common::stdout, harness::Harness};
 
 fn unit_tests() -> String {
     let mut build = Command::new(env!("CARGO"));
@@ -15,7 +15,7 @@ fn unit_tests() -> String {
     messages.lines().find_map(program).expect("cargo names the program that it built")
 }
 
-pub fn memory(lab: &mut Lab) {
+pub fn memory(harness: &mut Harness) {
     const FILTER: &str = "a_soak_of";
     let program = unit_tests();
     // A filter that matches no test succeeds, and uses the same memory for any number of moves.
@@ -23,9 +23,9 @@ pub fn memory(lab: &mut Lab) {
     assert_eq!(listed.lines().filter(|line| line.ends_with(": test")).count(), 1, "{listed}");
     let [short, long] = [25_000, 100_000].map(|moves: u32| {
         let mut soak = Command::new(&program);
-        soak.arg(FILTER).env("TERALIFE_SOAK_MOVES", moves.to_string()).current_dir(lab.folder());
-        lab.cost(&soak).1
+        soak.arg(FILTER).env("TERALIFE_SOAK_MOVES", moves.to_string()).current_dir(harness.folder());
+        harness.seconds_and_peak(&soak).1
     });
     let detail = format!("{:.0} MB against {:.0} MB", long / 1e6, short / 1e6);
-    lab.at_most("peak memory, 100,000 moves against 25,000", long / short, 1.1, detail);
+    harness.at_most("peak memory, 100,000 moves against 25,000", long / short, 1.1, detail);
 }

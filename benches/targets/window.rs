@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::{
     common::{screen::Screen, wait_for},
-    lab::Lab,
+    harness::Harness,
 };
 
 /// Each frame's microseconds and generation.
@@ -17,12 +17,12 @@ fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
 }
 
 /// With the whole board in view.
-fn open(lab: &Lab, board: &str, flat_out: bool) -> Screen {
+fn open(harness: &Harness, board: &str, at_full_speed: bool) -> Screen {
     // A software adapter draws on every core, unless it is told to leave one to a single-thread engine.
     let drawing = board.contains("--threads 1").then_some(("LP_NUM_THREADS", "0"));
     let variables: Vec<(&str, &str)> = drawing.into_iter().chain([("RUST_LOG", "teralife::frames=trace")]).collect();
-    let screen = Screen::open(lab.folder(), &format!("--seed 1 --no-sleep {board}"), &variables);
-    if flat_out {
+    let screen = Screen::open(harness.folder(), &format!("--seed 1 --no-sleep {board}"), &variables);
+    if at_full_speed {
         screen.xdotool(&format!("key {} Return", "plus ".repeat(9)));
         wait_for("the board to run", || frames_of(&screen).last().filter(|frame| frame.1 >= 32.0).map(drop));
     }
@@ -30,8 +30,8 @@ fn open(lab: &Lab, board: &str, flat_out: bool) -> Screen {
 }
 
 /// In milliseconds: the 95th percentile while a right drag goes to and fro.
-fn panning(lab: &Lab, board: &str, flat_out: bool) -> f64 {
-    let screen = open(lab, board, flat_out);
+fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
+    let screen = open(harness, board, at_full_speed);
     screen.xdotool("sleep 1 mousemove 500 400 mousedown 3");
     let before = frames_of(&screen).len();
     screen.xdotool(
@@ -45,31 +45,31 @@ fn panning(lab: &Lab, board: &str, flat_out: bool) -> f64 {
 }
 
 /// Generations a second in the window, against headless.
-fn kept(lab: &Lab, engine: &str, generations: u32) -> (f64, String) {
+fn rate_against_headless(harness: &Harness, engine: &str, generations: u32) -> (f64, String) {
     let board = format!("--size 16384 {engine}");
-    let headless = f64::from(generations) / lab.stepping(&format!("{board} --no-sleep -g {generations}"));
-    let screen = open(lab, &board, true);
+    let headless = f64::from(generations) / harness.stepping_seconds(&format!("{board} --no-sleep -g {generations}"));
+    let screen = open(harness, &board, true);
     let (began, first) = (Instant::now(), frames_of(&screen).last().unwrap().1);
     std::thread::sleep(Duration::from_secs(10));
     let shown = (frames_of(&screen).last().unwrap().1 - first) / began.elapsed().as_secs_f64();
     (shown / headless, format!("{shown:.0} against {headless:.0} generations/s"))
 }
 
-pub fn frames(lab: &mut Lab) {
-    let calm = panning(lab, "--size 256", false);
+pub fn frames(harness: &mut Harness) {
+    let paused = panning(harness, "--size 256", false);
     for board in ["--size 65536 --engine cpu", "--size 32768 --engine gpu"] {
-        let busy = panning(lab, board, true);
-        lab.at_most(
+        let running = panning(harness, board, true);
+        harness.at_most(
             &format!("frame time panning {board}, against paused"),
-            busy / calm,
+            running / paused,
             3.0,
-            format!("{busy:.1} ms against {calm:.1} ms"),
+            format!("{running:.1} ms against {paused:.1} ms"),
         );
     }
-    let (ratio, detail) = kept(lab, "--engine cpu --threads 1", 2048);
-    lab.at_least("rate kept at 16384², one CPU thread with a core to itself", ratio, 0.7, detail);
+    let (ratio, detail) = rate_against_headless(harness, "--engine cpu --threads 1", 2048);
+    harness.at_least("rate kept at 16384², one CPU thread with a core to itself", ratio, 0.7, detail);
     for (engine, generations) in [("--engine cpu", 2048), ("--engine gpu", 256)] {
-        let (ratio, detail) = kept(lab, engine, generations);
-        lab.note(&format!("rate kept at 16384², {engine} on all cores"), ratio, detail);
+        let (ratio, detail) = rate_against_headless(harness, engine, generations);
+        harness.report(&format!("rate kept at 16384², {engine} on all cores"), ratio, detail);
     }
 }

@@ -10,9 +10,9 @@ use std::{
 use super::{stdout, teralife, wait_for};
 
 /// Ends its process when dropped.
-pub struct Running(pub Child);
+pub struct KillOnDrop(pub Child);
 
-impl Drop for Running {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         self.0.kill().ok();
         self.0.wait().ok();
@@ -20,12 +20,12 @@ impl Drop for Running {
 }
 
 pub struct Screen {
-    pub program: Running,
+    pub program: KillOnDrop,
     pub window: String,
-    _server: Running,
+    _server: KillOnDrop,
     display: String,
     folder: PathBuf,
-    memory: tempfile::TempDir,
+    framebuffer_folder: tempfile::TempDir,
 }
 
 pub const WIDTH: usize = 1200;
@@ -34,14 +34,14 @@ pub const HEIGHT: usize = 760;
 impl Screen {
     pub fn open(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Self {
         // Xvfb flushes its screen to this file, which on a disk would hold up every frame.
-        let memory = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let framebuffer_folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let mut server = Command::new("Xvfb");
         // Otherwise it resets whenever xdotool is the last client to leave, and refuses a program that is just starting.
         server.arg("-noreset");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
-            .arg(memory.path());
-        let mut server = Running(
+            .arg(framebuffer_folder.path());
+        let mut server = KillOnDrop(
             server
                 .stdout(Stdio::piped())
                 .stderr(Stdio::null())
@@ -52,9 +52,15 @@ impl Screen {
         let mut program = teralife(folder, arguments);
         // With no session bus there is no system file dialog, so the window asks for a path itself.
         program.env("DISPLAY", &display).env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(variables.iter().copied());
-        let program = Running(program.stderr(fs::File::create(folder.join("log")).unwrap()).spawn().unwrap());
-        let mut screen =
-            Self { program, window: String::new(), _server: server, display, folder: folder.to_owned(), memory };
+        let program = KillOnDrop(program.stderr(fs::File::create(folder.join("log")).unwrap()).spawn().unwrap());
+        let mut screen = Self {
+            program,
+            window: String::new(),
+            _server: server,
+            display,
+            folder: folder.to_owned(),
+            framebuffer_folder,
+        };
         screen.window = wait_for("the window", || {
             assert!(screen.program.0.try_wait().unwrap().is_none(), "the program ended: {}", screen.log());
             let found =
@@ -84,7 +90,7 @@ impl Screen {
 
     /// As 0xRRGGBB, row by row. Xvfb keeps them at the end of a file.
     pub fn pixels(&self) -> Vec<u32> {
-        let bytes = fs::read(self.memory.path().join("Xvfb_screen0")).unwrap();
+        let bytes = fs::read(self.framebuffer_folder.path().join("Xvfb_screen0")).unwrap();
         bytes[bytes.len() - 4 * WIDTH * HEIGHT..]
             .as_chunks()
             .0

@@ -80,20 +80,20 @@ fn info_identifies_a_pattern_and_lists_the_library() {
 #[test]
 fn pictures_are_rendered_with_no_adapter_and_a_named_gpu_is_then_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let blind = |arguments: &str| {
+    let without_gpu = |arguments: &str| {
         let mut command = teralife(folder.path(), arguments);
         command.env("WGPU_BACKEND", "noop");
         command
     };
-    assert!(refusal(&mut blind("run glider -g 1 --engine gpu")).contains("no GPU adapter"));
-    stdout(&mut blind("render glider --size 8 -g 0 -o a.png --pixels 32"));
+    assert!(refusal(&mut without_gpu("run glider -g 1 --engine gpu")).contains("no GPU adapter"));
+    stdout(&mut without_gpu("render glider --size 8 -g 0 -o a.png --pixels 32"));
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(fs::read(folder.path().join("a.png")).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; 32 * 32];
     reader.next_frame(&mut pixels).unwrap();
     assert_eq!((pixels.iter().filter(|&&index| index == 255).count(), pixels[12 * 32 + 16]), (5 * 16, 255));
 
-    stdout(&mut blind("render glider -g 12 -o a.gif"));
+    stdout(&mut without_gpu("render glider -g 12 -o a.gif"));
     let frames = gif::DecodeOptions::new().read_info(fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap();
     assert_eq!(frames.into_iter().count(), 13);
 }

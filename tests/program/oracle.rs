@@ -50,7 +50,7 @@ fn the_breeder_on_the_gpu_has_gollys_cells_after_4000_generations() {
 #[test]
 fn every_supported_pattern_in_golly_gives_gollys_cells() {
     const GENERATIONS: u64 = 37;
-    let (folder, mut dense, mut trees) = (tempfile::tempdir().unwrap(), 0, 0);
+    let (folder, mut on_dense, mut on_hashlife) = (tempfile::tempdir().unwrap(), 0, 0);
     let folder = folder.path();
     for file in golly::files_under(&golly::patterns())
         .into_iter()
@@ -81,7 +81,7 @@ fn every_supported_pattern_in_golly_gives_gollys_cells() {
                     "{file:?} on {engine}"
                 );
             }
-            dense += 1;
+            on_dense += 1;
         }
         if suits_hashlife {
             stdout(&mut bgolly("HashLife", &file, last, Some(&folder.join("golly.mc"))));
@@ -92,11 +92,11 @@ fn every_supported_pattern_in_golly_gives_gollys_cells() {
             // `#P` with no numbers has no agreed meaning, so those files may lie elsewhere.
             let field = if file.extension().is_some_and(|end| end == "lif") { "population" } else { "digest" };
             assert_eq!(ours[field], theirs[field], "{file:?}");
-            trees += 1;
+            on_hashlife += 1;
         }
     }
-    println!("compared {dense} patterns on the dense engines, and {trees} on HashLife");
-    assert!(dense > 150 && trees > 170, "{dense}, {trees}");
+    println!("compared {on_dense} patterns on the dense engines, and {on_hashlife} on HashLife");
+    assert!(on_dense > 150 && on_hashlife > 170, "{on_dense}, {on_hashlife}");
 }
 
 fn random_rule(random: &mut Random, family: u64, with_b0: bool) -> String {

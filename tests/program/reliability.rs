@@ -166,15 +166,15 @@ fn a_closed_pipe_ends_the_program_quietly() {
 
 #[test]
 fn a_device_destroyed_mid_run_is_replaced_or_else_the_checkpoint_is_left_whole() {
-    survives("TERALIFE_LOSE_GPU_AT");
+    check_recovers_from("TERALIFE_LOSE_GPU_AT");
 }
 
 #[test]
 fn a_submission_that_is_dropped_and_reported_done_counts_as_a_lost_device() {
-    survives("TERALIFE_DROP_GPU_WORK_AT");
+    check_recovers_from("TERALIFE_DROP_GPU_WORK_AT");
 }
 
-fn survives(fault: &str) {
+fn check_recovers_from(fault: &str) {
     let (folder, start) = (tempfile::tempdir().unwrap(), "--size 300x200 --seed 9");
     let run = |extra: &str, losses: &str| {
         let mut command = teralife(folder.path(), &format!("run {start} -g 400 --every 100 --engine gpu {extra}"));

@@ -38,7 +38,7 @@ fn can_happen(stop: Stop, engine: &str, topology: &str) -> bool {
     (is_plane || engine != "hashlife" && stop != Stop::Budget) && (engine == "gpu" || stop != Stop::LostDevice)
 }
 
-fn started(command: &mut Command) -> Child {
+fn spawn_until_output(command: &mut Command) -> Child {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     child
@@ -65,12 +65,12 @@ fn stopped(folder: &Path, stop: Stop, arguments: &str, random: &mut Random) -> O
         Stop::FullDisk => wrapped(&run("-g 70"), &["sh", "-c", "ulimit -f 0; exec \"$@\"", "-"]).output(),
         Stop::LostDevice => endless.env("TERALIFE_LOSE_GPU_AT", "60,0,0,0").output(),
         Stop::ClosedPipe => {
-            let mut child = started(&mut endless);
+            let mut child = spawn_until_output(&mut endless);
             drop(child.stdout.take());
             child.wait_with_output()
         }
         Stop::Signal | Stop::LostFolder => {
-            let child = started(&mut endless);
+            let child = spawn_until_output(&mut endless);
             if stop == Stop::LostFolder {
                 fs::rename(folder.join("out"), folder.join("gone")).unwrap();
             }
@@ -121,15 +121,15 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
 }
 
 /// Each stop meets every output and every board. The seed decides which of those meet each other.
-fn cross(stops: &[Stop], seed: u64) {
+fn check_combinations(stops: &[Stop], seed: u64) {
     let mut random = Random(seed);
     for &stop in stops {
         let boards = ENGINES.into_iter().flat_map(|engine| TOPOLOGIES.map(|topology| (engine, topology)));
         let boards: Vec<_> = boards.filter(|(engine, topology)| can_happen(stop, engine, topology)).collect();
-        let turn = random.below(OUTPUTS.len() as u64) as usize;
+        let offset = random.below(OUTPUTS.len() as u64) as usize;
         for index in 0..boards.len().max(OUTPUTS.len()) {
             let (engine, topology) = boards[index % boards.len()];
-            check(stop, OUTPUTS[(index + turn) % OUTPUTS.len()], engine, topology, &mut random);
+            check(stop, OUTPUTS[(index + offset) % OUTPUTS.len()], engine, topology, &mut random);
         }
     }
 }
@@ -141,12 +141,12 @@ fn seed() -> u64 {
 
 #[test]
 fn a_signal_or_a_closed_pipe_loses_nothing() {
-    cross(&[Stop::Signal, Stop::LostFolder, Stop::ClosedPipe], seed());
+    check_combinations(&[Stop::Signal, Stop::LostFolder, Stop::ClosedPipe], seed());
 }
 
 #[test]
 fn a_full_budget_a_full_disk_or_a_lost_device_leaves_a_file_or_a_reason() {
-    cross(&[Stop::Budget, Stop::FullDisk, Stop::LostDevice], seed());
+    check_combinations(&[Stop::Budget, Stop::FullDisk, Stop::LostDevice], seed());
 }
 
 #[test]
@@ -158,11 +158,11 @@ fn a_checkpoint_that_fails_is_tried_again_and_the_run_goes_on() {
     let mut child = teralife(folder.path(), &arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     wait_for("a checkpoint", || here.join("c").exists().then_some(()));
-    for (from, to, news) in
+    for (from, to, expected) in
         [(&here, &away, "carrying on"), (&away, &here, "was written"), (&here, &away, "carrying on")]
     {
         fs::rename(from, to).unwrap();
-        assert!(said.any(|line| line.contains(news)), "{news}");
+        assert!(said.any(|line| line.contains(expected)), "{expected}");
     }
     signal(&child, "-TERM");
     assert!(said.any(|line| line.ends_with("saved in a.rle")));
@@ -175,7 +175,7 @@ fn an_ignored_hangup_stays_ignored() {
     let folder = tempfile::tempdir().unwrap();
     // Its reports fill the pipe, so it cannot end before the signal has come.
     let command = teralife(folder.path(), "run --size 20 --seed 1 -g 5000 --every 1 --json -o a.rle");
-    let child = started(&mut wrapped(&command, &["nohup"]));
+    let child = spawn_until_output(&mut wrapped(&command, &["nohup"]));
     signal(&child, "-HUP");
     assert!(child.wait_with_output().unwrap().status.success());
     assert_eq!(state(folder.path(), "run a.rle -g 0")["generation"], 5000);

@@ -4,7 +4,7 @@ use std::{io::Write, process::Stdio};
 
 use crate::common::{
     cells_of_rle, json_lines,
-    screen::{HEIGHT, Running, Screen, WIDTH},
+    screen::{HEIGHT, KillOnDrop, Screen, WIDTH},
     state, teralife, wait_for,
 };
 
@@ -69,7 +69,7 @@ fn stamping_running_undoing_pasting_and_saving_work_together_and_survive_a_resiz
             && ran["digest"] == state(folder.path(), &format!("run a.rle -g {}", ran["generation"]))["digest"]
     );
 
-    let mut clipboard = Running(
+    let mut clipboard = KillOnDrop(
         screen
             .command("xclip")
             .args(["-selection", "clipboard", "-quiet"])
@@ -94,15 +94,15 @@ fn stamping_running_undoing_pasting_and_saving_work_together_and_survive_a_resiz
 
 #[test]
 fn a_device_destroyed_mid_run_is_replaced_and_the_cells_are_the_same() {
-    survives("TERALIFE_LOSE_GPU_AT");
+    check_recovers_from("TERALIFE_LOSE_GPU_AT");
 }
 
 #[test]
 fn a_dropped_submission_is_made_good_on_a_new_device() {
-    survives("TERALIFE_DROP_GPU_WORK_AT");
+    check_recovers_from("TERALIFE_DROP_GPU_WORK_AT");
 }
 
-fn survives(fault: &str) {
+fn check_recovers_from(fault: &str) {
     let (folder, board) = (tempfile::tempdir().unwrap(), "--size 200 --seed 4");
     let mut screen = Screen::open(folder.path(), &format!("{board} --engine gpu --run"), &[(fault, "10")]);
     // Drivers log failures of their own, so the line must name the adapter.

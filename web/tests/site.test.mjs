@@ -14,7 +14,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const DIST = join(ROOT, "web/dist");
 const SHOTS = join(ROOT, "target/screenshots");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
+const NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
 const FLAGS = {
   webgpu: ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"],
   webgl: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-features=WebGPUService"],
@@ -51,23 +51,23 @@ async function visit(graphics, device, query, use, beforeLoading = () => {}) {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   // Chromium sizes a canvas by its own scale factor, not by an emulated one.
   const scale = `--force-device-scale-factor=${device.deviceScaleFactor ?? 1}`;
-  const browser = await chromium.launch({ executablePath, args: [...QUIET, ...FLAGS[graphics], scale] });
+  const browser = await chromium.launch({ executablePath, args: [...NO_BACKGROUND_TRAFFIC, ...FLAGS[graphics], scale] });
   try {
     const page = await (await browser.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] })).newPage();
-    const faults = [];
+    const errors = [];
     page.setDefaultTimeout(60_000);
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("pageerror", (error) => faults.push(String(error)));
-    page.on("request", (request) => new URL(request.url()).origin === new URL(site).origin || faults.push(request.url()));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(String(error)));
+    page.on("request", (request) => new URL(request.url()).origin === new URL(site).origin || errors.push(request.url()));
     await page.addInitScript(beforeLoading);
     await page.goto(site + query);
     try {
       await use(page);
     } catch (error) {
-      console.error(faults, await page.locator("#status").textContent(), await page.locator("#message").textContent());
+      console.error(errors, await page.locator("#status").textContent(), await page.locator("#message").textContent());
       throw error;
     }
-    assert.deepEqual(faults, []);
+    assert.deepEqual(errors, []);
   } finally {
     await browser.close();
   }
@@ -205,24 +205,24 @@ test("the library, HashLife, paste, a dropped file and the Compare panel work", 
   }));
 
 // Firefox looks for finished work on a slow timer, and when something is submitted. Here there is no timer at all.
-function tellOnlyOnSubmit() {
+function reportOnlyOnSubmit() {
   const [{ mapAsync }, { submit }, finished] = [GPUBuffer.prototype, GPUQueue.prototype, []];
   GPUBuffer.prototype.mapAsync = function (...range) {
-    return mapAsync.apply(this, range).then(() => new Promise((tell) => finished.push(tell)));
+    return mapAsync.apply(this, range).then(() => new Promise((resolve) => finished.push(resolve)));
   };
   GPUQueue.prototype.submit = function (commands) {
     submit.call(this, commands);
-    if (Array.from(commands).length === 0) finished.splice(0).forEach((tell) => tell());
+    if (Array.from(commands).length === 0) finished.splice(0).forEach((resolve) => resolve());
   };
 }
 
-test("stepping goes on in a browser that reports finished work only when prodded", () =>
+test("stepping goes on in a browser that reports finished work only after a submission", () =>
   visit(
     "webgpu",
     DESKTOP,
     "?size=256&seed=1&engine=gpu&g=500",
     (page) => status(page, `generation 500, population ${native("--size 256 --seed 1 -g 500").population}, on the gpu engine`),
-    tellOnlyOnSubmit,
+    reportOnlyOnSubmit,
   ));
 
 test("the browser accepts the shader of every shape", () =>

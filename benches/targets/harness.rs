@@ -8,7 +8,7 @@ use std::{
 
 use crate::common::{state, stdout, teralife, wrapped};
 
-pub struct Lab {
+pub struct Harness {
     folder: tempfile::TempDir,
     misses: u32,
 }
@@ -26,11 +26,11 @@ pub fn wall_seconds(command: &mut Command) -> f64 {
 }
 
 /// As in `12.3 G`.
-pub fn giga(cell_updates: f64, seconds: f64) -> String {
+pub fn rate_text(cell_updates: f64, seconds: f64) -> String {
     format!("{:.1} G", cell_updates / seconds / 1e9)
 }
 
-impl Lab {
+impl Harness {
     pub fn new() -> Self {
         Self { folder: tempfile::tempdir().unwrap(), misses: 0 }
     }
@@ -44,12 +44,12 @@ impl Lab {
     }
 
     /// The stepping time that `teralife run` reports.
-    pub fn stepping(&self, arguments: &str) -> f64 {
+    pub fn stepping_seconds(&self, arguments: &str) -> f64 {
         state(self.folder(), &format!("run --seed 1 {arguments}"))["seconds"].as_f64().unwrap()
     }
 
     /// The seconds and the peak resident bytes of a command.
-    pub fn cost(&self, command: &Command) -> (f64, f64) {
+    pub fn seconds_and_peak(&self, command: &Command) -> (f64, f64) {
         let seconds = wall_seconds(&mut wrapped(command, &["time", "-f", "%M", "-o", "peak"]));
         (seconds, 1024.0 * std::fs::read_to_string(self.folder().join("peak")).unwrap().trim().parse::<f64>().unwrap())
     }
@@ -65,24 +65,24 @@ impl Lab {
     }
 
     pub fn at_least(&mut self, what: &str, ratio: f64, target: f64, detail: String) {
-        self.judge(what, ratio, format!("≥ {target}"), ratio >= target, detail);
+        self.record(what, ratio, format!("≥ {target}"), ratio >= target, detail);
     }
 
     pub fn at_most(&mut self, what: &str, ratio: f64, target: f64, detail: String) {
-        self.judge(what, ratio, format!("≤ {target}"), ratio <= target, detail);
+        self.record(what, ratio, format!("≤ {target}"), ratio <= target, detail);
     }
 
     /// A figure with no target.
-    pub fn note(&self, what: &str, ratio: f64, detail: String) {
+    pub fn report(&self, what: &str, ratio: f64, detail: String) {
         println!("     {what:<58} {ratio:>8.2} {:<7} {detail}", "");
     }
 
-    fn judge(&mut self, what: &str, ratio: f64, target: String, is_met: bool, detail: String) {
+    fn record(&mut self, what: &str, ratio: f64, target: String, is_met: bool, detail: String) {
         println!("{} {what:<58} {ratio:>8.2} {target:<7} {detail}", if is_met { "ok  " } else { "MISS" });
         self.misses += u32::from(!is_met);
     }
 
-    pub fn verdict(self) -> ExitCode {
+    pub fn finish(self) -> ExitCode {
         println!("\n{} targets missed", self.misses);
         if self.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }

@@ -1,5 +1,5 @@
 # Sourced by the other scripts. On Debian and Ubuntu, `need` installs the packages that are missing, and says so first.
-# Elsewhere it does nothing.
+# On other systems `need` does nothing.
 
 # A linker, a Vulkan driver, and the libraries that the window loads.
 RUN_PACKAGES=(gcc libc6-dev mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6)

@@ -14,5 +14,5 @@ if [ ! -d "$(rustc --print target-libdir --target $WASM_TARGET)" ]; then
     export PATH=$TOOLS/rust-wasm/bin:$PATH
   fi
 fi
-# Another compiler must not share the native build's files.
+# This build may use another compiler than the native build, so the two must not share a target folder.
 export CARGO_TARGET_DIR=$PWD/target/web

@@ -1,5 +1,6 @@
 // @ts-check
-// What the program needs from the page. src/page.rs is the other side. Text only ever goes in as textContent.
+// What the program needs from the page. src/page.rs declares these functions for Rust.
+// Text enters the page only as textContent, so a file or a link cannot inject HTML.
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
@@ -23,7 +24,7 @@ async function openFile(file) {
   }
 }
 
-// Unlike a timer of 0, a message is not held back for 4 ms.
+// Callbacks with no delay run through a MessageChannel, because browsers delay a nested setTimeout of 0 by 4 ms.
 /** @type {(() => void)[]} */
 const waiting = [];
 const channel = new MessageChannel();
@@ -130,9 +131,10 @@ addEventListener("drop", (event) => {
   openFile(event.dataTransfer?.files[0]);
 });
 addEventListener("paste", (event) => receive("", new TextEncoder().encode(event.clipboardData?.getData("text") ?? "")));
-// A link that differs only in its fragment would not load by itself.
+// The browser does not reload for a link that differs only in its fragment, and the fragment holds the board.
 addEventListener("hashchange", () => location.reload());
-// The canvas takes every key, but these belong to the browser. Paste only works if the browser sees it.
+// The canvas would take every key, so the browser's own shortcuts are kept from it. The paste event fires only if the
+// browser handles Ctrl+V.
 addEventListener(
   "keydown",
   (event) => {

@@ -5,7 +5,7 @@ const WORDS = SIDE / 32u;
 @group(0) @binding(0) var<storage, read> source: array<u32>;
 @group(0) @binding(1) var<storage, read_write> result: array<u32>;
 
-// A word's cells, with those to their left and to their right.
+// Three words: each cell's west neighbour, each cell's east neighbour, and the cells themselves.
 fn with_neighbours(x: u32, y: u32) -> vec3<u32> {
     let row = y % SIDE * WORDS;
     let word = source[row + x];
@@ -14,7 +14,7 @@ fn with_neighbours(x: u32, y: u32) -> vec3<u32> {
     return vec3(west, east, word);
 }
 
-// The sum and the carry.
+// Adds three words bit by bit. Returns the sum bits and the carry bits.
 fn add(bits: vec3<u32>) -> vec2<u32> {
     return vec2(bits.x ^ bits.y ^ bits.z, (bits.x & bits.y) | ((bits.x ^ bits.y) & bits.z));
 }

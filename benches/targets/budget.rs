@@ -1,4 +1,4 @@
-//! The peak memory of work that presses on its budget.
+//! The peak memory of jobs that need about as much as their budget, or more.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use crate::{
     harness::Harness,
 };
 
-/// Each may finish or be refused. The number is its budget in MiB.
+/// Each job's arguments and its budget in MiB. A job may finish or be refused, but must keep to its budget either way.
 const JOBS: [(&str, u32); 12] = [
     ("run row.rle -g 1", 64),
     ("run - -g 1", 150),
@@ -50,7 +50,7 @@ pub fn peaks(harness: &mut Harness) {
     }
 }
 
-/// History fills with runs and edits, and the drivers draw some thousands of frames.
+/// A minute of running and editing fills the undo history, and makes the graphics driver draw thousands of frames.
 fn window(harness: &mut Harness) {
     let screen = Screen::open(harness.folder(), "--size 12000 --seed 1 --engine cpu --run --memory 300M", &[]);
     for x in 400..460 {

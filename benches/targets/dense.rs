@@ -9,7 +9,7 @@ use crate::{
 const CELLS_4096: f64 = 4096.0 * 4096.0;
 const CELLS_65536: f64 = 65536.0 * 65536.0;
 
-/// Seconds for `generations` of a board, warmed up, so that compiling a shader does not count.
+/// The seconds for `generations` of a board, timed after as many again, so that compiling a shader does not count.
 fn warm_seconds(harness: &Harness, options: &str, generations: u32) -> f64 {
     let lines = crate::common::json_lines(
         &mut harness.teralife(&format!("run --seed 1 -g {} --every {generations} {options}", 2 * generations)),
@@ -60,7 +60,7 @@ fn rules_and_sleep(harness: &mut Harness, engine: &str, generations: u32) {
 
 pub fn gpu(harness: &mut Harness) {
     const GENERATIONS: u32 = 128;
-    // The runs below are too short to tune for themselves.
+    // The runs below are too short to start tuning, so `bench` fills the tuning cache first.
     stdout(&mut harness.teralife("bench --engine gpu"));
     stdout(&mut harness.teralife("run --size 4096 --seed 1 -g 0 -o start.pbm"));
     let end = state(harness.folder(), &format!("run start.pbm -g {GENERATIONS} --engine gpu"));

@@ -1,4 +1,4 @@
-//! Loading.
+//! The time and memory to load a pattern file.
 
 use crate::{
     common::golly::bgolly,

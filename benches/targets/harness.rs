@@ -1,4 +1,4 @@
-//! Timing things, and holding ratios to their targets.
+//! Times commands, and compares ratios with their targets.
 
 use std::{
     path::Path,
@@ -13,19 +13,20 @@ pub struct Harness {
     misses: u32,
 }
 
-/// The least of several timings of each contender. They take turns, so that a busy spell hits them all.
+/// The least of several timings of each contender. The contenders take turns, so that other load on the machine slows
+/// all of them alike.
 pub fn best<const N: usize>(rounds: u32, contenders: [&dyn Fn() -> f64; N]) -> [f64; N] {
     (0..rounds).fold([f64::MAX; N], |least, _| std::array::from_fn(|i| least[i].min(contenders[i]())))
 }
 
-/// Of the whole process.
+/// The seconds from the start of the command's process to its exit.
 pub fn wall_seconds(command: &mut Command) -> f64 {
     let began = Instant::now();
     stdout(command);
     began.elapsed().as_secs_f64()
 }
 
-/// As in `12.3 G`.
+/// Billions of cell updates a second, such as `12.3 G`.
 pub fn rate_text(cell_updates: f64, seconds: f64) -> String {
     format!("{:.1} G", cell_updates / seconds / 1e9)
 }
@@ -72,7 +73,7 @@ impl Harness {
         self.record(what, ratio, format!("≤ {target}"), ratio <= target, detail);
     }
 
-    /// A figure with no target.
+    /// Prints a figure that has no target.
     pub fn report(&self, what: &str, ratio: f64, detail: String) {
         println!("     {what:<58} {ratio:>8.2} {:<7} {detail}", "");
     }

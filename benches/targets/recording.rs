@@ -11,7 +11,8 @@ use crate::{
     harness::{Harness, best},
 };
 
-/// Microseconds a pass, in the quickest full slice that the program logs. With one glider the adapter has little to do.
+/// The GPU engine's microseconds to record a pass, in the quickest full slice (one submission of many passes) that the
+/// program logs. The board holds one glider, so that the adapter has little to do.
 fn engine_time(harness: &Harness) -> f64 {
     let mut run = harness.teralife("run glider --size 16384 --engine gpu -g 32000");
     let output = run.env("RUST_LOG", "teralife::slices=trace").output().unwrap();
@@ -25,8 +26,8 @@ fn engine_time(harness: &Harness) -> f64 {
     full.map(|(dispatches, time)| time / 1e3 / f64::from(dispatches / 2)).reduce(f64::min).unwrap()
 }
 
-/// The same for the plain way: a dispatch each for ghost cells, ghost rows, waking and stepping, every one with a new
-/// bind group, and the first two looked up by their source.
+/// The microseconds to record a pass in the plain way: one dispatch each for ghost cells, ghost rows, waking and
+/// stepping. Every dispatch gets a new bind group, and the first two look up their pipeline by its WGSL source.
 fn baseline_time(device: &wgpu::Device, queue: &wgpu::Queue) -> f64 {
     const PASSES: u32 = 32;
     let source = concat!(include_str!("../../shaders/layout.wgsl"), include_str!("../../shaders/prepare/ghosts.wgsl"));
@@ -70,7 +71,7 @@ fn baseline_time(device: &wgpu::Device, queue: &wgpu::Queue) -> f64 {
 }
 
 pub fn host_time(harness: &mut Harness) {
-    // The tuning cache is made to claim a fast card's rate, so that a slice holds many passes, as it does on one.
+    // The tuning cache is made to claim a fast card's rate, so that a slice holds many passes, as on a fast card.
     let (cache, device) =
         (harness.folder().join("home/tuning.json"), state(harness.folder(), "bench --engine gpu")["device"].clone());
     let tuned = fs::read(&cache).unwrap();

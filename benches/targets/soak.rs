@@ -1,4 +1,4 @@
-//! The memory of the soak in `src/workbench/tests/random.rs`, which runs inside the library's own tests.
+//! The peak memory of the soak test, a long run of random workbench actions in `src/workbench/tests/random.rs`.
 
 use std::process::Command;
 

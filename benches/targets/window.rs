@@ -1,4 +1,4 @@
-//! The window's frames, as it logs them, under Xvfb.
+//! The window's frame times under Xvfb, read from the program's log.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
     screen.log().lines().filter_map(frame).collect()
 }
 
-/// With the whole board in view.
+/// Opens the window with the whole board in view.
 fn open(harness: &Harness, board: &str, at_full_speed: bool) -> Screen {
     // A software adapter draws on every core, unless it is told to leave one to a single-thread engine.
     let drawing = board.contains("--threads 1").then_some(("LP_NUM_THREADS", "0"));
@@ -29,7 +29,7 @@ fn open(harness: &Harness, board: &str, at_full_speed: bool) -> Screen {
     screen
 }
 
-/// In milliseconds: the 95th percentile while a right drag goes to and fro.
+/// The 95th percentile of frame times, in milliseconds, while a drag with the right button pans to and fro.
 fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
     let screen = open(harness, board, at_full_speed);
     screen.xdotool("sleep 1 mousemove 500 400 mousedown 3");
@@ -44,7 +44,7 @@ fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
     times[times.len() * 95 / 100]
 }
 
-/// Generations a second in the window, against headless.
+/// The window's generations a second divided by a headless run's, and both rates as text.
 fn rate_against_headless(harness: &Harness, engine: &str, generations: u32) -> (f64, String) {
     let board = format!("--size 16384 {engine}");
     let headless = f64::from(generations) / harness.stepping_seconds(&format!("{board} --no-sleep -g {generations}"));

@@ -23,7 +23,7 @@ pub fn pattern(name: &str) -> PathBuf {
     files_under(&patterns()).into_iter().find(|path| path.ends_with(name)).unwrap()
 }
 
-/// Runs a file to an absolute generation, in one step.
+/// Runs a file in one step to `generation`, which counts from 0 and not from the file's own generation.
 pub fn bgolly(algorithm: &str, input: &Path, generation: u128, output: Option<&Path>) -> Command {
     let mut command = Command::new("bgolly");
     command.args(["-q", "-q", "-M", "4000", "-a", algorithm, "-m", &generation.to_string()]);

@@ -89,7 +89,8 @@ pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The live cells of a tidy RLE, in reading order from its first. It shares nothing with the program's reader.
+/// The live cells of a well-formed RLE in reading order, with its top-left corner at (0, 0). This parser shares no code
+/// with the program's, so the two cannot share a bug.
 pub fn cells_of_rle(text: &str) -> Vec<(i64, i64)> {
     let (mut cells, mut x, mut y, mut count) = (Vec::new(), 0, 0, 0);
     for c in text.lines().filter(|line| !line.starts_with(['#', 'x'])).flat_map(str::chars).take_while(|&c| c != '!') {
@@ -106,7 +107,7 @@ pub fn cells_of_rle(text: &str) -> Vec<(i64, i64)> {
     cells
 }
 
-/// Numbers from a seed.
+/// Repeatable pseudo-random numbers, from a linear congruential generator. The field starts as the seed.
 pub struct Random(pub u64);
 
 impl Random {
@@ -116,7 +117,7 @@ impl Random {
     }
 }
 
-/// The program as an MPI job. `mpirun` listens on every interface, so it gets a network with only loopback.
+/// The program as an MPI job. `mpirun` listens on every interface, so the job gets a network with only loopback.
 pub fn mpirun(folder: &Path, ranks: u32, arguments: &str) -> Command {
     let launch = format!(
         "ip link set lo up && exec mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -n {ranks} \"$@\""
@@ -126,7 +127,7 @@ pub fn mpirun(folder: &Path, ranks: u32, arguments: &str) -> Command {
         &teralife(folder, arguments),
         &["unshare", if is_root { "-n" } else { "-rn" }, "sh", "-c", &launch, "-"],
     );
-    // Jobs in separate networks must not share a session folder.
+    // Jobs in separate networks must not share the folder in which Open MPI keeps its state.
     command.env("TMPDIR", folder);
     command
 }

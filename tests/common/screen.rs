@@ -9,7 +9,7 @@ use std::{
 
 use super::{stdout, teralife, wait_for};
 
-/// Ends its process when dropped.
+/// A child process that must not outlive a failed test.
 pub struct KillOnDrop(pub Child);
 
 impl Drop for KillOnDrop {
@@ -33,10 +33,11 @@ pub const HEIGHT: usize = 760;
 
 impl Screen {
     pub fn open(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Self {
-        // Xvfb flushes its screen to this file, which on a disk would hold up every frame.
+        // Xvfb flushes its screen to a file in this folder. On a disk, that would hold up every frame.
         let framebuffer_folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let mut server = Command::new("Xvfb");
-        // Otherwise it resets whenever xdotool is the last client to leave, and refuses a program that is just starting.
+        // By default Xvfb resets whenever its last client leaves, as xdotool does, and during a reset it refuses a
+        // program that is just starting.
         server.arg("-noreset");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
@@ -88,7 +89,7 @@ impl Screen {
         fs::read_to_string(self.folder.join("log")).unwrap()
     }
 
-    /// As 0xRRGGBB, row by row. Xvfb keeps them at the end of a file.
+    /// The screen's pixels as 0xRRGGBB, row by row. Xvfb keeps the pixels at the end of its file, after a header.
     pub fn pixels(&self) -> Vec<u32> {
         let bytes = fs::read(self.framebuffer_folder.path().join("Xvfb_screen0")).unwrap();
         bytes[bytes.len() - 4 * WIDTH * HEIGHT..]
@@ -99,7 +100,7 @@ impl Screen {
             .collect()
     }
 
-    /// Saves the board with Ctrl+S, and returns the file.
+    /// Saves the board with Ctrl+S, and returns the file's text.
     pub fn save(&self, name: &str) -> String {
         let toolbar = || self.pixels()[2 * WIDTH + 2];
         let usual = toolbar();

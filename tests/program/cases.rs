@@ -4,8 +4,8 @@
 //! and `gzip` say how the file is saved, and `cut` drops bytes from its end. A case expects one of two outcomes:
 //!
 //! - `refuse`: status 2, no output file, and one of these words in the `error:` line.
-//! - `cells`: these rows, cropped to the live cells. `at` (the top-left corner), `rule`, `generation` and `warn` (a word
-//!   on standard error) are checked if given.
+//! - `cells`: these rows, cropped to the live cells. `at` (the top-left corner), `rule`, `generation` and `warn` (a
+//!   word on standard error) are checked if given.
 
 use std::{collections::BTreeMap, fs, io::Write};
 

@@ -62,7 +62,7 @@ fn an_error_ends_the_job_with_one_message() {
     let mut bytes = fs::read(folder.path().join("a.pbm")).unwrap();
     *bytes.last_mut().unwrap() ^= 1;
     fs::write(folder.path().join("a.pbm"), bytes).unwrap();
-    // With dead edges only the middle rank has two sets of ghost rows, and only it passes this budget.
+    // With dead edges only the middle rank has two sets of ghost rows, so only that rank exceeds the 80K budget.
     for (arguments, cause) in [
         ("a.pbm", "digest"),
         ("glider", "bounded"),

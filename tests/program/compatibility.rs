@@ -1,4 +1,5 @@
-//! What users have stored, and the cells that a seed gives, must never change. Add fixtures; never edit one.
+//! Files that users have saved must always open the same, and a seed must always give the same cells. Add fixtures;
+//! never edit one.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Cell for cell against Golly.
+//! The program's results, compared cell for cell with Golly's.
 
 use std::{fs, path::Path};
 
@@ -45,8 +45,8 @@ fn the_breeder_on_the_gpu_has_gollys_cells_after_4000_generations() {
     assert!(!ours.is_empty() && ours == gollys_cells(folder.path(), &file, 4000));
 }
 
-/// Those that fit in 16384² are compared as lists of cells, on all three engines. All those on the plane are also
-/// compared with Golly's HashLife, by digest, which covers their absolute position.
+/// Patterns that fit in 16384² are compared as lists of cells, on the CPU, the GPU and, if it can run them, HashLife.
+/// Every pattern that HashLife can run is also compared with Golly's HashLife by digest, which covers position.
 #[test]
 fn every_supported_pattern_in_golly_gives_gollys_cells() {
     const GENERATIONS: u64 = 37;
@@ -66,6 +66,7 @@ fn every_supported_pattern_in_golly_gives_gollys_cells() {
             continue;
         }
         let first: Value = serde_json::from_slice(&loaded.stdout).unwrap();
+        // Golly runs LifeHistory as a rule of seven states, so its output is not comparable with two-state cells.
         if String::from_utf8_lossy(&fs::read(&file).unwrap()).contains("rule = LifeHistory") {
             continue;
         }
@@ -89,7 +90,7 @@ fn every_supported_pattern_in_golly_gives_gollys_cells() {
                 run(folder, &file, &format!("-g {GENERATIONS} --engine hashlife")),
                 state(folder, "run golly.mc -g 0"),
             );
-            // `#P` with no numbers has no agreed meaning, so those files may lie elsewhere.
+            // `#P` with no numbers has no agreed meaning, so Golly may place a .lif file's cells elsewhere.
             let field = if file.extension().is_some_and(|end| end == "lif") { "population" } else { "digest" };
             assert_eq!(ours[field], theirs[field], "{file:?}");
             on_hashlife += 1;
@@ -99,6 +100,8 @@ fn every_supported_pattern_in_golly_gives_gollys_cells() {
     assert!(on_dense > 150 && on_hashlife > 170, "{on_dense}, {on_hashlife}");
 }
 
+/// `family` is 0 for totalistic, 1 for non-totalistic, 2 for hexagonal and 3 for von Neumann. 4 to 6 give a MAP
+/// string for the Moore, hexagonal and von Neumann neighbourhoods.
 fn random_rule(random: &mut Random, family: u64, with_b0: bool) -> String {
     const LETTERS: [&str; 9] = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""];
     const BASE64: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

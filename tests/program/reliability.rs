@@ -15,7 +15,7 @@ fn names_in(folder: &Path) -> Vec<String> {
     fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
 }
 
-/// Takes a checkpoint a little further, and compares that with a run that was never broken.
+/// Runs 33 generations on from a checkpoint, and compares the result with an uninterrupted run from `start`.
 fn check_resumes(folder: &Path, start: &str, checkpoint: &str) {
     let resumed = state(folder, &format!("run {checkpoint} -g 33"));
     let unbroken = state(folder, &format!("run {start} -g {}", resumed["generation"]));
@@ -82,7 +82,7 @@ fn a_long_run_that_ends_too_large_for_its_format_is_kept_in_another() {
     let temporary = tempfile::tempdir().unwrap();
     assert!(refusal(teralife(folder.path(), run).env("TMPDIR", temporary.path())).contains("too large for a .cells"));
     assert_eq!((names_in(folder.path()).len(), names_in(temporary.path()).len()), (0, 1));
-    // Its reports fill the pipe, so the run lasts for as long as they go unread.
+    // The progress reports fill the pipe, so the run lasts for as long as the pipe goes unread.
     let mut command = teralife(folder.path(), &format!("{run} --every 100 --engine hashlife"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();

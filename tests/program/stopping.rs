@@ -13,7 +13,7 @@ use crate::common::{Random, refusal, state, stderr, stdout, teralife, wait_for, 
 enum Stop {
     Signal,
     Budget,
-    /// No folder takes a file of any size.
+    /// Every write to a file fails, in every folder.
     FullDisk,
     /// The outputs' folder goes away, and then a signal comes.
     LostFolder,
@@ -48,7 +48,7 @@ fn signal(child: &Child, name: &str) {
     stdout(Command::new("kill").args([name, &child.id().to_string()]));
 }
 
-/// The pattern grows for ever. Its rule changes to one that explodes when it must fill a budget.
+/// The arguments for a pattern that grows for ever. `Stop::Budget` gets a faster rule, to fill the budget.
 fn start(stop: Stop, topology: &str) -> String {
     format!("r-pentomino {topology} --rule {}", if stop == Stop::Budget { "B23/S23" } else { "B36/S234" })
 }
@@ -112,6 +112,7 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
     let generation: u64 =
         before.rsplit("generation ").next().unwrap().split([',', ' ']).next().unwrap().parse().unwrap();
     let unbroken = state(folder, &format!("run {start} -g {} --engine cpu", generation + 9));
+    // A .cells file holds no position or generation, so it cannot be resumed.
     let files: Vec<&str> = files.split(" and ").filter(|file| !file.ends_with(".cells")).collect();
     assert!(generation > 0 && !files.is_empty(), "{case}: {said}");
     for file in files {
@@ -120,7 +121,8 @@ fn check(stop: Stop, output: &str, engine: &str, topology: &str, random: &mut Ra
     }
 }
 
-/// Each stop meets every output and every board. The seed decides which of those meet each other.
+/// Tries each stop with every output, and with every engine and topology on which the stop can happen. The seed decides
+/// which output goes with which engine and topology.
 fn check_combinations(stops: &[Stop], seed: u64) {
     let mut random = Random(seed);
     for &stop in stops {
@@ -134,7 +136,7 @@ fn check_combinations(stops: &[Stop], seed: u64) {
     }
 }
 
-/// `TERALIFE_TEST_SEED` tries other crossings.
+/// `TERALIFE_TEST_SEED` chooses other combinations.
 fn seed() -> u64 {
     std::env::var("TERALIFE_TEST_SEED").map_or(13, |seed| seed.parse().unwrap())
 }
@@ -173,7 +175,7 @@ fn a_checkpoint_that_fails_is_tried_again_and_the_run_goes_on() {
 #[test]
 fn an_ignored_hangup_stays_ignored() {
     let folder = tempfile::tempdir().unwrap();
-    // Its reports fill the pipe, so it cannot end before the signal has come.
+    // The progress reports fill the pipe, so the run cannot end before the signal has come.
     let command = teralife(folder.path(), "run --size 20 --seed 1 -g 5000 --every 1 --json -o a.rle");
     let child = spawn_until_output(&mut wrapped(&command, &["nohup"]));
     signal(&child, "-HUP");

@@ -8,7 +8,8 @@ use crate::common::{
     state, teralife, wait_for,
 };
 
-/// The middle of a cell of an empty board `side` cells square, found from the black on the screen alone.
+/// The pixel at the middle of a cell, on an empty board `side` cells square. The board is found as the black area of
+/// the screen, so the result does not depend on the program's camera code.
 fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (usize, usize) {
     let measure = || {
         let pixels = screen.pixels();
@@ -41,7 +42,7 @@ fn a_click_changes_exactly_the_cell_under_the_pointer_at_any_scale_factor() {
             &[("WINIT_X11_SCALE_FACTOR", scale)],
         );
         let (x, y) = middle_of(&screen, 40, (31, 26));
-        // The cursor is drawn into the screen, so it moves out of the way.
+        // The cursor is drawn into the screen, so the pointer moves off the cell after the click.
         screen.xdotool(&format!("mousemove {x} {y} click 1 mousemove 20 400"));
         wait_for_colour(&screen, (x, y), 0xff_ffff);
         assert_eq!(screen.save("a.rle"), "#CXRLE Pos=11,6 Gen=0\nx = 1, y = 1, rule = B3/S23:T40,40\no!\n");

@@ -73,16 +73,16 @@ async function visit(graphics, device, query, use, beforeLoading = () => {}) {
   }
 }
 
-/** The board, as the native program sees the page's download. */
+/** Saves the page's board as a download, and returns the native program's report on that file. */
 async function board(page) {
   const download = page.waitForEvent("download");
   await page.keyboard.press("Control+s");
-  // With no pause between them, both keys often arrive in one frame.
+  // There is no pause before Enter, so both keys often arrive in one frame, which the page must handle.
   await page.keyboard.press("Enter");
   return native("- -g 0", readFileSync(await (await download).path()));
 }
 
-/** The middle of a cell of an empty square board, in CSS pixels, found from the black in a screenshot alone. */
+/** The middle of a cell of an empty square board, in CSS pixels, taking the black area of a screenshot as the board. */
 async function middleOf(page, side, column, row) {
   await page.waitForTimeout(1000);
   const png = (await page.screenshot({ scale: "css" })).toString("base64");
@@ -204,7 +204,8 @@ test("the library, HashLife, paste, a dropped file and the Compare panel work", 
     assert.equal(await page.locator("b").count(), 0);
   }));
 
-// Firefox looks for finished work on a slow timer, and when something is submitted. Here there is no timer at all.
+// Firefox reports finished GPU work on a slow timer, and when something is submitted. This script imitates Firefox with
+// no timer at all: a buffer mapping resolves only after an empty submission.
 function reportOnlyOnSubmit() {
   const [{ mapAsync }, { submit }, finished] = [GPUBuffer.prototype, GPUQueue.prototype, []];
   GPUBuffer.prototype.mapAsync = function (...range) {

@@ -38,6 +38,8 @@ mod platform;
 mod progress;
 mod render;
 mod rule;
+#[cfg(feature = "window")]
+mod session;
 #[cfg(not(target_family = "wasm"))]
 mod simulation;
 
@@ -50,7 +52,7 @@ mod world;
 
 #[doc(hidden)]
 #[cfg(target_family = "wasm")]
-pub use app::start as program;
+pub use app::browser::start as program;
 /// The program's entry point. It is public only so that the binary can reach it.
 #[doc(hidden)]
 #[cfg(not(target_family = "wasm"))]

@@ -2,25 +2,13 @@
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use super::{dialogs::FileJob, panels::Tab};
+use super::intent::{Intent, Tab};
 use crate::{
-    workbench::{Action, Seek, SelectionEdit, Speed, Tool},
-    world::Transform,
+    platform::{self, FileJob},
+    session::protocol::{Seek, Speed},
+    workbench::{Action, SelectionEdit, Tool},
+    world::{Point, Transform},
 };
-
-/// What a key or button asks for: an action, or something that only concerns the window.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Intent {
-    Do(Action),
-    Toggle(Tab),
-    Ask(FileJob),
-}
-
-impl From<Action> for Intent {
-    fn from(action: Action) -> Self {
-        Self::Do(action)
-    }
-}
 
 pub struct Binding {
     pub group: &'static str,
@@ -45,7 +33,7 @@ fn build() -> Vec<Binding> {
     let rows: Vec<(&str, &str, Vec<KeyboardShortcut>, Intent)> = vec![
         ("Time", "Run or pause", vec![key(Key::Enter)], A::ToggleRun.into()),
         ("Time", "Next generation", vec![key(Key::Space)], A::Step.into()),
-        ("Time", "Next step", vec![key(Key::Tab)], A::Leap.into()),
+        ("Time", "Next step", vec![key(Key::Tab)], A::LongStep.into()),
         ("Time", "Previous generation", vec![key(Key::Backspace)], A::Seek(Seek::Back).into()),
         ("Time", "Faster", vec![key(Key::Plus), key(Key::Equals)], A::Faster.into()),
         ("Time", "Slower", vec![key(Key::Minus)], A::Slower.into()),
@@ -77,7 +65,7 @@ fn build() -> Vec<Binding> {
         ("Selection", "Identify", vec![key(Key::I)], A::Identify.into()),
         ("View", "Fit the board", vec![key(Key::F)], A::Fit.into()),
         ("View", "Fit the selection, or the live cells", vec![shift(Key::F)], A::FitSelection.into()),
-        ("View", "Go to the origin", vec![key(Key::M)], A::LookAt(crate::Point::default()).into()),
+        ("View", "Go to the origin", vec![key(Key::M)], A::LookAt(Point::default()).into()),
         ("View", "Zoom in", vec![key(Key::CloseBracket)], A::Zoom(2.0, None).into()),
         ("View", "Zoom out", vec![key(Key::OpenBracket)], A::Zoom(0.5, None).into()),
         ("View", "Pan left", vec![key(Key::ArrowLeft)], A::Pan([PAN, 0.0]).into()),
@@ -94,10 +82,10 @@ fn build() -> Vec<Binding> {
         ("Files", "Save", vec![ctrl(Key::S)], Intent::Ask(FileJob::Save)),
         ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::Ask(FileJob::Picture)),
         ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::Ask(FileJob::Gif)),
-        #[cfg(target_family = "wasm")]
-        ("Files", "Copy a link to the board", vec![key(Key::U)], A::Share.into()),
-        #[cfg(not(target_family = "wasm"))]
-        ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
+        match platform::window::page_address() {
+            Some(_) => ("Files", "Copy a link to the board", vec![key(Key::U)], Intent::Share),
+            None => ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
+        },
     ];
     rows.into_iter().map(|(group, label, keys, intent)| Binding { group, label, keys, intent }).collect()
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 use web_time::Instant;
 use winit::{dpi::PhysicalSize, window::Window};
 
+use crate::platform;
+
 pub struct Cadence {
     due: Instant,
     interval: Duration,
@@ -23,8 +25,8 @@ impl Cadence {
     /// Fails with the time to come back at, if it is too early for a frame.
     pub fn begin_frame(&mut self, window: &Window) -> Result<(), Instant> {
         let (now, size) = (Instant::now(), window.inner_size());
-        // A browser paces frames itself, and a window that is being resized must not lag behind its border.
-        if cfg!(target_family = "wasm") || std::mem::replace(&mut self.size, size) != size {
+        // A window that is being resized must not lag behind its border.
+        if platform::window::PACES_FRAMES || std::mem::replace(&mut self.size, size) != size {
             return Ok(());
         }
         if self.asked.is_none_or(|asked| now - asked > Duration::from_secs(2)) {

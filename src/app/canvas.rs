@@ -3,6 +3,7 @@
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, Ui};
 
 use crate::{
+    platform,
     workbench::{Action, Workbench},
     world::Point,
 };
@@ -83,7 +84,7 @@ impl Canvas {
                 .for_each(|action| workbench.perform(action));
         }
         self.is_gesture &= any_touches;
-        self.pointer_cell = hover.map(|at| workbench.camera.cell_at(self.pixel(at)));
+        self.pointer_cell = hover.map(|at| workbench.viewport.camera.cell_at(self.pixel(at)));
     }
 
     fn pan(&self, points: egui::Vec2) -> Action {
@@ -109,8 +110,9 @@ impl Canvas {
             }
             // A trackpad scrolls by the point, and a wheel by the line. Browsers give a wheel's notch as many points.
             Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } => {
-                let is_notch =
-                    cfg!(target_family = "wasm") && delta.x == 0.0 && delta.y.abs() * self.pixels_per_point >= 50.0;
+                let is_notch = platform::window::SCROLLS_WHEEL_IN_POINTS
+                    && delta.x == 0.0
+                    && delta.y.abs() * self.pixels_per_point >= 50.0;
                 if modifiers.ctrl || modifiers.command || is_notch {
                     zoom((delta.y / 200.0).clamp(-1.0, 1.0).exp2())
                 } else {

@@ -4,34 +4,34 @@ use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
-use super::shell::{Shell, Wake};
+use super::{
+    opening::Opening,
+    shell::{Shell, Wake},
+};
 use crate::{
     device::{self, Gpu},
     engine::Resources,
     error::{Error, Result},
-    workbench::Opening,
 };
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
 pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
-    let no_window = |cause: &dyn std::fmt::Display| {
+    let no_window = |cause: winit::error::EventLoopError| {
         log::debug!("{cause}");
         Error::device("cannot open a window: there is no display, or it refused")
             .advise("set DISPLAY or WAYLAND_DISPLAY, or work without one: teralife run, bench or render")
+            .caused_by(cause)
     };
     // winit panics when a library that it loads at run time is missing.
     let event_loop = device::quietly(|| EventLoop::<Wake>::with_user_event().build())
         .map_err(|cause| {
             Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
         })?
-        .map_err(|error| no_window(&error))?;
+        .map_err(no_window)?;
     let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
         event_loop.owned_display_handle(),
     )));
-    let proxy = event_loop.create_proxy();
-    // Ctrl-C and SIGTERM end the program as a crash would: the autosave stays, to be offered next time.
-    crate::platform::signals::on_stop(move || drop(proxy.send_event(Wake::Interrupt))).ok();
     let mut shell = Shell::new(instance, resources, Box::new(opening), Arc::new(event_loop.create_proxy()));
-    event_loop.run_app(&mut shell).map_err(|error| no_window(&error))?;
-    shell.outcome()
+    event_loop.run_app(&mut shell).map_err(no_window)?;
+    shell.outcome
 }

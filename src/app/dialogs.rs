@@ -2,23 +2,17 @@
 
 use egui::{Id, Modal, Response, Ui};
 
-use super::{chooser::Chooser, panels::Controls};
+use super::{intent::Intent, panels::Controls};
 use crate::{
+    platform::{Choice, FileJob, chooser::Chooser},
+    session::{Waker, protocol::Source},
     text::grouped,
     workbench::{Action, Question, Workbench},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileJob {
-    Open,
-    Save,
-    Picture,
-    Gif,
-}
-
 #[derive(Default)]
 pub struct Dialogs {
-    file: Option<Chooser>,
+    file: Option<(FileJob, Chooser)>,
     /// What the user was doing when they stopped to save.
     after_saving: Option<Action>,
 }
@@ -28,20 +22,27 @@ impl Dialogs {
         self.file.is_some()
     }
 
-    pub fn ask(&mut self, job: FileJob, workbench: &Workbench) {
-        self.file = Some(Chooser::new(job, workbench));
+    pub fn ask(&mut self, job: FileJob, workbench: &Workbench, waker: Waker) {
+        let folder = workbench.settings.current.recent_files.first().and_then(|path| path.parent());
+        self.file = Some((job, Chooser::new(job, folder, move || waker())));
     }
 
     pub fn show(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
-        if let Some(chooser) = self.file.take() {
-            let sent = controls.intents.len();
-            self.file = chooser.show(ui, controls);
-            let resumed = self.after_saving.take_if(|_| self.file.is_none());
-            if let Some(action) = resumed.filter(|_| controls.intents.len() > sent) {
-                controls.send(action);
+        match self.file.take().map(|(job, chooser)| (job, chooser.show(ui))) {
+            Some((job, Choice::StillOpen(chooser))) => self.file = Some((job, chooser)),
+            Some((job, Choice::Chosen(path))) => {
+                controls.send(match job {
+                    FileJob::Open => Action::Open(Source::File(path.into())),
+                    FileJob::Save => Action::Save(path.into()),
+                    FileJob::Picture => Action::SavePicture(path.into()),
+                    FileJob::Gif => Action::RecordGif(path.into()),
+                });
+                self.after_saving.take().into_iter().for_each(|action| controls.send(action));
             }
+            Some((_, Choice::Closed)) => self.after_saving = None,
+            None => {}
         }
-        if let Some(question) = controls.workbench.question.clone() {
+        if let Some(question) = controls.workbench.messages.question.clone() {
             self.after_saving = ask(ui, &question, controls);
         }
     }
@@ -55,10 +56,8 @@ fn ask(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Acti
             "Cut them off",
             "Cancel",
         ),
-        #[cfg(target_family = "wasm")]
         Question::Download => ("This board is too large for a link.".to_owned(), "Download it instead", "Cancel"),
-        #[cfg(not(target_family = "wasm"))]
-        Question::Restore(_) => {
+        Question::Restore => {
             ("Teralife ended last time with work that was not saved.".to_owned(), "Restore it", "Delete it")
         }
         Question::Replace(_) => {
@@ -78,7 +77,7 @@ fn ask(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Acti
             if save.as_ref().is_some_and(Response::clicked) {
                 resumed = interrupted;
                 controls.send(Action::Answer(false));
-                controls.send(super::bindings::Intent::Ask(FileJob::Save));
+                controls.send(Intent::Ask(FileJob::Save));
             }
             let yes = ui.button(yes);
             // Enter takes the first button, which never loses anything for good.
@@ -91,7 +90,7 @@ fn ask(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Acti
     });
     // Dismissing is not answering: an autosave stays for next time.
     if modal.should_close() {
-        controls.workbench.question = None;
+        controls.workbench.messages.question = None;
     }
     resumed
 }

@@ -10,7 +10,7 @@ use crate::{
     device::{self, Gpu},
     error::{Error, Result},
     render::{Renderer, Scene},
-    workbench::Frame,
+    session::protocol::Frame,
 };
 
 pub struct Graphics {
@@ -66,7 +66,7 @@ impl Graphics {
             for (id, deltas) in set {
                 deltas.iter().for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, id, delta));
             }
-            self.load(interface.workbench.frame.as_ref());
+            self.load(interface.workbench.latest().frame.as_ref());
             let target = self.acquire()?;
             let shown =
                 target.map(|target| self.draw(target, context, output.shapes, output.pixels_per_point, interface));

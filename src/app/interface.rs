@@ -3,20 +3,29 @@
 use egui::{CentralPanel, Frame, Panel, Ui};
 
 use super::{
-    bindings::{self, Intent},
+    bindings,
     canvas::Canvas,
     dialogs::Dialogs,
+    intent::Intent,
     overlay::Overlay,
     panels::{self, Controls, SidePanels},
 };
 use crate::{
+    platform,
     render::Theme,
-    workbench::{Action, Source, Workbench},
+    session::{
+        Waker,
+        protocol::{Source, Status},
+    },
+    workbench::{Action, Workbench},
 };
 
 pub struct Interface {
     pub workbench: Workbench,
     pub canvas: Canvas,
+    /// The name of the adapter that draws the window.
+    adapter: Option<String>,
+    waker: Waker,
     overlay: Overlay,
     side: SidePanels,
     dialogs: Dialogs,
@@ -28,9 +37,11 @@ impl Interface {
     /// At this width in points and below, the controls fold into a bar at the bottom.
     const NARROW: f32 = 640.0;
 
-    pub fn new(workbench: Workbench) -> Self {
+    pub fn new(workbench: Workbench, waker: Waker) -> Self {
         Self {
             workbench,
+            adapter: None,
+            waker,
             canvas: Canvas::default(),
             overlay: Overlay::default(),
             side: SidePanels::default(),
@@ -40,40 +51,36 @@ impl Interface {
     }
 
     pub fn title(&self) -> String {
-        let status = &self.workbench.status;
+        let status = self.workbench.status();
         let name = status.name.as_deref().map(|name| format!("{} – ", crate::text::excerpt(name))).unwrap_or_default();
         format!("{}{name}Teralife", if status.has_unsaved_work { "* " } else { "" })
     }
 
     /// What the window shows, in words, for a screen reader.
-    #[cfg(target_family = "wasm")]
+
     pub fn description(&self) -> String {
-        let (status, messages) =
-            (&self.workbench.status, self.workbench.messages.iter().map(|message| format!(" {}", message.text)));
-        let state = if self.workbench.is_running {
-            "Running"
-        } else if self.workbench.is_settled() {
-            "Paused"
-        } else {
-            "Working"
-        };
+        let (status, messages) = (
+            self.workbench.status(),
+            self.workbench.messages.list().iter().map(|message| format!(" {}", message.text)),
+        );
+        let paused = if self.workbench.is_settled() { "Paused" } else { "Working" };
+        let state = if self.workbench.is_running() { "Running" } else { paused };
+        let (Status { generation, population, engine, .. }, messages) = (status, messages.collect::<String>());
+        let is_measuring = self.workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
+        let measuring = if is_measuring { " Measuring the engines." } else { "" };
         format!(
-            "{state} at generation {}, population {}, on the {} engine.{}",
-            status.generation,
-            status.population,
-            status.engine,
-            messages.collect::<String>()
+            "{state} at generation {generation}, population {population}, on the {engine} engine.{measuring}{messages}"
         )
     }
 
-    /// For a new device, and with it a new egui context.
-    pub fn forget_textures(&mut self) {
-        (self.overlay, self.styled) = (Overlay::default(), None);
-        self.workbench.forget_rasters();
+    /// A new device comes with a new egui context, so the textures and the style must be made again.
+    pub fn use_new_device(&mut self, adapter: &str) {
+        (self.overlay, self.styled, self.adapter) = (Overlay::default(), None, Some(adapter.to_owned()));
+        self.workbench.viewport.use_new_device();
     }
 
     fn style(&mut self, ui: &mut Ui, is_narrow: bool) {
-        let theme = self.workbench.settings.theme;
+        let theme = self.workbench.settings.current.theme;
         if self.styled.replace((theme, is_narrow)) == Some((theme, is_narrow)) {
             return;
         }
@@ -103,9 +110,9 @@ impl Interface {
     fn take_keys(&self, ui: &Ui) -> Vec<Intent> {
         let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
         let mut intents: Vec<Intent> =
-            dropped.map(|path| Action::Open(Source::File(path)).into()).into_iter().collect();
+            dropped.map(|path| Action::Open(Source::File(path.into())).into()).into_iter().collect();
         let is_taken = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
-        if !is_taken && !self.dialogs.is_open() && self.workbench.question.is_none() {
+        if !is_taken && !self.dialogs.is_open() && self.workbench.messages.question.is_none() {
             ui.input_mut(|input| {
                 input.events.retain(|event| {
                     // A slow frame can bring both a key that opens a dialog and the keys that answer it.
@@ -125,8 +132,13 @@ impl Interface {
         self.workbench.receive();
         let intents = self.take_keys(ui);
         self.follow(ui, intents);
-        let mut controls =
-            Controls { workbench: &mut self.workbench, intents: Vec::new(), tab: self.side.tab, is_narrow };
+        let mut controls = Controls {
+            workbench: &mut self.workbench,
+            intents: Vec::new(),
+            tab: self.side.tab,
+            is_narrow,
+            adapter: self.adapter.as_deref(),
+        };
 
         let bars = [Panel::top("toolbar"), Panel::bottom("status")];
         let [toolbar, status] = if is_narrow { [Panel::bottom("toolbar"), Panel::top("status")] } else { bars };
@@ -142,7 +154,7 @@ impl Interface {
 
         let intents = controls.intents;
         self.follow(ui, intents);
-        self.workbench.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
+        self.workbench.for_window().copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
         self.workbench.finish_frame();
     }
 
@@ -151,7 +163,10 @@ impl Interface {
             match intent {
                 Intent::Do(action) => self.workbench.perform(action),
                 Intent::Toggle(tab) => self.side.toggle(tab),
-                Intent::Ask(job) => self.dialogs.ask(job, &self.workbench),
+                Intent::Ask(job) => self.dialogs.ask(job, &self.workbench, self.waker.clone()),
+                Intent::Share => {
+                    self.workbench.perform(Action::Share(platform::window::page_address().unwrap_or_default()))
+                }
             }
             ui.ctx().request_repaint();
         }

@@ -1,25 +1,19 @@
-//! The window. This is the only layer that names winit or egui.
+//! The window: winit and egui round a workbench.
 
 mod bindings;
 #[cfg(target_family = "wasm")]
-mod browser;
+pub mod browser;
 mod cadence;
 mod canvas;
-#[cfg_attr(target_family = "wasm", path = "chooser_browser.rs")]
-mod chooser;
 #[cfg(not(target_family = "wasm"))]
-mod desktop;
+pub mod desktop;
 mod dialogs;
 mod graphics;
-mod icon;
+mod intent;
 mod interface;
+pub mod opening;
 mod overlay;
 mod panels;
 mod shell;
 #[cfg(test)]
 mod tests;
-
-#[cfg(target_family = "wasm")]
-pub use browser::start;
-#[cfg(not(target_family = "wasm"))]
-pub use desktop::run;

@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     render::{Camera, Picture, Scene},
-    workbench::{Action, Frame, Tool, Workbench},
-    world::{Bitmap, Cells, Point, Rect},
+    session::protocol::{Frame, Held},
+    workbench::{Action, Tool, Workbench},
+    world::{Bitmap, Line, Point, Rect},
 };
 
 const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
@@ -22,25 +23,27 @@ const WHOLE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.
 
 #[derive(Default)]
 pub struct Overlay {
-    ghost: Option<(crate::world::Census, TextureHandle)>,
+    /// The pattern in hand, and the texture made from its picture.
+    held: Option<(Arc<Held>, TextureHandle)>,
     minimap: Option<(Arc<Frame>, Scene, TextureHandle)>,
 }
 
 impl Overlay {
     pub fn show(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
-        let is_close = controls.workbench.camera.scale() >= Scene::GRID_SCALE;
-        controls.workbench.inspected =
-            canvas.pointer_cell.filter(|_| is_close && controls.workbench.settings.shows_inspector);
+        let is_close = controls.workbench.viewport.camera.scale() >= Scene::GRID_SCALE;
+        controls.workbench.viewport.inspected =
+            canvas.pointer_cell.filter(|_| is_close && controls.workbench.settings.current.shows_inspector);
         let (painter, workbench) = (ui.painter_at(canvas.rect), &*controls.workbench);
-        let place = |area: Rect| at_least(canvas.rect_of(workbench.camera.pixels_of(area)), 2.0);
-        for echo in &workbench.echoes {
-            let [from, to] = [echo.line.from, echo.line.to]
-                .map(|cell| place(Rect::centred(echo.line.size, echo.line.size).moved(cell)));
-            let colour = if echo.erases { Color32::from_black_alpha(160) } else { ACCENT.gamma_multiply(0.6) };
+        let place = |area: Rect| at_least(canvas.rect_of(workbench.viewport.camera.pixels_of(area)), 2.0);
+        for stroke in workbench.pointer.pending_strokes() {
+            let [from, to] = [stroke.line.from, stroke.line.to].map(|cell| place(Line::dab(cell, stroke.line.size)));
+            let colour = if stroke.erases { Color32::from_black_alpha(160) } else { ACCENT.gamma_multiply(0.6) };
             painter.line_segment([from.center(), to.center()], Stroke::new(to.width(), colour));
             painter.rect_filled(to, 0.0, colour);
         }
-        for area in workbench.selection.into_iter().chain(workbench.moving_selection()) {
+        let moving =
+            workbench.selection.area().zip(workbench.pointer.selection_shift()).map(|(area, by)| area.moved(by));
+        for area in workbench.selection.area().into_iter().chain(moving) {
             painter.rect(place(area), 0.0, ACCENT.gamma_multiply(0.18), Stroke::new(1.5, ACCENT), StrokeKind::Outside);
         }
         if let Some(cell) = canvas.pointer_cell {
@@ -69,26 +72,25 @@ impl Overlay {
         cell: Point,
         place: &dyn Fn(Rect) -> egui::Rect,
     ) {
-        let (tool, outline) = (workbench.active_tool(), Stroke::new(1.0, ACCENT));
+        let (tool, outline) = (workbench.pointer.tool().at(&workbench.viewport.camera), Stroke::new(1.0, ACCENT));
         ui.ctx().set_cursor_icon(match tool {
             Tool::Hand => CursorIcon::Grab,
-            Tool::Select if workbench.selection.is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
+            Tool::Select if workbench.selection.area().is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
             _ => CursorIcon::Crosshair,
         });
-        if let Some((floating, bounds)) =
-            workbench.floating.as_ref().and_then(|floating| Some((floating, floating.cells.bounds()?)))
-        {
-            let rect = place(bounds.moved(floating.offset_to(cell)));
+        if let Some(held) = workbench.selection.held() {
+            let rect = place(held.bounds.moved(held.offset_to(cell)));
             painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), outline, StrokeKind::Outside);
-            if let Some(texture) = self.ghost(ui, &floating.cells, bounds) {
+            if let Some(texture) = self.texture_of(ui, held) {
                 painter.image(texture, rect, WHOLE, ACCENT);
             }
         } else if !matches!(tool, Tool::Hand | Tool::Select) {
-            let size = workbench.brush_size(tool);
-            painter.rect_stroke(place(Rect::centred(size, size).moved(cell)), 0.0, outline, StrokeKind::Outside);
+            let size =
+                tool.brush_size(&workbench.viewport.camera, &workbench.settings.current, workbench.status().topology);
+            painter.rect_stroke(place(Line::dab(cell, size)), 0.0, outline, StrokeKind::Outside);
         }
-        if workbench.inspected.is_some() && !workbench.is_dragging() {
-            let Some(fate) = workbench.status.inspected.filter(|fate| fate.cell == cell) else { return };
+        if workbench.viewport.inspected.is_some() && !workbench.pointer.is_dragging() {
+            let Some(fate) = workbench.status().inspected.filter(|fate| fate.cell == cell) else { return };
             let around = place(Rect::cell(cell).grown(1));
             painter.rect_stroke(around, 0.0, Stroke::new(2.0, ACCENT), StrokeKind::Outside);
             let area = Area::new(Id::unique("inspector"))
@@ -101,34 +103,29 @@ impl Overlay {
         }
     }
 
-    /// A pattern too large for one texture shows only its outline.
-    fn ghost(&mut self, ui: &Ui, cells: &Cells, bounds: Rect) -> Option<egui::TextureId> {
-        if bounds.width.max(bounds.height) > 2048 {
-            return None;
+    fn texture_of(&mut self, ui: &Ui, held: &Arc<Held>) -> Option<egui::TextureId> {
+        if self.held.as_ref().is_none_or(|(shown, _)| !Arc::ptr_eq(shown, held)) {
+            let image = mask(held.picture.as_ref()?);
+            self.held = Some((held.clone(), ui.ctx().load_texture("held", image, TextureOptions::NEAREST)));
         }
-        if self.ghost.as_ref().is_none_or(|(census, _)| *census != cells.census()) {
-            self.ghost = Some((
-                cells.census(),
-                ui.ctx().load_texture("ghost", mask(&cells.bitmap(bounds)), TextureOptions::NEAREST),
-            ));
-        }
-        self.ghost.as_ref().map(|(_, texture)| texture.id())
+        self.held.as_ref().map(|(_, texture)| texture.id())
     }
 
-    /// It appears only while part of the board is out of view.
+    /// The minimap appears only while part of the board is out of view.
     fn show_minimap(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
         let workbench = &mut *controls.workbench;
-        let (seen, whole) =
-            (workbench.camera.view(false).area, workbench.status.topology.area().or(workbench.status.bounds));
-        workbench.wants_minimap = workbench.settings.shows_minimap
+        let (seen, whole) = (
+            workbench.viewport.camera.view(false).area,
+            workbench.status().topology.area().or(workbench.status().bounds),
+        );
+        workbench.viewport.wants_minimap = workbench.settings.current.shows_minimap
             && canvas.rect.size().min_elem() > 240.0
             && whole.is_some_and(|whole| !seen.encloses(whole));
-        let Some(frame) = workbench.minimap.clone().filter(|_| workbench.wants_minimap) else { return };
-        if self
-            .minimap
-            .as_ref()
-            .is_none_or(|(shown, scene, _)| !Arc::ptr_eq(shown, &frame) || scene.theme != workbench.settings.theme)
-        {
+        let Some(frame) = workbench.latest().minimap.clone().filter(|_| workbench.viewport.wants_minimap) else {
+            return;
+        };
+        let theme = workbench.settings.current.theme;
+        if self.minimap.as_ref().is_none_or(|(shown, scene, _)| !Arc::ptr_eq(shown, &frame) || scene.theme != theme) {
             let scene = Scene {
                 camera: Camera::framing(frame.view.area, f64::from(frame.view.level).exp2().recip()),
                 ..workbench.scene()

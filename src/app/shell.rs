@@ -10,24 +10,23 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{cadence::Cadence, graphics::Graphics, icon, interface::Interface};
+use super::{cadence::Cadence, graphics::Graphics, interface::Interface, opening::Opening};
 use crate::{
     device::Gpu,
     engine::Resources,
     error::{Error, Result},
-    workbench::{Action, Opening, Workbench},
+    platform::{self, Outside, task},
+    session::{Waker, protocol::Source},
+    workbench::Action,
 };
 
+/// What wakes the event loop, besides the window's own events.
 pub enum Wake {
     /// There is something new to show.
     News,
     /// A device has been opened for the window: the first, or one to replace a lost one.
     Graphics(Result<Box<Graphics>>),
-    #[cfg(not(target_family = "wasm"))]
-    Interrupt,
-    /// From the page: a file or pasted text.
-    #[cfg(target_family = "wasm")]
-    Action(Action),
+    Outside(Outside),
 }
 
 type Opener = Box<dyn FnOnce(&Gpu) -> Result<Opening>>;
@@ -50,7 +49,7 @@ pub struct Shell {
     cadence: Cadence,
     /// Devices lost since a frame was last shown.
     losses: u32,
-    outcome: Result<()>,
+    pub outcome: Result<()>,
 }
 
 impl Shell {
@@ -60,7 +59,8 @@ impl Shell {
         opener: Opener,
         proxy: Arc<EventLoopProxy<Wake>>,
     ) -> Self {
-        let (opener, title) = (Some(opener), String::new());
+        let (opener, title, sender) = (Some(opener), String::new(), proxy.clone());
+        platform::window::listen(move |outside| drop(sender.send_event(Wake::Outside(outside))));
         Self {
             instance,
             resources,
@@ -76,19 +76,9 @@ impl Shell {
         }
     }
 
-    pub fn outcome(self) -> Result<()> {
-        self.outcome
-    }
-
     fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        #[cfg(target_family = "wasm")]
-        if let Err(error) = &outcome {
-            crate::platform::page::fail(&format!(
-                "Teralife cannot run here. It needs a browser with WebGPU or WebGL2 turned on.\n{}",
-                error.cause()
-            ));
-        }
         (self.outcome, self.interface) = (outcome, None);
+        platform::window::report_end(&self.outcome);
         self.close_device();
         event_loop.exit();
     }
@@ -103,7 +93,7 @@ impl Shell {
         let (instance, adapter, proxy) =
             (self.instance.clone(), self.resources.options.adapter.clone(), self.proxy.clone());
         self.close_device();
-        crate::platform::task::on_this_thread(async move {
+        task::on_this_thread(async move {
             let graphics = Graphics::open(instance, window, adapter.as_deref()).await;
             proxy.send_event(Wake::Graphics(graphics.map(Box::new))).ok();
         });
@@ -113,24 +103,14 @@ impl Shell {
         self.resources.set_gpu(Some(graphics.gpu.clone()));
         if let Some(opener) = self.opener.take() {
             let proxy = self.proxy.clone();
-            let waker = Arc::new(move || drop(proxy.send_event(Wake::News)));
-            self.interface =
-                Some(Interface::new(Workbench::new(self.resources.clone(), opener(&graphics.gpu)?, waker)));
+            let waker: Waker = Arc::new(move || drop(proxy.send_event(Wake::News)));
+            let workbench = opener(&graphics.gpu)?.open(self.resources.clone(), waker.clone());
+            self.interface = Some(Interface::new(workbench, waker));
         }
-        if let Some(interface) = &mut self.interface {
-            interface.workbench.draws_on_device = true;
-            interface.forget_textures();
-        }
+        self.interface.iter_mut().for_each(|interface| interface.use_new_device(&graphics.gpu.info.name));
         let largest = graphics.gpu.device.limits().max_texture_dimension_2d as usize;
-        let scale = Some(window.scale_factor() as f32);
-        let input = egui_winit::State::new(
-            egui::Context::default(),
-            egui::ViewportId::ROOT,
-            window,
-            scale,
-            None,
-            Some(largest),
-        );
+        let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
+        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
         self.screen = Some(Screen { graphics, input });
         window.request_redraw();
         Ok(())
@@ -154,10 +134,9 @@ impl Shell {
                 }
             }
             let mut output = context.run_ui(input, |ui| interface.show(ui));
-            #[cfg(target_family = "wasm")]
             for command in &output.platform_output.commands {
                 if let egui::OutputCommand::CopyText(text) = command {
-                    crate::platform::page::copy(text);
+                    platform::window::copy(text);
                 }
             }
             screen.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
@@ -166,17 +145,16 @@ impl Shell {
                 .get(&egui::ViewportId::ROOT)
                 .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
             shown = screen.graphics.present(&context, output, interface);
-            log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status.generation);
+            log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status().generation);
         }
-        #[cfg(target_family = "wasm")]
-        if interface.workbench.frame.is_some() {
-            crate::platform::page::show_status(&interface.title(), &interface.description());
+        if interface.workbench.latest().frame.is_some() {
+            platform::window::describe(|| [interface.title(), interface.description()]);
         }
         if self.title != interface.title() {
             self.title = interface.title();
             window.set_title(&self.title);
         }
-        if let Some(outcome) = interface.workbench.exit.take() {
+        if let Some(outcome) = interface.workbench.for_window().exit.take() {
             return self.finish(event_loop, outcome);
         }
         match shown {
@@ -202,7 +180,7 @@ impl ApplicationHandler<Wake> for Shell {
         if self.window.is_some() {
             return;
         }
-        match event_loop.create_window(icon::window_attributes()) {
+        match event_loop.create_window(platform::window::attributes()) {
             Ok(window) => {
                 self.window = Some(Arc::new(window));
                 self.open_device();
@@ -220,9 +198,9 @@ impl ApplicationHandler<Wake> for Shell {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, signal: Wake) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
         let Some(window) = self.window.clone() else { return };
-        match signal {
+        match wake {
             // A hidden window may get no frames, and the worker is waiting for a device.
             Wake::News if self.screen.as_ref().is_some_and(|screen| screen.graphics.gpu.check().is_err()) => {
                 self.redraw(event_loop)
@@ -233,20 +211,21 @@ impl ApplicationHandler<Wake> for Shell {
                     self.finish(event_loop, Err(error));
                 }
             }
-            #[cfg(target_family = "wasm")]
-            Wake::Action(action) => {
-                match (action, &mut self.screen, &mut self.interface) {
+            Wake::Outside(outside) => {
+                match (outside, &mut self.screen, &mut self.interface) {
+                    (Outside::Stop, ..) => return self.finish(event_loop, Err(Error::interrupted())),
                     // Through egui, so that a text field can have it.
-                    (Action::Paste(text), Some(screen), _) => {
+                    (Outside::Paste(text), Some(screen), _) => {
                         screen.input.egui_input_mut().events.push(egui::Event::Paste(text))
                     }
-                    (action, _, Some(interface)) => interface.workbench.perform(action),
+                    (Outside::Paste(text), _, Some(interface)) => interface.workbench.perform(Action::Paste(text)),
+                    (Outside::File(name, bytes), _, Some(interface)) => {
+                        interface.workbench.perform(Action::Open(Source::Bytes(name, bytes.into())))
+                    }
                     _ => {}
                 }
                 window.request_redraw();
             }
-            #[cfg(not(target_family = "wasm"))]
-            Wake::Interrupt => self.finish(event_loop, Err(Error::interrupted())),
         }
     }
 

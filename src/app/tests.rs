@@ -16,7 +16,7 @@ use crate::{
 type Window = Harness<'static, Interface>;
 
 fn window(width: f32) -> Window {
-    let interface = Interface::new(open(TORUS, EngineKind::Cpu));
+    let interface = Interface::new(open(TORUS, EngineKind::Cpu), std::sync::Arc::new(|| ()));
     let mut harness = Harness::builder()
         .with_size([width, 800.0])
         .build_ui_state(|ui, interface: &mut Interface| interface.show(ui), interface);
@@ -78,11 +78,12 @@ fn the_toolbar_and_the_keys_step_run_and_undo() {
 fn the_library_is_searched_and_a_pattern_stamped_from_it() {
     let mut harness = window(1200.0);
     click(&mut harness, "Library");
+    harness.get_by_label("Glider");
     type_into(&mut harness, "Search", "pulsar");
     assert!(harness.query_by_label("Glider").is_none());
     click(&mut harness, "Pulsar");
     click_board(&mut harness);
-    assert_eq!(harness.state().workbench.status.population, 48);
+    assert_eq!(harness.state().workbench.status().population, 48);
 }
 
 #[test]
@@ -91,15 +92,15 @@ fn the_rule_picker_shows_errors_in_place_and_follows_its_check_boxes() {
     click(&mut harness, "Board");
     harness.get_all_by_label("6").next().unwrap().click();
     rest(&mut harness);
-    assert_eq!(harness.state().workbench.status.rule.to_string(), "B36/S23");
+    assert_eq!(harness.state().workbench.status().rule.to_string(), "B36/S23");
     type_into(&mut harness, "Rule", "B3/S239");
     harness.get_by_label_contains("counts 9 neighbours");
     type_into(&mut harness, "Rule", "seeds");
     click(&mut harness, "Use");
-    assert_eq!(harness.state().workbench.status.rule.to_string(), "B2/S");
+    assert_eq!(harness.state().workbench.status().rule.to_string(), "B2/S");
     type_into(&mut harness, "Rule", "B3/S23:P30,20");
     click(&mut harness, "Use");
-    let status = &harness.state().workbench.status;
+    let status = harness.state().workbench.status();
     assert_eq!((status.rule, status.topology), (Rule::LIFE, Topology::bounded(30, 20, Edges::Dead).unwrap()));
 }
 
@@ -114,8 +115,8 @@ fn enter_answers_a_question_with_its_first_button_and_then_runs_the_board_again(
     for is_running in [false, true] {
         harness.key_press(Key::Enter);
         harness.run_steps(3);
-        wait_until(&mut harness.state_mut().workbench, |workbench| workbench.status.topology == small);
-        assert_eq!(harness.state().workbench.is_running, is_running);
+        wait_until(&mut harness.state_mut().workbench, |workbench| workbench.status().topology == small);
+        assert_eq!(harness.state().workbench.is_running(), is_running);
     }
 }
 
@@ -137,12 +138,12 @@ fn the_compare_panel_measures_without_touching_the_board() {
     click(&mut harness, "Compare");
     click(&mut harness, "Measure");
     wait_until(&mut harness.state_mut().workbench, |workbench| {
-        workbench.comparison.as_ref().unwrap().standing().done > 0.2
+        workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done > 0.2)
     });
     rest(&mut harness);
     click(&mut harness, "Stop measuring");
     wait_until(&mut harness.state_mut().workbench, |workbench| {
-        workbench.comparison.as_ref().unwrap().standing().done == 1.0
+        workbench.latest().comparison.as_ref().unwrap().done == 1.0
     });
     rest(&mut harness);
     harness.get_by_label("Stopped before the end.");
@@ -154,9 +155,13 @@ fn the_compare_panel_measures_without_touching_the_board() {
 #[test]
 fn the_help_screen_lists_every_binding_and_no_key_has_two() {
     let mut harness = window(1200.0);
+    let listed = |harness: &Window| {
+        bindings::table().iter().all(|binding| harness.query_all_by_label(binding.label).next().is_some())
+    };
+    assert!(!listed(&harness));
     harness.key_press(Key::F1);
     rest(&mut harness);
-    assert!(bindings::table().iter().all(|binding| harness.query_all_by_label(binding.label).next().is_some()));
+    assert!(listed(&harness));
     let keys: Vec<_> = bindings::table().iter().flat_map(|binding| &binding.keys).collect();
     assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
 }

@@ -5,8 +5,9 @@ use std::{path::PathBuf, time::Duration};
 use clap::Args;
 
 use super::{
-    Outcome, interrupt,
+    interrupt,
     options::{self, BoardArguments, ResourceArguments},
+    report::Outcome,
     sweep::{self, Chart},
     terminal::{self, Bar},
 };

@@ -6,8 +6,9 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{
-    Outcome, interrupt,
+    interrupt,
     options::ResourceArguments,
+    report::Outcome,
     terminal::{self, Bar},
 };
 use crate::{

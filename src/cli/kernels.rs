@@ -6,8 +6,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::{
-    Outcome, interrupt,
+    interrupt,
     options::{ResourceArguments, edges_parser},
+    report::Outcome,
     terminal,
 };
 use crate::{

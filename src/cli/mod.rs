@@ -4,19 +4,15 @@ pub mod advice;
 mod bench;
 mod chart;
 mod check;
-#[cfg(feature = "mpi")]
-mod cluster;
 mod devices;
 mod info;
 mod interrupt;
-mod keep;
 mod kernels;
 mod options;
 mod output;
 mod render;
 mod report;
 mod run;
-mod schedule;
 mod sweep;
 mod terminal;
 mod verify;
@@ -27,6 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use pollster::block_on;
 
+use self::report::Outcome;
 use crate::error::{ErrorKind, Result};
 
 /// Conway's Game of Life on the GPU. With no command, it opens the window.
@@ -61,13 +58,6 @@ enum Command {
     Shader(kernels::ShaderArguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-/// How a command that did not fail came out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Success,
-    EnginesDisagree,
 }
 
 async fn execute(command: Command) -> Result<Outcome> {

@@ -13,6 +13,13 @@ use crate::{
     world::{Census, Detail, Rect},
 };
 
+/// How a command that did not fail came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    EnginesDisagree,
+}
+
 /// A line of `run --json`.
 #[derive(Serialize)]
 pub struct State {

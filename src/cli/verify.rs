@@ -4,9 +4,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{
-    Outcome, interrupt,
+    interrupt,
     options::Subject,
-    report::State,
+    report::{Outcome, State},
     terminal::{self, Bar},
 };
 use crate::{

@@ -24,15 +24,16 @@ pub fn execute(_: Arguments) -> Result<()> {
 #[cfg(feature = "window")]
 pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
     use crate::{
+        app::opening::Opening,
         engine::{ResourceOptions, Resources},
-        workbench::{Action, Opening},
+        workbench::Action,
     };
 
     let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options() });
     resources.make_room_for_drivers();
     // A file is read before the window opens, so that a bad one is reported where it was named.
     let from_file = subject.pattern.is_some().then(|| subject.start(&resources)).transpose()?;
-    crate::app::run(resources.clone(), move |gpu| {
+    crate::app::desktop::run(resources.clone(), move |gpu| {
         let (options, engine, folder) =
             (subject.board.options(), subject.engine(), crate::platform::files::data_folder());
         let start = match from_file {

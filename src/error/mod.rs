@@ -30,7 +30,7 @@ pub enum ErrorKind {
 
 /// All of an [`Error`] but its source: the part that can be sent to another process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Report {
+pub struct Report {
     kind: ErrorKind,
     cause: String,
     /// Each is a way out by itself.

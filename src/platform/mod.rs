@@ -1,5 +1,5 @@
-//! All that differs between a desktop and a browser. `desktop/` and `browser/` each have files of the same names, with
-//! the same functions, and the rest of the program uses whichever is compiled.
+//! All that differs between a desktop and a browser. `desktop/` and `browser/` have files of the same names, with the
+//! same functions, and the rest of the program uses whichever is compiled.
 
 #[cfg(target_family = "wasm")]
 mod browser;
@@ -8,16 +8,23 @@ mod desktop;
 pub mod gzip;
 pub mod hints;
 mod naming;
+#[cfg(feature = "window")]
+mod requests;
 
 #[cfg(target_family = "wasm")]
 pub use self::browser::{
-    files, gpu,
-    memory::{address_limit, default_budget},
-    page, task,
+    autosave, chooser, files, gpu, memory::address_limit, memory::default_budget, page, task, window,
 };
+#[cfg(all(feature = "window", not(target_family = "wasm")))]
+pub use self::desktop::{autosave, chooser, window};
 #[cfg(not(target_family = "wasm"))]
 pub use self::desktop::{
     files, gpu,
     memory::{address_limit, default_budget, release_promptly},
     signals, task,
+};
+#[cfg(feature = "window")]
+pub use self::{
+    naming::path_of,
+    requests::{Choice, FileJob, Outside},
 };

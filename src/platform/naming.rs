@@ -1,4 +1,4 @@
-//! How messages name files.
+//! The names of files.
 
 use std::path::Path;
 
@@ -12,4 +12,13 @@ pub fn name(path: &Path) -> String {
 /// Names the file in an error.
 pub fn failure(action: &str, path: &Path, error: impl Into<Error>) -> Error {
     error.into().within(format!("cannot {action} {}", name(path)))
+}
+
+/// The path that has these bytes. Only Unix allows bytes that are not UTF-8.
+#[cfg(feature = "window")]
+pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -1,24 +1,19 @@
 //! Everything that a user can do.
 
-use std::path::PathBuf;
-
-use super::{Seek, SelectionEdit, Source, Speed};
+use super::Tool;
 use crate::{
     engine::EngineKind,
     format::library::Entry,
     rule::Rule,
+    session::protocol::{FileName, Seek, Source, Speed},
     world::{Point, Topology, Transform},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    /// Toggles cells while they can be told apart, and seeds soup when they are smaller than a pixel.
-    Draw,
-    Pencil,
-    Eraser,
-    Soup,
-    Select,
-    Hand,
+pub enum SelectionEdit {
+    Clear,
+    Invert,
+    Randomise,
 }
 
 /// Pixels are those of the [`Camera`](crate::render::Camera).
@@ -26,8 +21,8 @@ pub enum Tool {
 pub enum Action {
     ToggleRun,
     Step,
-    /// As many generations as one step of the present speed.
-    Leap,
+    /// Advances by as many generations as one step of the present speed.
+    LongStep,
     Faster,
     Slower,
     SetSpeed(Speed),
@@ -43,7 +38,7 @@ pub enum Action {
     SetTool(Tool),
 
     Pan([f64; 2]),
-    /// By a factor, about a pixel or the middle.
+    /// Zooms by a factor, about a pixel or the middle.
     Zoom(f64, Option<[f64; 2]>),
     Fit,
     FitSelection,
@@ -52,7 +47,7 @@ pub enum Action {
     SelectAll,
     Deselect,
     Selection(SelectionEdit),
-    /// Of the pattern in hand, or else of the selection.
+    /// Turns or flips the pattern in hand, or else the selection.
     Transform(Transform),
     Copy,
     Cut,
@@ -68,15 +63,14 @@ pub enum Action {
     SetEngine(EngineKind),
 
     Open(Source),
-    Save(PathBuf),
-    SavePicture(PathBuf),
-    RecordGif(PathBuf),
-    /// Copies a link to the board.
-    #[cfg(target_family = "wasm")]
-    Share,
+    Save(FileName),
+    SavePicture(FileName),
+    RecordGif(FileName),
+    /// Copies a link to the board, on the page at this address.
+    Share(String),
     Compare,
     StopComparing,
-    /// To the open question.
+    /// Answers the open question.
     Answer(bool),
     Quit,
 }

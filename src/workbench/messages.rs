@@ -2,8 +2,11 @@
 
 use web_time::Instant;
 
-use super::{Source, Workbench};
-use crate::{error::Error, world::Topology};
+use crate::{
+    error::{Advice, Error},
+    session::protocol::Source,
+    world::Topology,
+};
 
 /// Something to tell the user.
 #[derive(Clone, Debug)]
@@ -20,34 +23,53 @@ pub enum Question {
         topology: Topology,
         cells: u128,
     },
-    #[cfg(not(target_family = "wasm"))]
-    Restore(std::path::PathBuf),
-    /// The board is too large for a link.
-    #[cfg(target_family = "wasm")]
+    /// Whether to open the autosave that the session found.
+    Restore,
+    /// Whether to download a board that is too large for a link.
     Download,
     /// Whether to open this in place of unsaved work.
     Replace(Source),
     Quit,
 }
 
-impl Workbench {
+#[derive(Debug, Default)]
+pub struct Messages {
+    /// The newest few, oldest first, with no two alike.
+    list: Vec<Message>,
+    pub question: Option<Question>,
+}
+
+impl Messages {
+    pub fn list(&self) -> &[Message] {
+        &self.list
+    }
+
+    /// Dismisses those for which `stays` is false.
+    pub fn retain(&mut self, stays: impl FnMut(&Message) -> bool) {
+        self.list.retain(stays);
+    }
+
     pub fn tell(&mut self, text: impl ToString) {
         self.post(text.to_string(), false);
     }
 
     pub fn complain(&mut self, error: &Error) {
-        // Advice about options is for the command line.
-        let text = error.to_string();
-        let lines = text
-            .split("\n  ")
-            .enumerate()
-            .filter(|(index, line)| *index == 0 || !line.contains("--") && !line.contains('`'));
-        self.post(lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n"), true);
+        self.post(explained(error), true);
     }
 
     fn post(&mut self, text: String, is_error: bool) {
-        self.messages.retain(|message| message.text != text);
-        self.messages.drain(..self.messages.len().saturating_sub(3));
-        self.messages.push(Message { text, is_error, at: Instant::now() });
+        self.list.retain(|message| message.text != text);
+        self.list.drain(..self.list.len().saturating_sub(3));
+        self.list.push(Message { text, is_error, at: Instant::now() });
     }
+}
+
+/// An error's cause, and as much of its advice as can be followed in the window.
+pub fn explained(error: &Error) -> String {
+    let wording = |advice: &Advice| match advice {
+        Advice::UseEngine(names) => Some(format!("choose the {names} engine in the Board panel")),
+        Advice::RaiseBudget | Advice::LowerBudget | Advice::UseAnotherAdapter | Advice::RunHeadless => None,
+        other => other.in_plain_words(),
+    };
+    error.worded(wording).replace("\n  ", "\n")
 }

@@ -1,295 +1,326 @@
-//! The interactive program without a window.
+//! The side of the interactive program that the user touches, without a window.
 //!
 //! Keys, buttons and tests all produce an [`Action`]. The [`Workbench`] turns it into changes to the view, which are
-//! immediate, and into commands for a worker that owns the board, which answers later. Nothing here waits.
+//! immediate, and into commands for the session that owns the board, which answers later. Nothing here waits.
 
 mod action;
-#[cfg_attr(target_family = "wasm", path = "autosave_browser.rs")]
-pub mod autosave;
-mod command;
-pub mod comparison;
-mod documents;
-mod history;
-mod inspect;
-mod jobs;
-mod link;
+mod client;
 mod messages;
-mod op;
-mod opening;
-mod pace;
-mod perform;
 mod pointer;
-mod session;
-pub mod settings;
-#[cfg(target_family = "wasm")]
-pub mod share;
+mod selection;
+mod settings;
 #[cfg(test)]
 pub mod tests;
-mod watch;
-mod worker;
+mod tool;
+mod viewport;
 
-use std::{collections::VecDeque, path::PathBuf, sync::Arc};
-
-use web_time::Instant;
+use std::{collections::VecDeque, path::PathBuf, time::Duration};
 
 use self::{
-    command::{Command, Event, Look},
-    comparison::Comparison,
-    link::Link,
-    pointer::Drag,
-    settings::Settings,
+    client::{Client, Latest},
+    messages::Messages,
+    pointer::{Context, Pointer},
+    selection::Selection,
+    settings::StoredSettings,
+    viewport::Viewport,
 };
 use crate::{
-    engine::{EngineKind, Resources},
-    error::Error,
-    render::{Camera, Scene},
-    world::{Point, Rect, Topology},
+    error::{Error, Result},
+    platform,
+    render::Scene,
+    session::protocol::{Command, Event, FileName, Link, Seek, Speed, Status},
+    world::{Edit, Paint, Point, Rect, Topology},
 };
 
 pub use self::{
-    action::{Action, Tool},
-    command::{Frame, Seek, SelectionEdit, Source, Status},
-    link::Waker,
-    messages::{Message, Question},
-    opening::Opening,
-    pace::Speed,
-    pointer::{Echo, Floating},
+    action::{Action, SelectionEdit},
+    messages::{Question, explained},
+    settings::Settings,
+    tool::Tool,
 };
 
+/// The public parts can be read, and change only in the ways that their own methods allow.
 pub struct Workbench {
-    pub camera: Camera,
-    pub tool: Tool,
-    pub settings: Settings,
-    pub speed: Speed,
+    pub viewport: Viewport,
+    pub pointer: Pointer,
+    pub selection: Selection,
+    pub settings: StoredSettings,
+    pub messages: Messages,
+    client: Client,
+    speed: Speed,
     /// What the user last asked for, which the status may not show yet.
-    pub is_running: bool,
-    pub selection: Option<Rect>,
-    pub floating: Option<Floating>,
-    pub status: Status,
-    pub frame: Option<Arc<Frame>>,
-    pub minimap: Option<Arc<Frame>>,
-    /// Population by generation, oldest first.
-    pub populations: VecDeque<(u128, u128)>,
-    /// Strokes that the last frame does not show yet.
-    pub echoes: Vec<Echo>,
-    pub messages: Vec<Message>,
-    pub question: Option<Question>,
-    pub comparison: Option<Comparison>,
-    /// Text for the window to put on the clipboard.
+    is_running: bool,
+    /// The actions that are waiting for an answer from the session.
+    deferred: VecDeque<Action>,
+    for_window: ForWindow,
+}
+
+/// What only the window can do for the workbench.
+#[derive(Default)]
+pub struct ForWindow {
+    /// Text to put on the clipboard.
     pub copied: Option<String>,
     /// Set when the program should end, with an error if it could not start.
-    pub exit: Option<Result<(), Error>>,
-    /// Whether the window's device can draw rasters that stay on the GPU.
-    pub draws_on_device: bool,
-    pub wants_minimap: bool,
-    /// The cell whose fate is wanted.
-    pub inspected: Option<Point>,
-    resources: Resources,
-    link: Link,
-    /// As last read or written, and when.
-    kept_settings: (Settings, Instant),
-    folder: Option<PathBuf>,
-    drag: Option<Drag>,
-    /// The last command whose answer later actions depend on, and the actions that are waiting for it.
-    awaited: u64,
-    deferred: VecDeque<Action>,
-    sent_view: Option<Look>,
-    /// Whether to fit the view when the first board arrives.
-    fits_on_load: bool,
-    /// What to fit once the screen's size is known.
-    fit_due: Option<Option<Rect>>,
-    /// The camera after the last fit, and what it fitted.
-    fitted: Option<(Camera, Option<Rect>)>,
+    pub exit: Option<Result<()>>,
 }
 
 impl Workbench {
-    const CLOSE_UP_SCALE: f64 = 4.0;
-
-    /// `waker` is called, from any thread, whenever there is something new to show.
-    pub fn new(resources: Resources, opening: Opening, waker: Waker) -> Self {
-        let (settings, warning) = Settings::load(opening.folder.as_deref());
-        let status = Status::of_start(&opening.start, opening.engine);
-        let warnings: Vec<String> = warning.into_iter().chain(opening.start.warnings.clone()).collect();
-        let link = worker::spawn(resources.clone(), opening.start, opening.engine, opening.folder.clone(), waker);
+    /// Settings are kept in `folder`. With `close_up` it starts near enough to see cells, and not with the whole board.
+    pub fn new(link: Box<dyn Link>, status: Status, folder: Option<PathBuf>, close_up: bool) -> Self {
+        let (settings, warning) = StoredSettings::load(folder);
         let mut workbench = Self {
-            camera: Camera::new([800, 600], Self::CLOSE_UP_SCALE),
-            tool: Tool::Draw,
-            speed: settings.speed,
-            is_running: false,
-            kept_settings: (settings.clone(), Instant::now()),
+            viewport: Viewport::new(close_up),
+            pointer: Pointer::default(),
+            selection: Selection::default(),
+            messages: Messages::default(),
+            client: Client::new(link, status),
+            speed: settings.current.speed,
             settings,
-            selection: None,
-            floating: None,
-            status,
-            frame: None,
-            minimap: None,
-            populations: VecDeque::new(),
-            echoes: Vec::new(),
-            messages: Vec::new(),
-            #[cfg(not(target_family = "wasm"))]
-            question: opening.folder.as_deref().and_then(autosave::orphan).map(Question::Restore),
-            #[cfg(target_family = "wasm")]
-            question: None,
-            comparison: None,
-            copied: None,
-            exit: None,
-            draws_on_device: false,
-            wants_minimap: false,
-            inspected: None,
-            resources,
-            link,
-            folder: opening.folder,
-            drag: None,
-            awaited: 0,
+            is_running: false,
             deferred: VecDeque::new(),
-            sent_view: None,
-            fits_on_load: !opening.close_up,
-            fit_due: None,
-            fitted: None,
+            for_window: ForWindow::default(),
         };
-        warnings.into_iter().for_each(|warning| workbench.tell(warning));
+        warning.into_iter().for_each(|warning| workbench.messages.tell(warning));
         workbench.perform(Action::SetSpeed(workbench.speed));
-        opening.problem.inspect(|problem| workbench.complain(problem));
-        opening.actions.into_iter().for_each(|action| workbench.perform(action));
         workbench
     }
 
-    /// The name of the window's adapter.
-    pub fn adapter(&self) -> Option<String> {
-        self.resources.open_gpu().map(|gpu| gpu.info.name.clone())
+    pub fn latest(&self) -> &Latest {
+        self.client.latest()
     }
 
-    pub fn waker(&self) -> Waker {
-        self.link.waker()
+    pub fn status(&self) -> &Status {
+        &self.latest().status
+    }
+
+    pub fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// Whether the session has dealt with everything asked of it, and shown the result.
+    pub fn is_settled(&self) -> bool {
+        self.client.is_caught_up() && self.deferred.is_empty()
+    }
+
+    pub fn for_window(&mut self) -> &mut ForWindow {
+        &mut self.for_window
+    }
+
+    pub fn scene(&self) -> Scene {
+        let Status { topology, rule, .. } = *self.status();
+        let generation = self.latest().frame.as_ref().map_or(0, |frame| frame.generation);
+        Scene { camera: self.viewport.camera, theme: self.settings.current.theme, topology, rule, generation }
     }
 
     /// Sets the size of the board's part of the window, in pixels.
     pub fn set_screen(&mut self, size: [u32; 2]) {
-        // A view that was fitted, and not moved since, stays fitted.
-        let refit =
-            self.fitted.filter(|(camera, _)| *camera == self.camera && camera.size != size).map(|(_, area)| area);
-        self.camera.size = size;
-        if let Some(area) = self.fit_due.take().or(refit) {
-            self.show(area);
-        }
+        self.viewport.set_size(size, self.status().topology);
     }
 
-    pub fn scene(&self) -> Scene {
-        let generation = self.frame.as_ref().map_or(0, |frame| frame.generation);
-        Scene {
-            camera: self.camera,
-            theme: self.settings.theme,
-            topology: self.status.topology,
-            rule: self.status.rule,
-            generation,
-        }
-    }
-
-    /// Whether the worker has dealt with everything asked of it, and shown the result.
-    pub fn is_settled(&self) -> bool {
-        self.status.commands_done == self.link.sent() && self.deferred.is_empty()
-    }
-
-    /// Takes in the worker's news. Call it before each frame.
+    /// Takes in the session's events. Call it before each frame.
     pub fn receive(&mut self) {
-        let news = self.link.news();
-        if let Some(status) = news.status {
-            let is_beyond_hashlife = status.topology != Topology::Plane || status.rule.alternates();
-            if self.status.choice == EngineKind::HashLife && status.choice == EngineKind::Auto && is_beyond_hashlife {
-                self.tell("HashLife cannot run a bounded board or a rule with B0, so the engine is now auto.");
-            }
-            if status.topology != self.status.topology {
-                (self.selection, self.fit_due) = (None, Some(status.topology.area().or(status.bounds)));
-            }
-            self.status = status;
+        let (topology, events) = (self.status().topology, self.client.receive());
+        let Latest { status, frame, .. } = self.client.latest();
+        frame.iter().for_each(|frame| self.pointer.note_frame(frame));
+        if status.topology != topology {
+            self.selection.area = None;
+            self.viewport.fit_soon(status.topology.area().or(status.bounds));
         }
         if self.is_settled() {
-            self.is_running = self.status.is_running;
+            self.is_running = status.is_running;
         }
-        self.minimap = news.minimap.or(self.minimap.take());
-        if let Some(frame) = news.frame {
-            self.echoes.retain(|echo| echo.command > frame.commands_done);
-            self.frame = Some(frame);
-        }
-        news.events.into_iter().for_each(|event| self.handle(event));
-        while self.status.commands_done >= self.awaited
+        events.into_iter().for_each(|event| self.handle(event));
+        while !self.client.is_awaiting()
             && let Some(action) = self.deferred.pop_front()
         {
-            self.carry_out(action);
+            self.perform_now(action);
         }
-    }
-
-    /// Asks for a new raster if the view has changed, and keeps the settings if they have. Call it after each frame's actions.
-    pub fn finish_frame(&mut self) {
-        self.settings.speed = self.speed.sensible();
-        // A slider changes on every frame of a drag, and a page gets no warning of its end.
-        if self.settings != self.kept_settings.0 && self.kept_settings.1.elapsed().as_secs() >= 1 {
-            self.keep_settings();
-        }
-        let look = Look {
-            view: self.camera.view(self.draws_on_device),
-            minimap: self.wants_minimap,
-            inspected: self.inspected,
-        };
-        if self.sent_view.replace(look) != Some(look) {
-            self.link.send(Command::Look(look));
-        }
-    }
-
-    /// For when the window has replaced a lost device: what was on the old one is gone.
-    pub fn forget_rasters(&mut self) {
-        (self.frame, self.sent_view) = (None, None);
-    }
-
-    fn keep_settings(&mut self) {
-        if let Some(Err(error)) = self.folder.as_deref().map(|folder| self.settings.save(folder)) {
-            log::warn!("the settings were not saved: {}", error.cause());
-        }
-        self.kept_settings = (self.settings.clone(), Instant::now());
     }
 
     fn handle(&mut self, event: Event) {
+        let question = &mut self.messages.question;
         match event {
-            Event::Notice(text) => self.tell(text),
-            Event::Failed(error) => self.complain(&error),
-            Event::CannotStart(error) => self.exit = Some(Err(error)),
-            Event::Copied(text) => self.copied = Some(text),
-            Event::Floating(floating) => self.floating = Some(floating),
-            Event::Selected(area) => self.selection = area,
-            Event::WouldCutOff { topology, cells } => self.question = Some(Question::CutOff { topology, cells }),
-            #[cfg(target_family = "wasm")]
-            Event::TooLargeToShare => self.question = Some(Question::Download),
-            Event::Used(path) => self.settings.remember(path),
+            Event::Notice(text) => self.messages.tell(text),
+            Event::Failed(report) => self.messages.complain(&Error::from_report(report)),
+            Event::CannotStart(report) => self.for_window.exit = Some(Err(Error::from_report(report))),
+            Event::FoundAutosave => *question = Some(Question::Restore),
+            Event::WouldCutOff { topology, cells } => *question = Some(Question::CutOff { topology, cells }),
+            Event::TooLargeToShare => *question = Some(Question::Download),
+            Event::Copied(text) => self.for_window.copied = Some(text),
+            Event::Held(held) => self.selection.hold(held),
+            Event::Selected(area) => self.selection.area = area,
             Event::Loaded(area) => {
-                self.selection = None;
-                self.fit_due = std::mem::replace(&mut self.fits_on_load, true).then_some(area);
+                self.selection.area = None;
+                self.viewport.fit_new_board(area);
             }
-            Event::Population { generation, population } => {
-                while self.populations.back().is_some_and(|&(last, _)| last >= generation) {
-                    self.populations.pop_back();
-                }
-                if self.populations.len() >= 2048 {
-                    // Halving keeps the whole run in the graph.
-                    self.populations = self.populations.iter().copied().step_by(2).collect();
-                }
-                self.populations.push_back((generation, population));
+            Event::FileUsed(command) => {
+                self.client.file_of(command).inspect(|name| self.settings.current.remember(platform::path_of(&name.0)));
             }
+            // The client has kept the others.
+            _ => {}
         }
     }
 
-    fn show(&mut self, area: Option<Rect>) {
-        self.camera.fit(
-            area.unwrap_or(Rect::centred(64, 48)),
-            if self.status.topology == Topology::Plane { 16.0 } else { 64.0 },
-        );
-        self.fitted = Some((self.camera, area));
+    /// Asks for a new raster if the view has changed, and stores the settings. Call it after each frame's actions.
+    pub fn finish_frame(&mut self) {
+        self.settings.current.speed = self.speed.sensible();
+        // A slider changes on every frame of a drag, and a page gets no warning of its end.
+        self.settings.store(Duration::from_secs(1));
+        self.viewport.next_request().into_iter().for_each(|look| self.send(Command::Look(look)));
     }
-}
 
-impl Drop for Workbench {
-    fn drop(&mut self) {
-        if self.settings != self.kept_settings.0 {
-            self.keep_settings();
+    /// An action that could act on a selection or a pattern that the session is still changing waits for it.
+    pub fn perform(&mut self, action: Action) {
+        match action {
+            Action::Pan(_) | Action::Zoom(..) | Action::LookAt(_) | Action::Fit => self.perform_now(action),
+            _ if !self.client.is_awaiting() && self.deferred.is_empty() => self.perform_now(action),
+            Action::Escape if self.latest().busy.is_some() => {
+                self.deferred.clear();
+                self.send(Command::Cancel);
+            }
+            _ => self.deferred.push_back(action),
+        }
+    }
+
+    fn perform_now(&mut self, action: Action) {
+        let Status { topology, bounds, rule, step, gains_from_long_steps, has_unsaved_work, .. } = *self.status();
+        let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
+        match action {
+            Action::ToggleRun => self.set_running(!self.is_running),
+            Action::Step => self.pause_for(Command::Advance(1)),
+            Action::LongStep => self.pause_for(Command::Advance(1 << step)),
+            Action::Faster => self.perform_now(Action::SetSpeed(self.speed.faster(gains_from_long_steps))),
+            Action::Slower => self.perform_now(Action::SetSpeed(self.speed.slower(gains_from_long_steps))),
+            Action::SetSpeed(speed) => {
+                self.speed = speed;
+                self.send(Command::SetSpeed(speed));
+            }
+            Action::Seek(seek) => {
+                // History does not keep the selection, which may have moved with the cells.
+                selection.area.take_if(|_| matches!(seek, Seek::Undo | Seek::Redo));
+                self.pause_for(Command::Seek(seek));
+            }
+            Action::Escape if selection.held().is_some() => selection.let_go(client),
+            Action::Escape if self.is_running || !client.is_caught_up() || !self.deferred.is_empty() => {
+                self.send(Command::Cancel);
+                self.set_running(false);
+            }
+            Action::Escape | Action::Deselect => selection.area = None,
+
+            Action::Press(pixel) => self.point(|pointer, context| pointer.press(pixel, context)),
+            Action::Drag(pixel) => self.point(|pointer, context| pointer.drag_to(pixel, context)),
+            Action::Release => {
+                let shift = pointer.release().filter(|shift| *shift != Point::default());
+                selection.area.zip(shift).inspect(|&(area, shift)| client.send_and_await(Command::Move(area, shift)));
+            }
+            Action::AbandonDrag => {
+                // While the board runs, Undo would take back the run instead.
+                if pointer.abandon() && !self.is_running {
+                    self.send(Command::Seek(Seek::Undo));
+                }
+            }
+            Action::SetTool(tool) => {
+                pointer.tool = tool;
+                selection.let_go(client);
+            }
+
+            Action::Pan(pixels) => viewport.camera.pan(pixels),
+            Action::Zoom(factor, pixel) => {
+                viewport.camera.zoom(factor, pixel.unwrap_or(viewport.camera.size.map(|side| f64::from(side) / 2.0)))
+            }
+            Action::Fit => viewport.fit(topology.area().or(bounds), topology),
+            Action::FitSelection => viewport.fit(selection.area.or(bounds), topology),
+            Action::LookAt(cell) => viewport.camera.look_at(Rect::cell(cell)),
+
+            Action::SelectAll => client.send_and_await(Command::SelectAll),
+            Action::Selection(edit) => {
+                let paint = match edit {
+                    SelectionEdit::Clear => Paint::Fill(false),
+                    SelectionEdit::Invert => Paint::Invert,
+                    SelectionEdit::Randomise => Paint::Soup(settings.current.fresh_soup()),
+                };
+                self.with_selection(|area| Command::Edit { edits: vec![Edit { area, paint }], continues: false });
+            }
+            Action::Transform(turn) if selection.held().is_some() => {
+                client.send_and_await(Command::TransformHeld(turn))
+            }
+            Action::Transform(turn) => self.with_selection(|area| Command::Transform(area, turn)),
+            Action::Copy => self.with_selection(|area| Command::Copy { area, cuts: false }),
+            Action::Cut => self.with_selection(|area| Command::Copy { area, cuts: true }),
+            Action::Paste(text) => client.send_and_await(Command::Paste(text)),
+            Action::Pick(entry) => selection.pick(entry, client),
+            Action::Identify => self.send(Command::Identify(self.selection.area)),
+
+            Action::Clear => self.pause_for(Command::Restart(None)),
+            Action::Randomise => self.send(Command::Restart(Some(self.settings.current.fresh_soup()))),
+            Action::Reshape(topology) => self.send(Command::Reshape { topology, may_cut: false }),
+            Action::SetRule(rule) => self.send(Command::SetRule(rule)),
+            Action::SetEngine(engine) => self.send(Command::SetEngine(engine)),
+
+            Action::Open(source) if has_unsaved_work => messages.question = Some(Question::Replace(source)),
+            Action::Open(source) => self.pause_for(Command::Open(source)),
+            Action::Save(name) => client.send_and_await(Command::Save(name)),
+            Action::SavePicture(name) => self.send(Command::SavePicture(name, self.scene())),
+            Action::RecordGif(name) => self.pause_for(Command::RecordGif(name, self.scene(), 1 << step)),
+            Action::Share(page) => self.send(Command::Share(page)),
+            Action::Compare => self.send(Command::Compare(rule)),
+            Action::StopComparing => self.send(Command::StopComparing),
+            Action::Answer(yes) => self.answer(yes),
+            Action::Quit if has_unsaved_work || !pointer.pending_strokes().is_empty() => {
+                messages.question = Some(Question::Quit)
+            }
+            Action::Quit => self.quit(),
+        }
+    }
+
+    fn send(&mut self, command: Command) {
+        self.client.send(command);
+    }
+
+    fn point(&mut self, gesture: impl FnOnce(&mut Pointer, Context) -> Result<()>) {
+        let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
+        let context = Context { camera: &mut viewport.camera, settings: &settings.current, selection, client };
+        gesture(pointer, context).unwrap_or_else(|error| messages.complain(&error));
+    }
+
+    fn set_running(&mut self, is_running: bool) {
+        self.is_running = is_running;
+        self.send(Command::Run(is_running));
+    }
+
+    fn pause_for(&mut self, command: Command) {
+        self.set_running(false);
+        self.send(command);
+    }
+
+    fn with_selection(&mut self, command: impl FnOnce(Rect) -> Command) {
+        match self.selection.area {
+            Some(area) => self.client.send_and_await(command(area)),
+            None => self.messages.tell("Nothing is selected. Drag with the Select tool first."),
+        }
+    }
+
+    fn quit(&mut self) {
+        self.send(Command::Quit);
+        self.for_window.exit = Some(Ok(()));
+    }
+
+    fn answer(&mut self, yes: bool) {
+        match (self.messages.question.take(), yes) {
+            (Some(Question::CutOff { topology, .. }), true) => self.send(Command::Reshape { topology, may_cut: true }),
+            (Some(Question::Download), true) => {
+                let name = if self.status().topology == Topology::Plane { "life.mc.gz" } else { "life.pbm.gz" };
+                self.perform(Action::Save(FileName(name.into())));
+            }
+            (Some(Question::Restore), true) => self.pause_for(Command::RestoreAutosave(true)),
+            (Some(Question::Restore), false) => self.send(Command::RestoreAutosave(false)),
+            (Some(Question::Replace(source)), true) => self.pause_for(Command::Open(source)),
+            (Some(Question::Quit), true) => self.quit(),
+            _ => {}
         }
     }
 }

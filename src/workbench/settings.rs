@@ -1,11 +1,20 @@
 //! What the window remembers from one run to the next.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
-use super::Speed;
-use crate::{error::Result, platform::files, render::Theme};
+use crate::{
+    error::Result,
+    platform::{self, files},
+    render::Theme,
+    session::protocol::Speed,
+    world::{Density, Soup},
+};
 
 const FILE: &str = "settings.json";
 const VERSION: u32 = 1;
@@ -17,7 +26,7 @@ pub struct Settings {
     version: u32,
     pub theme: Theme,
     pub speed: Speed,
-    /// Of new soups, from 0 to 1.
+    /// The density of new soups, from 0 to 1.
     pub density: f64,
     pub pencil_size: u32,
     pub eraser_size: u32,
@@ -47,11 +56,10 @@ impl Default for Settings {
 impl Settings {
     pub const MAX_BRUSH: u32 = 1024;
 
-    /// With a warning if the file is there but cannot be used.
-    pub fn load(folder: Option<&Path>) -> (Self, Option<String>) {
-        let Some((path, bytes)) =
-            folder.map(|folder| folder.join(FILE)).and_then(|path| Some((path.clone(), files::recall(&path)?)))
-        else {
+    /// Also returns a warning if the file is there but cannot be used.
+    fn load(folder: Option<&Path>) -> (Self, Option<String>) {
+        let path = folder.map(|folder| folder.join(FILE));
+        let Some((bytes, path)) = path.as_deref().and_then(files::recall).zip(path) else {
             return (Self::default(), None);
         };
         match serde_json::from_slice::<Self>(&bytes) {
@@ -77,19 +85,54 @@ impl Settings {
     }
 
     /// A later version's file is left alone, since writing it would drop what this one does not know.
-    pub fn save(&self, folder: &Path) -> Result<()> {
+    fn save(&self, folder: &Path) -> Result<()> {
         if self.version > VERSION {
             return Ok(());
         }
         files::keep(&folder.join(FILE), &serde_json::to_vec_pretty(self).map_err(std::io::Error::from)?)
     }
 
-    /// JSON cannot hold a path that is not Unicode.
+    pub fn fresh_soup(&self) -> Soup {
+        Soup { seed: Soup::fresh_seed(), density: Density::new(self.density).unwrap_or(Density::HALF) }
+    }
+
+    /// Puts a file at the top of the recent ones, unless its path is not Unicode, which JSON cannot hold.
     pub fn remember(&mut self, path: PathBuf) {
-        // A download cannot be opened again by its name.
-        let Some(path) = std::path::absolute(path).ok().filter(|_| !cfg!(target_family = "wasm")) else { return };
+        let Some(path) = std::path::absolute(path).ok().filter(|_| platform::window::CAN_REOPEN_FILES) else { return };
         self.recent_files.retain(|other| *other != path);
         self.recent_files.splice(..0, path.to_str().is_some().then_some(path));
         self.recent_files.truncate(8);
+    }
+}
+
+/// Settings that write themselves to their folder when they have changed, and when they are dropped.
+pub struct StoredSettings {
+    pub current: Settings,
+    /// What is in the file, and when it was read or written.
+    stored: (Settings, Instant),
+    folder: Option<PathBuf>,
+}
+
+impl StoredSettings {
+    /// Also returns a warning if the file cannot be used.
+    pub(super) fn load(folder: Option<PathBuf>) -> (Self, Option<String>) {
+        let (current, warning) = Settings::load(folder.as_deref());
+        (Self { stored: (current.clone(), Instant::now()), current, folder }, warning)
+    }
+
+    /// Writes them if they have changed, and were last written at least `interval` ago.
+    pub(super) fn store(&mut self, interval: Duration) {
+        if self.current != self.stored.0 && self.stored.1.elapsed() >= interval {
+            if let Some(Err(error)) = self.folder.as_deref().map(|folder| self.current.save(folder)) {
+                log::warn!("the settings were not saved: {}", error.cause());
+            }
+            self.stored = (self.current.clone(), Instant::now());
+        }
+    }
+}
+
+impl Drop for StoredSettings {
+    fn drop(&mut self) {
+        self.store(Duration::ZERO);
     }
 }

@@ -7,6 +7,8 @@ mod census;
 pub mod digest;
 mod edit;
 mod geometry;
+#[cfg(feature = "window")]
+mod line;
 
 mod raster;
 mod soup;
@@ -23,6 +25,8 @@ pub use census::{Census, Detail};
 pub use edit::{Edit, Paint};
 pub use geometry::{COORDINATE_LIMIT, Point, Rect};
 
+#[cfg(feature = "window")]
+pub use line::Line;
 pub use raster::{Coverage, Raster, View};
 pub use soup::{Density, Soup};
 pub use spans::{Span, SpanSink, Spans};

@@ -19,10 +19,15 @@ pub enum Edges {
     Dead,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topology {
+    #[default]
     Plane,
-    Bounded { width: u32, height: u32, edges: Edges },
+    Bounded {
+        width: u32,
+        height: u32,
+        edges: Edges,
+    },
 }
 
 impl Topology {

@@ -2,7 +2,10 @@
 
 use egui::{ComboBox, Ui};
 
-use super::{Controls, field, show_error, toolbar};
+use super::{
+    Controls,
+    widgets::{density, field, show_error},
+};
 use crate::{
     board::Size,
     engine::EngineKind,
@@ -25,7 +28,7 @@ pub struct Form {
 
 impl Form {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        let (topology, rule) = (controls.workbench.status.topology, controls.workbench.status.rule);
+        let (topology, rule) = (controls.workbench.status().topology, controls.workbench.status().rule);
         if self.filled_from.0.replace(topology) != Some(topology) {
             self.size =
                 topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
@@ -36,13 +39,13 @@ impl Form {
         }
         self.size(ui, controls, topology);
         ui.separator();
-        toolbar::density(ui, &mut controls.workbench.settings);
+        density(ui, &mut controls.workbench.settings.current);
         ui.separator();
         self.rule(ui, controls, rule);
         ui.separator();
         engine(ui, controls);
         ui.separator();
-        let settings = &mut controls.workbench.settings;
+        let settings = &mut controls.workbench.settings.current;
         ui.horizontal_wrapped(|ui| {
             for (theme, name) in
                 [(Theme::Classic, "Classic"), (Theme::Light, "Light"), (Theme::Fates, "Births and deaths")]
@@ -118,7 +121,7 @@ impl Form {
         let typed = ui.horizontal(|ui| {
             let (entered, typed) = (field(ui, &mut self.rule, "Rule", 160.0), self.rule.parse::<RuleAndGrid>());
             if let Ok(RuleAndGrid { rule, grid }) = typed {
-                let grid = grid.filter(|&grid| grid != controls.workbench.status.topology);
+                let grid = grid.filter(|&grid| grid != controls.workbench.status().topology);
                 if ui.add_enabled(rule != present || grid.is_some(), egui::Button::new("Use")).clicked() || entered {
                     chosen = rule;
                     grid.into_iter().for_each(|grid| controls.send(Action::Reshape(grid)));
@@ -140,7 +143,7 @@ fn engine(ui: &mut Ui, controls: &mut Controls<'_>) {
     ui.horizontal_wrapped(|ui| {
         for engine in EngineKind::ALL {
             controls.attach(
-                ui.selectable_label(controls.workbench.status.choice == engine, engine.name()),
+                ui.selectable_label(controls.workbench.status().choice == engine, engine.name()),
                 Action::SetEngine(engine),
             );
         }

@@ -7,7 +7,7 @@ use super::Controls;
 use crate::{
     analysis::compare::{self, Contender, Findings},
     text::metric,
-    workbench::{Action, comparison::Comparison},
+    workbench::Action,
 };
 
 fn colour(contender: Contender) -> Color32 {
@@ -16,10 +16,10 @@ fn colour(contender: Contender) -> Color32 {
 }
 
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
-    let comparison = controls.workbench.comparison.as_ref();
-    let rule = comparison.map_or(controls.workbench.status.rule, |comparison| comparison.rule);
+    let standing = controls.workbench.latest().comparison.clone();
+    let rule = standing.as_ref().map_or(controls.workbench.status().rule, |standing| standing.rule);
     ui.label(format!("Times each engine on the same {rule} soups, with sleeping off. Your board is left alone."));
-    let standing = comparison.map(Comparison::standing);
+
     match &standing {
         Some(standing) if standing.done < 1.0 => {
             ui.add(ProgressBar::new(standing.done).text("Measuring"));
@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
         }
         _ => controls.button(ui, "Measure", Action::Compare),
     }
-    if controls.workbench.is_running {
+    if controls.workbench.is_running() {
         ui.colored_label(ui.visuals().warn_fg_color, "Your board is running, which will lower the figures.");
     }
     let Some(standing) = standing else { return };

@@ -2,7 +2,7 @@
 
 use egui::{Color32, RichText, Ui};
 
-use super::{Controls, cell_picture};
+use super::{Controls, widgets::cell_picture};
 use crate::{
     rule::{CENTRE, Rule},
     world::Point,
@@ -41,7 +41,10 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
             });
         });
     }
-    ui.checkbox(&mut controls.workbench.settings.shows_inspector, "Close up, explain the cell under the pointer");
+    ui.checkbox(
+        &mut controls.workbench.settings.current.shows_inspector,
+        "Close up, explain the cell under the pointer",
+    );
     ui.separator();
     ui.label(RichText::new("What is a cellular automaton?").strong());
     ui.label("A grid of cells that all follow the same simple rule, each looking only at its neighbours. Nobody is in charge, yet shapes appear that move, collide and build things. John Conway invented this one in 1970. The Board panel has others.");

@@ -2,13 +2,17 @@
 
 use egui::{Color32, RichText, Ui};
 
-use super::{Controls, cell_picture};
+use super::{
+    Controls,
+    widgets::{cell_picture, field},
+};
 use crate::{
     format::library::ENTRIES,
     memory::Ledger,
     progress::UNWATCHED,
-    workbench::{Action, Source},
-    world::{Point, Rect},
+    session::protocol::Source,
+    workbench::Action,
+    world::{Cells, Point, Rect},
 };
 
 #[derive(Default)]
@@ -21,17 +25,11 @@ pub struct Library {
 impl Library {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
         if self.previews.is_empty() {
+            let points = |cells: &Cells| cells.points(&Ledger::new(1 << 20), UNWATCHED).unwrap_or_default().0;
             let cells = ENTRIES.iter().map(|entry| entry.pattern().cells);
-            self.previews = cells
-                .map(|cells| {
-                    (
-                        cells.bounds().unwrap_or_default(),
-                        cells.points(&Ledger::new(1 << 20), UNWATCHED).unwrap_or_default().0,
-                    )
-                })
-                .collect();
+            self.previews = cells.map(|cells| (cells.bounds().unwrap_or_default(), points(&cells))).collect();
         }
-        ui.horizontal(|ui| super::field(ui, &mut self.query, "Search", f32::INFINITY));
+        ui.horizontal(|ui| field(ui, &mut self.query, "Search", f32::INFINITY));
         let mut found = ENTRIES.iter().zip(&self.previews).filter(|(entry, _)| entry.matches(&self.query)).peekable();
         if found.peek().is_none() {
             ui.label("No pattern matches.");
@@ -48,7 +46,7 @@ impl Library {
                             Action::Pick(entry),
                         );
                         let alone = ui.button("Open").on_hover_text("Open it alone on the plane");
-                        controls.attach(alone, Action::Open(Source::Library(entry)));
+                        controls.attach(alone, Action::Open(Source::Library(entry.name())));
                     });
                     let rule = if entry.rule == "B3/S23" { String::new() } else { format!(", in {}", entry.rule) };
                     ui.label(RichText::new(entry.summary() + &rule).weak());

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) {
-    let (status, scale) = (&controls.workbench.status, controls.workbench.camera.scale());
+    let (status, scale) = (controls.workbench.status(), controls.workbench.viewport.camera.scale());
     let chosen = if status.choice == EngineKind::Auto { " (auto)" } else { "" };
     let cells = status.cells_a_second.map(|rate| format!(" · {} cells/s", metric(rate))).unwrap_or_default();
     let zoom =
@@ -22,11 +22,8 @@ pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) 
     let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
     let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
     let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
-    let adapter = controls
-        .workbench
-        .adapter()
-        .filter(|_| status.engine != EngineKind::Gpu)
-        .map(|name| format!(" · drawn by {name}"));
+    let adapter =
+        controls.adapter.filter(|_| status.engine != EngineKind::Gpu).map(|name| format!(" · drawn by {name}"));
     let engine = format!("{}{chosen} on {}{}", status.engine, status.device, adapter.unwrap_or_default());
     let board = format!("{} · {}{seed}", excerpt(&status.rule.to_string()), status.topology);
     // The number of lines is fixed, so that the board does not jump as the figures change.
@@ -37,16 +34,14 @@ pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) 
     };
     ui.spacing_mut().item_spacing.y = 1.0;
     for (index, line) in lines.into_iter().enumerate() {
-        ui.add(
-            Label::new(if index == 0 { RichText::new(line).strong() } else { RichText::new(line).size(11.5) })
-                .truncate(),
-        );
+        let text = if index == 0 { RichText::new(line).strong() } else { RichText::new(line).size(11.5) };
+        ui.add(Label::new(text).truncate());
     }
 }
 
 pub fn messages(ui: &mut Ui, controls: &mut Controls<'_>) {
     const NOTICE_TIME: Duration = Duration::from_secs(8);
-    if let Some((label, fraction)) = controls.workbench.status.busy {
+    if let Some((label, fraction)) = controls.workbench.latest().busy.clone() {
         Frame::popup(ui.style()).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.add(ProgressBar::new(fraction as f32).desired_width(180.0).text(label));

@@ -3,11 +3,15 @@
 use egui::{Button, Slider, Ui};
 use egui_plot::{Line, Plot};
 
-use super::{Controls, field, show_error};
+use super::{
+    Controls,
+    widgets::{field, show_error},
+};
 use crate::{
     count,
+    session::protocol::{Seek, Speed},
     text::{self, grouped, metric},
-    workbench::{Action, Seek, Speed},
+    workbench::Action,
 };
 
 #[derive(Default)]
@@ -19,7 +23,7 @@ pub struct Time {
 
 impl Time {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        let status = controls.workbench.status.clone();
+        let status = controls.workbench.status().clone();
         ui.horizontal_wrapped(|ui| {
             controls.button(ui, "Reset", Action::Seek(Seek::Reset));
             controls.button(ui, "Back", Action::Seek(Seek::Back));
@@ -58,19 +62,15 @@ impl Time {
         }
 
         ui.separator();
-        let is_accelerating = controls.workbench.speed == Speed::Accelerating;
+        let is_accelerating = controls.workbench.speed() == Speed::Accelerating;
         let speed = if is_accelerating { Speed::Unlimited(status.step).sensible() } else { Speed::Accelerating };
         controls.attach(ui.selectable_label(is_accelerating, "Keep speeding up"), Action::SetSpeed(speed));
         ui.label(format!("Each step is 2^{} generations.", status.step));
 
         ui.separator();
         ui.label("Population");
-        let points: Vec<[f64; 2]> = controls
-            .workbench
-            .populations
-            .iter()
-            .map(|&(generation, cells)| [generation as f64, cells as f64])
-            .collect();
+        let populations = controls.workbench.latest().populations.iter();
+        let points: Vec<[f64; 2]> = populations.map(|&(generation, cells)| [generation as f64, cells as f64]).collect();
         let plot = Plot::new("population")
             .height(180.0)
             .include_y(0.0)

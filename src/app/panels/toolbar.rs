@@ -2,10 +2,13 @@
 
 use egui::{Button, Color32, Frame, RichText, Slider, Ui};
 
-use super::{Controls, Tab};
+use super::{Controls, widgets::density};
 use crate::{
-    app::{bindings::Intent, dialogs::FileJob},
-    workbench::{Action, Seek, SelectionEdit, Source, Tool, settings::Settings},
+    app::intent::{Intent, Tab},
+    platform::{FileJob, window::page_address},
+    session::protocol::{Seek, Source},
+    text::excerpt,
+    workbench::{Action, SelectionEdit, Settings, Tool},
     world::Transform,
 };
 
@@ -21,7 +24,7 @@ const TOOLS: [(Tool, &str); 6] = [
 pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
     ui.horizontal_wrapped(|ui| {
         let (text, fill) =
-            if controls.workbench.is_running { ("Pause", [150, 90, 0]) } else { ("▶ Run", [0, 122, 84]) };
+            if controls.workbench.is_running() { ("Pause", [150, 90, 0]) } else { ("▶ Run", [0, 122, 84]) };
         let run = Button::new(RichText::new(text).color(Color32::WHITE).strong())
             .fill(Color32::from_rgb(fill[0], fill[1], fill[2]));
         controls.attach(ui.add(run.min_size(egui::vec2(80.0, 0.0))), Action::ToggleRun);
@@ -38,8 +41,7 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
             board_buttons(ui, controls);
             ui.separator();
             Tab::ALL[..5].iter().for_each(|&tab| panel_button(ui, controls, tab));
-            #[cfg(target_family = "wasm")]
-            controls.button(ui, "Share", Action::Share);
+            page_address().inspect(|_| controls.button(ui, "Share", Intent::Share));
         }
         ui.menu_button("Menu", |ui| {
             egui::ScrollArea::vertical()
@@ -51,20 +53,20 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
 
 fn speed(ui: &mut Ui, controls: &mut Controls<'_>) {
     controls.button(ui, "−", Action::Slower);
-    ui.add_sized([76.0, ui.spacing().interact_size.y], egui::Label::new(controls.workbench.speed.to_string()));
+    ui.add_sized([76.0, ui.spacing().interact_size.y], egui::Label::new(controls.workbench.speed().to_string()));
     controls.button(ui, "+", Action::Faster);
 }
 
 fn tools(ui: &mut Ui, controls: &mut Controls<'_>, tools: &[(Tool, &str)]) {
     for &(tool, name) in tools {
-        controls.attach(ui.selectable_label(controls.workbench.tool == tool, name), Action::SetTool(tool));
+        controls.attach(ui.selectable_label(controls.workbench.pointer.tool() == tool, name), Action::SetTool(tool));
     }
 }
 
 /// The tools that have no button of their own, named after the one in use.
 fn tool_menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     let listed = if controls.is_narrow { &TOOLS[..] } else { &TOOLS[3..] };
-    let chosen = listed.iter().find(|(tool, _)| *tool == controls.workbench.tool);
+    let chosen = listed.iter().find(|(tool, _)| *tool == controls.workbench.pointer.tool());
     let button = Button::new(chosen.map_or("…", |(_, name)| name)).selected(chosen.is_some());
     egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| tools(ui, controls, listed));
 }
@@ -72,7 +74,8 @@ fn tool_menu(ui: &mut Ui, controls: &mut Controls<'_>) {
 fn board_buttons(ui: &mut Ui, controls: &mut Controls<'_>) {
     controls.button(ui, "Randomise", Action::Randomise);
     controls.button(ui, "Clear", Action::Clear);
-    controls.attach(ui.add_enabled(controls.workbench.status.can_undo, Button::new("Undo")), Action::Seek(Seek::Undo));
+    controls
+        .attach(ui.add_enabled(controls.workbench.status().can_undo, Button::new("Undo")), Action::Seek(Seek::Undo));
     controls.button(ui, "Fit", Action::Fit);
 }
 
@@ -85,10 +88,10 @@ fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
         ui.horizontal(|ui| speed(ui, controls));
         board_buttons(ui, controls);
     }
-    controls.attach(ui.add_enabled(controls.workbench.status.can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
+    controls
+        .attach(ui.add_enabled(controls.workbench.status().can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
     controls.button(ui, "Identify", Action::Identify);
-    #[cfg(target_family = "wasm")]
-    controls.button(ui, "Share a link", Action::Share);
+    page_address().inspect(|_| controls.button(ui, "Share a link", Intent::Share));
     ui.separator();
     Tab::ALL[if controls.is_narrow { 1 } else { 5 }..].iter().for_each(|&tab| panel_button(ui, controls, tab));
     ui.separator();
@@ -100,33 +103,28 @@ fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     ] {
         controls.button(ui, name, Intent::Ask(job));
     }
-    let recent = controls.workbench.settings.recent_files.clone();
+    let recent = controls.workbench.settings.current.recent_files.clone();
     if !recent.is_empty() {
         ui.menu_button("Recent", |ui| {
             for path in recent {
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                controls
-                    .attach(ui.button(name).on_hover_text(path.to_string_lossy()), Action::Open(Source::File(path)));
+                controls.attach(
+                    ui.button(name).on_hover_text(path.to_string_lossy()),
+                    Action::Open(Source::File(path.into())),
+                );
             }
         });
     }
-    #[cfg(not(target_family = "wasm"))]
-    controls.button(ui, "Quit", Action::Quit);
-}
-
-pub fn density(ui: &mut Ui, settings: &mut Settings) {
-    let percent = |fraction: f64, _| format!("{:.0}%", fraction * 100.0);
-    let fraction = |text: &str| text.trim_end_matches('%').trim().parse::<f64>().ok().map(|percent| percent / 100.0);
-    ui.add(
-        Slider::new(&mut settings.density, 0.0..=1.0).text("Density").custom_formatter(percent).custom_parser(fraction),
-    );
+    if page_address().is_none() {
+        controls.button(ui, "Quit", Action::Quit);
+    }
 }
 
 /// The options of the pattern in hand, or else of the selection or the brush.
 pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     let workbench = &*controls.workbench;
-    let (is_holding, selection, tool) =
-        (workbench.floating.is_some(), workbench.selection.filter(|_| !workbench.is_dragging()), workbench.tool);
+    let (is_holding, tool) = (workbench.selection.held().is_some(), workbench.pointer.tool());
+    let selection = workbench.selection.area().filter(|_| !workbench.pointer.is_dragging());
     let has_size = matches!(tool, Tool::Pencil | Tool::Eraser | Tool::Soup);
     if !is_holding && selection.is_none() && !has_size {
         return;
@@ -134,10 +132,11 @@ pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     let contents = |ui: &mut Ui, controls: &mut Controls<'_>| match selection {
         _ if is_holding => {
             transforms(ui, controls);
-            if let Some(rule) = controls.workbench.floating.as_ref().and_then(|floating| floating.rule) {
+            let rule = controls.workbench.selection.held().and_then(|held| held.rule);
+            if let Some(rule) = rule.filter(|&rule| rule != controls.workbench.status().rule) {
                 controls.button(
                     ui,
-                    format!("Switch to its rule, {}", crate::text::excerpt(&rule.to_string())),
+                    format!("Switch to its rule, {}", excerpt(&rule.to_string())),
                     Action::SetRule(rule),
                 );
             }
@@ -155,7 +154,7 @@ pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
             transforms(ui, controls);
             controls.button(ui, "What is it?", Action::Identify);
         }
-        _ => brush(ui, tool, &mut controls.workbench.settings),
+        _ => brush(ui, tool, &mut controls.workbench.settings.current),
     };
     let (title, dismissal) = match selection {
         _ if is_holding => ("Click to stamp".to_owned(), Some(("Done", Action::Escape))),

@@ -10,7 +10,12 @@ use crate::{
     platform::page,
 };
 
+use super::page;
 pub use crate::platform::naming::failure;
+use crate::{
+    error::{Error, Result},
+    platform::gzip::gzipped,
+};
 
 /// A buffer that refuses to outgrow what a page can hand over.
 struct Capped(Vec<u8>);

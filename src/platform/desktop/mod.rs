@@ -1,8 +1,14 @@
 //! Linux, macOS and Windows.
 
+#[cfg(feature = "window")]
+pub mod autosave;
+#[cfg(feature = "window")]
+pub mod chooser;
 pub mod files;
 pub mod gpu;
 pub mod memory;
 pub mod signals;
 mod stream;
 pub mod task;
+#[cfg(feature = "window")]
+pub mod window;

@@ -1,16 +1,24 @@
 //! The workbench, driven through actions alone.
 
+mod protocol;
 mod random;
 
-use std::{collections::BTreeSet, path::Path, time::Duration};
+use std::{
+    collections::BTreeSet,
+    path::Path,
+    sync::{Arc, Mutex, atomic::Ordering},
+    time::Instant,
+};
 
 use super::*;
 use crate::{
-    EngineKind::{Cpu, Gpu, HashLife, Reference},
+    EngineKind::{self, Cpu, Gpu, HashLife, Reference},
+    app::Opening,
     board::Start,
-    engine::ResourceOptions,
+    engine::{ResourceOptions, Resources},
     format::library,
     rule::Rule,
+    session::protocol::Source,
     testing,
     world::{Coverage, Edges, Transform},
 };
@@ -19,18 +27,23 @@ type Set = BTreeSet<(i64, i64)>;
 
 pub const TORUS: Topology = Topology::Bounded { width: 48, height: 40, edges: Edges::Wrap };
 
-pub fn open_with(options: ResourceOptions, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
+fn resources_for(options: ResourceOptions, engine: EngineKind) -> Resources {
     let resources = Resources::new(ResourceOptions { is_interactive: true, ..options });
     resources.set_gpu((engine == Gpu).then(testing::gpu));
-    let opening = Opening {
-        close_up: true,
-        ..Opening::new(Start::empty(Rule::LIFE, topology), engine, folder.map(Path::to_owned))
-    };
+    resources
+}
+
+fn open_on(resources: Resources, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
+    let opening = Opening::new(Start::empty(Rule::LIFE, topology), engine, folder.map(Path::to_owned));
     let tester = std::thread::current();
-    let mut workbench = Workbench::new(resources, opening, Arc::new(move || tester.unpark()));
+    let mut workbench = Opening { close_up: true, ..opening }.open(resources, Arc::new(move || tester.unpark()));
     workbench.set_screen([256, 256]);
     settle(&mut workbench);
     workbench
+}
+
+fn open_with(options: ResourceOptions, topology: Topology, engine: EngineKind, folder: Option<&Path>) -> Workbench {
+    open_on(resources_for(options, engine), topology, engine, folder)
 }
 
 pub fn open(topology: Topology, engine: EngineKind) -> Workbench {
@@ -63,7 +76,7 @@ fn act(workbench: &mut Workbench, actions: impl IntoIterator<Item = Action>) {
 
 /// The live cells that the window would show.
 pub fn shown(workbench: &Workbench) -> Set {
-    let Some(raster) = &workbench.frame.as_ref().unwrap().raster else { return Set::new() };
+    let Some(raster) = &workbench.latest().frame.as_ref().unwrap().raster else { return Set::new() };
     let (Coverage::Bytes(shades), 0) = (&raster.coverage, raster.level) else { panic!("zoom in first") };
     let place = |index: i64| {
         (raster.origin.x + index % i64::from(raster.width), raster.origin.y + index / i64::from(raster.width))
@@ -73,7 +86,7 @@ pub fn shown(workbench: &Workbench) -> Set {
 
 fn drag(workbench: &Workbench, tool: Tool, path: &[(i64, i64)]) -> Vec<Action> {
     let pixel = |&(x, y): &(i64, i64)| {
-        workbench.camera.pixel_of(Point::new(x, y)).map(|at| at + workbench.camera.scale() / 2.0)
+        workbench.viewport.camera.pixel_of(Point::new(x, y)).map(|at| at + workbench.viewport.camera.scale() / 2.0)
     };
     let moves = path[1..].iter().map(|cell| Action::Drag(pixel(cell)));
     [Action::SetTool(tool), Action::Press(pixel(&path[0]))].into_iter().chain(moves).chain([Action::Release]).collect()
@@ -94,7 +107,11 @@ fn each_engine(test: impl Fn(&mut Workbench)) {
     {
         let mut workbench = open(topology, engine);
         test(&mut workbench);
-        assert!(workbench.messages.iter().all(|message| !message.is_error), "{engine}: {:?}", workbench.messages);
+        assert!(
+            workbench.messages.list().iter().all(|message| !message.is_error),
+            "{engine}: {:?}",
+            workbench.messages
+        );
     }
 }
 
@@ -119,22 +136,45 @@ fn a_click_toggles_a_cell_and_a_drag_is_one_joined_undoable_line() {
 }
 
 #[test]
+fn a_click_waits_for_the_gpu_once_before_its_picture_is_ready() {
+    let (resources, gpu) = (resources_for(ResourceOptions::default(), Cpu), testing::fresh_gpu());
+    resources.set_gpu(Some(gpu.clone()));
+    let waits = move || gpu.waits.load(Ordering::Relaxed);
+    // The waker runs on the session's thread as each event is sent, and a click's first event is its frame.
+    let (counts, count) = (Arc::new(Mutex::new(Vec::new())), waits.clone());
+    let its_counts = counts.clone();
+    let opening = Opening { close_up: true, ..Opening::new(Start::empty(Rule::LIFE, TORUS), Gpu, None) };
+    let mut workbench = opening.open(resources, Arc::new(move || its_counts.lock().unwrap().push(count())));
+    workbench.set_screen([256, 256]);
+    settle(&mut workbench);
+    // The first edit compiles its shader, which may take long enough to be reported.
+    stroke(&mut workbench, Tool::Draw, &[(5, 5)]);
+
+    let before = waits();
+    act(&mut workbench, [Action::Press([128.5, 128.5]), Action::Release]);
+    let at_frame = counts.lock().unwrap().iter().copied().find(|&count| count > before);
+    assert_eq!((at_frame, shown(&workbench).len()), (Some(before + 1), 2));
+    act(&mut workbench, [UNDO]);
+    assert_eq!(shown(&workbench), Set::from([(5, 5)]));
+}
+
+#[test]
 fn a_stroke_is_echoed_at_once_and_until_a_raster_shows_it() {
     let mut workbench = open(TORUS, Cpu);
     workbench.perform(Action::Press([128.5, 128.5]));
-    assert_eq!((workbench.echoes.len(), shown(&workbench).len()), (1, 0));
+    assert_eq!((workbench.pointer.pending_strokes().len(), shown(&workbench).len()), (1, 0));
     settle(&mut workbench);
-    assert_eq!((workbench.echoes.len(), shown(&workbench).len()), (0, 1));
+    assert_eq!((workbench.pointer.pending_strokes().len(), shown(&workbench).len()), (0, 1));
 }
 
 #[test]
 fn the_soup_brush_seeds_its_square_and_the_eraser_clears_its_own() {
     each_engine(|workbench| {
-        (workbench.settings.soup_size, workbench.settings.density) = (20, 1.0);
+        (workbench.settings.current.soup_size, workbench.settings.current.density) = (20, 1.0);
         stroke(workbench, Tool::Soup, &[(0, 0)]);
-        assert_eq!((workbench.status.population, workbench.status.bounds), (400, Some(Rect::centred(20, 20))));
+        assert_eq!((workbench.status().population, workbench.status().bounds), (400, Some(Rect::centred(20, 20))));
         stroke(workbench, Tool::Eraser, &[(-15, 0), (15, 0)]);
-        assert_eq!(workbench.status.population, 400 - 5 * 20);
+        assert_eq!(workbench.status().population, 400 - 5 * 20);
     });
 }
 
@@ -142,9 +182,9 @@ fn the_soup_brush_seeds_its_square_and_the_eraser_clears_its_own() {
 fn zoomed_far_out_a_click_seeds_a_visible_patch_and_the_pencil_still_toggles_one_cell() {
     let mut workbench = open(Topology::Bounded { width: 20_000, height: 20_000, edges: Edges::Dead }, Cpu);
     act(&mut workbench, [Action::Fit, Action::SetTool(Tool::Pencil), Action::Press([100.5, 200.5]), Action::Release]);
-    assert_eq!(workbench.status.bounds, Some(Rect::cell(workbench.camera.cell_at([100.5, 200.5]))));
+    assert_eq!(workbench.status().bounds, Some(Rect::cell(workbench.viewport.camera.cell_at([100.5, 200.5]))));
     act(&mut workbench, [UNDO, Action::SetTool(Tool::Draw), Action::Press([130.5, 130.5]), Action::Release]);
-    assert!(workbench.status.bounds.unwrap().width as f64 * workbench.camera.scale() > 40.0);
+    assert!(workbench.status().bounds.unwrap().width as f64 * workbench.viewport.camera.scale() > 40.0);
 }
 
 #[test]
@@ -156,10 +196,10 @@ fn a_selection_can_be_moved_turned_inverted_cut_and_pasted() {
         assert_eq!(shown(workbench), Set::from([(11, 0), (12, 1), (10, 2), (11, 2), (12, 2)]));
         act(workbench, [Action::Transform(Transform::Clockwise), Action::Identify]);
         assert_eq!(shown(workbench), Set::from([(10, 0), (10, 1), (12, 1), (10, 2), (11, 2)]));
-        assert!(workbench.messages[0].text.contains("spaceship of period 4, moving at c/4 diagonal"));
+        assert!(workbench.messages.list()[0].text.contains("spaceship of period 4, moving at c/4 diagonal"));
         act(workbench, [Action::Selection(SelectionEdit::Invert), Action::Cut]);
         assert_eq!(
-            (workbench.copied.as_deref(), workbench.status.population),
+            (workbench.for_window().copied.clone().as_deref(), workbench.status().population),
             (Some("x = 2, y = 3, rule = B3/S23\n2o$o$bo!\n"), 0)
         );
         let click = drag(workbench, Tool::Draw, &[(-9, -9)]).split_off(1);
@@ -176,12 +216,12 @@ fn turning_a_long_selection_faster_than_the_worker_answers_loses_no_cells() {
     let mut workbench = open(TORUS, Gpu);
     stamp(&mut workbench, "pentadecathlon", (0, 0));
     let before = shown(&workbench);
-    [vec![Action::SelectAll], vec![Action::Transform(Transform::Clockwise); 8]]
-        .concat()
-        .into_iter()
-        .for_each(|action| workbench.perform(action));
-    settle(&mut workbench);
-    assert_eq!(shown(&workbench), before);
+    act(&mut workbench, [Action::SelectAll]);
+    for (turns, is_as_before) in [(7, false), (1, true)] {
+        (0..turns).for_each(|_| workbench.perform(Action::Transform(Transform::Clockwise)));
+        settle(&mut workbench);
+        assert_eq!((shown(&workbench).len(), shown(&workbench) == before), (12, is_as_before));
+    }
 }
 
 #[test]
@@ -191,11 +231,11 @@ fn clear_randomise_and_runs_can_be_undone_and_time_can_be_scrubbed() {
         let at_start = shown(workbench);
         let moved = |by: i64| at_start.iter().map(|(x, y)| (x + by, y + by)).collect::<Set>();
         act(workbench, [Action::Seek(Seek::Generation(41)), Action::Seek(Seek::Back)]);
-        assert_eq!((shown(workbench), workbench.status.timeline), (moved(10), (0, 41)));
+        assert_eq!((shown(workbench), workbench.status().timeline), (moved(10), (0, 41)));
         act(workbench, [Action::Randomise, Action::Clear]);
-        assert_eq!((workbench.status.generation, workbench.status.population), (0, 0));
+        assert_eq!((workbench.status().generation, workbench.status().population), (0, 0));
         act(workbench, [UNDO, UNDO]);
-        assert_eq!((workbench.status.generation, shown(workbench)), (40, moved(10)));
+        assert_eq!((workbench.status().generation, shown(workbench)), (40, moved(10)));
         act(workbench, [Action::Seek(Seek::Reset)]);
         assert_eq!(shown(workbench), at_start);
     });
@@ -207,13 +247,13 @@ fn resizing_keeps_the_cells_and_asks_before_cutting_any_off() {
     stroke(&mut workbench, Tool::Pencil, &[(0, 0), (9, 0)]);
     act(&mut workbench, [Action::Reshape(Topology::Plane), Action::SetEngine(HashLife), Action::Reshape(small)]);
     assert_eq!(
-        (workbench.status.population, &workbench.question),
+        (workbench.status().population, &workbench.messages.question),
         (10, &Some(Question::CutOff { topology: small, cells: 5 }))
     );
     act(&mut workbench, [Action::Answer(true)]);
-    assert_eq!((workbench.status.population, workbench.status.topology), (5, small));
+    assert_eq!((workbench.status().population, workbench.status().topology), (5, small));
     act(&mut workbench, [UNDO]);
-    assert_eq!((workbench.status.population, workbench.status.topology), (10, Topology::Plane));
+    assert_eq!((workbench.status().population, workbench.status().topology), (10, Topology::Plane));
 }
 
 #[test]
@@ -222,16 +262,19 @@ fn failures_are_reported_and_leave_the_board_as_it_was() {
     std::fs::write(folder.path().join("bad.rle"), "x = 1, y = 1\no?!").unwrap();
     stamp(&mut workbench, "pulsar", (0, 0));
     let before = shown(&workbench);
-    for action in [
-        Action::Open(Source::File(folder.path().join("bad.rle"))),
-        Action::Save(folder.path().join("missing/a.rle")),
-        Action::Paste("Dear Sir".into()),
-        Action::SetEngine(HashLife),
-        Action::Reshape(Topology::bounded(1 << 30, 1 << 30, Edges::Wrap).unwrap()),
+    assert_eq!(before.len(), 48);
+    for (action, cause) in [
+        (Action::Open(Source::File(folder.path().join("bad.rle").into())), "bad.rle"),
+        (Action::Save(folder.path().join("missing/a.rle").into()), "a.rle"),
+        (Action::Paste("Dear Sir".into()), "the clipboard"),
+        (Action::SetEngine(HashLife), "plane"),
+        (Action::Reshape(Topology::bounded(1 << 30, 1 << 30, Edges::Wrap).unwrap()), "budget"),
     ] {
-        workbench.messages.clear();
+        workbench.messages.retain(|_| false);
         act(&mut workbench, [action.clone(), Action::Answer(true)]);
-        assert!(workbench.messages[0].is_error && shown(&workbench) == before, "{action:?}");
+        let message = &workbench.messages.list()[0];
+        assert!(message.is_error && message.text.contains(cause) && !message.text.contains("--"), "{message:?}");
+        assert_eq!(shown(&workbench), before, "{action:?}");
     }
 }
 
@@ -245,12 +288,14 @@ fn history_shares_the_budget_with_the_board() {
     act(&mut workbench, [Action::Randomise, Action::SelectAll]);
     let mut populations = Vec::new();
     for _ in 0..12 {
-        populations.push(workbench.status.population);
+        populations.push(workbench.status().population);
         act(&mut workbench, [Action::Selection(SelectionEdit::Randomise)]);
-        assert!(board + workbench.status.history_bytes <= BUDGET && workbench.messages.is_empty());
+        assert!(
+            (1..=BUDGET - board).contains(&workbench.status().history_bytes) && workbench.messages.list().is_empty()
+        );
     }
     act(&mut workbench, [UNDO]);
-    assert_eq!(Some(workbench.status.population), populations.pop());
+    assert_eq!(Some(workbench.status().population), populations.pop());
 }
 
 #[test]
@@ -258,16 +303,19 @@ fn a_long_replay_can_be_cancelled() {
     let mut workbench = open(TORUS, Cpu);
     stamp(&mut workbench, "glider", (0, 0));
     workbench.perform(Action::Seek(Seek::Generation(1 << 60)));
-    wait_until(&mut workbench, |workbench| workbench.status.busy.is_some());
+    wait_until(&mut workbench, |workbench| workbench.latest().busy.is_some());
     act(&mut workbench, [Action::Escape]);
-    assert!(workbench.status.generation > 0 && workbench.status.population == 5 && workbench.messages.is_empty());
+    assert!(
+        workbench.status().generation > 0 && workbench.status().population == 5 && workbench.messages.list().is_empty()
+    );
 }
 
 #[test]
 fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
     for is_replaced in [true, false] {
-        let (mut workbench, mut twin, doomed) = (open(TORUS, Cpu), open(TORUS, Reference), testing::fresh_gpu());
-        workbench.resources.set_gpu(Some(doomed.clone()));
+        let (resources, doomed) = (resources_for(ResourceOptions::default(), Cpu), testing::fresh_gpu());
+        let (mut workbench, mut twin) = (open_on(resources.clone(), TORUS, Cpu, None), open(TORUS, Reference));
+        resources.set_gpu(Some(doomed.clone()));
         act(&mut workbench, [Action::SetEngine(Gpu)]);
         for workbench in [&mut workbench, &mut twin] {
             stamp(workbench, "r-pentomino", (0, 0));
@@ -275,14 +323,14 @@ fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
         }
         doomed.device.destroy();
         if is_replaced {
-            workbench.resources.set_gpu(Some(testing::fresh_gpu()));
+            resources.set_gpu(Some(testing::fresh_gpu()));
         }
         for workbench in [&mut workbench, &mut twin] {
             stroke(workbench, Tool::Pencil, &[(-20, 3), (20, 3)]);
             act(workbench, [Action::Step]);
         }
-        assert_eq!((shown(&workbench), workbench.status.engine), (shown(&twin), if is_replaced { Gpu } else { Cpu }));
-        assert!(workbench.messages[0].text.contains("The GPU failed"));
+        assert_eq!((shown(&workbench), workbench.status().engine), (shown(&twin), if is_replaced { Gpu } else { Cpu }));
+        assert!(workbench.messages.list()[0].text.contains("The GPU failed"));
     }
 }
 
@@ -302,12 +350,12 @@ fn unsaved_work_is_offered_again_after_a_crash_but_not_to_a_second_window() {
             .count()
     };
     wait_until(&mut first, |_| boards() == 1);
-    assert_eq!(open().question, None);
+    assert_eq!(open().messages.question, None);
     drop(first);
 
     let mut second = open();
     act(&mut second, [Action::Answer(true), Action::Quit]);
-    assert_eq!((shown(&second), &second.question, boards()), (drawn, &Some(Question::Quit), 1));
+    assert_eq!((shown(&second), &second.messages.question, boards()), (drawn, &Some(Question::Quit), 1));
     act(&mut second, [Action::Answer(true)]);
     drop(second);
     assert_eq!(boards(), 0);
@@ -319,13 +367,13 @@ fn settings_of_version_1_open_and_damaged_ones_fall_back_with_a_warning() {
     let open = || open_with(ResourceOptions::default(), TORUS, Cpu, Some(folder.path()));
     std::fs::write(folder.path().join("settings.json"), include_str!("../../../tests/fixtures/settings-1.json"))
         .unwrap();
-    let first = open().settings.clone();
+    let first = open().settings.current.clone();
     assert_eq!(
         (first.theme, first.speed, first.density, first.recent_files.len()),
         (crate::render::Theme::Fates, Speed::Paced(7), 0.25, 1)
     );
-    assert_eq!(open().settings, first);
+    assert_eq!(open().settings.current, first);
     std::fs::write(folder.path().join("settings.json"), "{\"theme\": 7").unwrap();
     let workbench = open();
-    assert!(workbench.settings == Settings::default() && workbench.messages[0].text.contains("damaged"));
+    assert!(workbench.settings.current == Settings::default() && workbench.messages.list()[0].text.contains("damaged"));
 }

@@ -128,6 +128,7 @@ impl Model {
             Move::Soup(at) => {
                 // The seed is fresh, so the model takes the cells as they come, and holds history to them.
                 stroke(workbench, Tool::Soup, &[at]);
+                assert!(shown(workbench) != self.states[self.now].cells, "the soup at {at:?} changed nothing");
                 return self.edit(|state| state.cells = shown(workbench));
             }
             Move::Run(generations) => {
@@ -166,10 +167,12 @@ impl Model {
         settle(workbench);
         let state = &self.states[self.now];
         assert!(
-            (workbench.status.generation, &shown(workbench)) == (state.generation, &state.cells),
+            (workbench.status().generation, &shown(workbench)) == (state.generation, &state.cells),
             "wrong board after {chosen:?}"
         );
-        assert!(workbench.messages.is_empty(), "{:?}", workbench.messages);
+        assert_eq!(workbench.status().rule != Rule::LIFE, state.is_highlife, "after {chosen:?}");
+        assert!(!matches!(chosen, Move::Engine(engine) if engine != workbench.status().engine), "after {chosen:?}");
+        assert!(workbench.messages.list().is_empty(), "{:?}", workbench.messages);
     }
 }
 
@@ -196,7 +199,7 @@ fn a_soak_of_100_000_moves_stays_right_and_keeps_its_history_bounded() {
         // The GPU takes a millisecond a move, and the test above gives it its share.
         let chosen = moves.new_tree(&mut runner).unwrap().current();
         model.play(&mut workbench, if matches!(chosen, Move::Engine(Gpu)) { Move::Engine(Cpu) } else { chosen });
-        most_history = most_history.max(workbench.status.history_bytes);
+        most_history = most_history.max(workbench.status().history_bytes);
         if let Some(cleared) =
             (model.now > 4000).then(|| model.states[..2000].iter().rposition(|state| state.cleared)).flatten()
         {
@@ -204,5 +207,5 @@ fn a_soak_of_100_000_moves_stays_right_and_keeps_its_history_bounded() {
             model.now -= cleared;
         }
     }
-    assert!(most_history < 8 << 20, "history grew to {most_history} bytes");
+    assert!((1..8 << 20).contains(&most_history), "history grew to {most_history} bytes");
 }

@@ -1,0 +1,66 @@
+//! Starting the window in a browser.
+
+mod request;
+
+use std::sync::Arc;
+
+use winit::{event_loop::EventLoop, platform::web::EventLoopExtWebSys};
+
+use self::request::Request;
+use super::{
+    opening::Opening,
+    shell::{Shell, Wake},
+};
+use crate::platform::{autosave, files, page, task};
+
+/// Returns at once. The page then drives the program.
+pub fn start() -> std::process::ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        page::fail(&format!("Teralife has stopped. Reload the page to carry on.\n{panic}"))
+    }));
+    task::on_this_thread(async {
+        let Ok(event_loop) = EventLoop::<Wake>::with_user_event().build() else {
+            return page::fail("The page could not start.");
+        };
+        let mut descriptor =
+            wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle()));
+        if !wgpu::util::is_browser_webgpu_supported().await {
+            descriptor.backends = wgpu::Backends::GL;
+        }
+        let resources = Resources::new(ResourceOptions { is_interactive: true, ..ResourceOptions::default() });
+        let (theirs, proxy) = (resources.clone(), Arc::new(event_loop.create_proxy()));
+        let opener = Box::new(move |gpu: &Gpu| Ok(opening(&theirs, gpu)));
+        event_loop.spawn_app(Shell::new(device::instance(descriptor), resources, opener, proxy));
+    });
+    std::process::ExitCode::SUCCESS
+}
+
+/// A bad link gets an empty board and a message, and the rest of the program still works.
+fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
+    let mut opening = requested(resources, gpu).unwrap_or_else(|error| Opening {
+        problem: Some(error),
+        ..Opening::new(Start::empty(Rule::LIFE, Topology::Plane), EngineKind::Auto, files::data_folder())
+    });
+    if !device::can_compute(&gpu.adapter) {
+        let notice = "This browser has no WebGPU, so the board runs on the CPU and is drawn with WebGL2.";
+        opening.start.warnings.push(notice.to_owned());
+        opening.engine = if opening.engine == EngineKind::Gpu { EngineKind::Cpu } else { opening.engine };
+    }
+    opening
+}
+
+fn requested(resources: &Resources, gpu: &Gpu) -> Result<Opening> {
+    let request = Request::parse(&page::address())?;
+    let kept = autosave::kept().and_then(|text| request::unpack(&text, &read::Options::new(&resources.memory)).ok());
+    let is_restored = kept.is_some();
+    let start = match kept {
+        Some(opened) => BoardOptions::default().resolve(Some(opened), 0)?.0,
+        None => request.start(&resources.memory, Opening::suitable_side(resources, gpu, request.engine))?,
+    };
+    // What would keep the session from starting is found here, where it can still be a message.
+    request.engine.maker().check(start.rule, start.topology)?;
+    start.topology.area().map(|area| request.engine.maker().reserve(area, &resources.memory)).transpose()?;
+    let seek = request.generation.filter(|_| !is_restored).map(|generation| Action::Seek(Seek::Generation(generation)));
+    let actions = seek.into_iter().chain(request.running.then_some(Action::ToggleRun)).collect();
+    Ok(Opening { actions, close_up: request.is_plain(), ..Opening::new(start, request.engine, files::data_folder()) })
+}

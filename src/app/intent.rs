@@ -1,0 +1,45 @@
+//! What a key or button asks for.
+
+use crate::{platform::FileJob, workbench::Action};
+
+/// An action, or something that only concerns the window.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    Do(Action),
+    Toggle(Tab),
+    Ask(FileJob),
+    /// Copies a link to the board on this page.
+    Share,
+}
+
+impl From<Action> for Intent {
+    fn from(action: Action) -> Self {
+        Self::Do(action)
+    }
+}
+
+/// A side panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Library,
+    Board,
+    Time,
+    Compare,
+    Learn,
+    Keys,
+}
+
+impl Tab {
+    pub const ALL: [Self; 6] = [Self::Library, Self::Board, Self::Time, Self::Compare, Self::Learn, Self::Keys];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Library => "Library",
+            Self::Board => "Board",
+            Self::Time => "Time",
+            Self::Compare => "Compare",
+            Self::Learn => "Learn",
+            Self::Keys => "Keys",
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The board and the actions that the window opens with.
+
+use std::path::PathBuf;
+
+use crate::{
+    board::Start,
+    device::Gpu,
+    engine::{EngineKind, Resources},
+    error::Error,
+    platform,
+    session::{Session, Waker},
+    workbench::{Action, Workbench},
+};
+
+pub struct Opening {
+    pub start: Start,
+    pub engine: EngineKind,
+    /// What to do first, such as running.
+    pub actions: Vec<Action>,
+    /// Why this is not the board that was asked for.
+    pub problem: Option<Error>,
+    /// Whether to start close enough to see cells, instead of showing the whole board.
+    pub close_up: bool,
+    /// Where settings and autosaves are kept, if anywhere.
+    pub folder: Option<PathBuf>,
+}
+
+impl Opening {
+    pub fn new(start: Start, engine: EngineKind, folder: Option<PathBuf>) -> Self {
+        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, folder }
+    }
+
+    /// Starts a session in this process, and a workbench on it. `waker` is called when there is something new to show.
+    pub fn open(self, resources: Resources, waker: Waker) -> Workbench {
+        let (session, status) = Session::spawn(resources, self.start, self.engine, self.folder.clone(), waker);
+        let mut workbench = Workbench::new(Box::new(session), status, self.folder, self.close_up);
+        self.problem.inspect(|problem| workbench.messages.complain(problem));
+        self.actions.into_iter().for_each(|action| workbench.perform(action));
+        workbench
+    }
+
+    /// The side of a first soup that the machine can run at a lively pace.
+    pub fn suitable_side(resources: &Resources, gpu: &Gpu, engine: EngineKind) -> u64 {
+        let side = match (engine, gpu.info.device_type) {
+            (EngineKind::Reference, _) => 1024,
+
+            (EngineKind::Cpu, _) => 4096,
+            _ if gpu.is_software() => 4096,
+            (_, wgpu::DeviceType::DiscreteGpu) => 16384,
+            _ => 8192,
+        };
+        side.min(platform::window::MOST_FIRST_SIDE)
+            .min(engine.maker().largest_square(resources.memory.free()) / 2)
+            .max(1)
+    }
+}

@@ -1,0 +1,54 @@
+//! The widgets that several panels use.
+
+use egui::{Response, Slider, Ui};
+
+use crate::{
+    error::Error,
+    platform,
+    workbench::{Settings, explained},
+    world::Point,
+};
+
+/// A small picture of cells, `columns` by `rows`, in a square of `side` points.
+pub fn cell_picture(
+    ui: &mut Ui,
+    side: f32,
+    [columns, rows]: [u64; 2],
+    cells: impl Iterator<Item = (Point, egui::Color32)>,
+) -> Response {
+    let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(side), egui::Sense::click());
+    let step = ((side - 6.0) / columns.max(rows) as f32).min(14.0);
+    let corner = rect.center() - egui::vec2(columns as f32, rows as f32) * step / 2.0;
+    if ui.is_rect_visible(rect) {
+        ui.painter().rect_filled(rect, 3.0, egui::Color32::BLACK);
+        for (Point { x, y }, colour) in cells {
+            let cell =
+                egui::Rect::from_min_size(corner + egui::vec2(x as f32, y as f32) * step, egui::Vec2::splat(step));
+            ui.painter().rect_filled(cell.shrink(if step > 5.0 { 0.5 } else { 0.0 }), 0.0, colour);
+        }
+    }
+    response
+}
+
+/// A text field. True when Enter is pressed in it.
+pub fn field(ui: &mut Ui, text: &mut String, label: &str, width: f32) -> bool {
+    let caption = ui.label(label);
+    let response = ui.add(egui::TextEdit::singleline(text).desired_width(width)).labelled_by(caption.id);
+    if let Some(answer) = response.clicked().then(|| platform::window::ask_instead_of_typing(label, text)).flatten() {
+        response.surrender_focus();
+        return answer.map(|answer| *text = answer).is_some();
+    }
+    response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+pub fn show_error(ui: &mut Ui, error: &Error) {
+    ui.colored_label(ui.visuals().error_fg_color, explained(error));
+}
+
+pub fn density(ui: &mut Ui, settings: &mut Settings) {
+    let percent = |fraction: f64, _| format!("{:.0}%", fraction * 100.0);
+    let fraction = |text: &str| text.trim_end_matches('%').trim().parse::<f64>().ok().map(|percent| percent / 100.0);
+    ui.add(
+        Slider::new(&mut settings.density, 0.0..=1.0).text("Density").custom_formatter(percent).custom_parser(fraction),
+    );
+}

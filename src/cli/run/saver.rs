@@ -1,0 +1,230 @@
+//! The one way that a run ends, on one machine or on a cluster: its last good board is saved, and the user is told
+//! where, or else why not.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use super::{Arguments, schedule::Schedule};
+use crate::{
+    cli::{advice, output::Output, terminal},
+    error::{Error, ErrorKind, Result},
+    format::Format,
+    platform::files,
+    text::printable,
+    world::{Soup, Topology},
+};
+
+/// A shorter run is easily repeated, so it leaves no file of ours in the user's folders.
+const LONG_RUN: Duration = Duration::from_secs(5);
+
+/// A board as the saver sees it. On a cluster every rank makes the same calls, and gets the same results.
+pub trait Savable {
+    fn generation(&self) -> u128;
+    fn topology(&self) -> Topology;
+    async fn save(&mut self, output: &Output) -> Result<()>;
+
+    /// The first rank's answer.
+    fn decide(&self, answer: bool) -> bool {
+        answer
+    }
+}
+
+pub struct Saver {
+    pub schedule: Schedule,
+    output: Option<Output>,
+    checkpoint: Option<Output>,
+    /// The generation that this run has last put in the checkpoint.
+    checkpointed: Option<u128>,
+    is_checkpoint_failing: bool,
+    /// Whether this process writes to the terminal. On a cluster, only the first rank does.
+    pub prints: bool,
+    began: Instant,
+}
+
+/// The output and the checkpoint.
+pub type Outputs = (Option<Output>, Option<Output>);
+
+/// Fails now, and not after the run, if either cannot be written.
+pub fn outputs(arguments: &Arguments) -> Result<Outputs> {
+    let output = arguments.output.as_deref().map(|path| Output::new(path, arguments.output_format)).transpose()?;
+    Ok((output, arguments.checkpoint.as_deref().map(Output::checkpoint).transpose()?))
+}
+
+impl Saver {
+    pub fn new(arguments: &Arguments, (output, checkpoint): Outputs, first: u128, prints: bool) -> Result<Self> {
+        Ok(Self {
+            schedule: Schedule::new(arguments, first)?,
+            output,
+            checkpoint,
+            checkpointed: None,
+            is_checkpoint_failing: false,
+            prints,
+            began: Instant::now(),
+        })
+    }
+
+    /// The checkpoint, once this run has written it.
+    pub fn written_checkpoint(&self) -> Option<&Path> {
+        self.checkpointed.and(self.checkpoint.as_ref()).map(Output::path)
+    }
+
+    fn say(&self, line: impl std::fmt::Display) {
+        if self.prints {
+            terminal::note(line);
+        }
+    }
+
+    /// Saves the checkpoint if it is due. Only a lost device is an error: otherwise the run goes on, and tries again.
+    pub async fn checkpoint_if_due(&mut self, board: &mut impl Savable) -> Result<()> {
+        if self.checkpoint.is_none() || !board.decide(self.schedule.is_checkpoint_due(board.generation())) {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let failure = failure_of(self.save_checkpoint(board).await)?;
+        self.schedule.note_checkpoint(began.elapsed(), failure.is_some());
+        match (&failure, self.is_checkpoint_failing) {
+            (Some(error), false) if error.kind() != ErrorKind::Interrupted => {
+                self.say(format_args!("warning: {}; carrying on, and trying again later", error.cause()));
+            }
+            (None, true) => self.say(format_args!("the checkpoint was written at generation {}", board.generation())),
+            _ => {}
+        }
+        self.is_checkpoint_failing = failure.is_some();
+        Ok(())
+    }
+
+    async fn save_checkpoint(&mut self, board: &mut impl Savable) -> Result<()> {
+        if let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| self.checkpointed != Some(board.generation())) {
+            board.save(checkpoint).await?;
+            self.checkpointed = Some(board.generation());
+        }
+        Ok(())
+    }
+
+    /// Saves the board of a run that has reached its end, or that `stop` has ended early.
+    ///
+    /// A lost device is returned with nothing said. Replace it, or call [`give_up`](Self::give_up).
+    pub async fn end(&mut self, board: &mut impl Savable, stop: Result<()>) -> Result<()> {
+        let (stop, generation) = (failure_of(stop)?, board.generation());
+        let has_run = generation > self.schedule.first;
+        if let Some(stop) = stop.clone().filter(|stop| !has_run && stop.kind() != ErrorKind::Interrupted) {
+            return Err(stop);
+        }
+        if self.output.is_none() && self.checkpoint.is_none() {
+            if stop.as_ref().is_some_and(|stop| !stop.report.is_closed_pipe) {
+                self.say_stop(generation, "not saved, since there is no -o or --checkpoint");
+            }
+            return stop.map_or(Ok(()), Err);
+        }
+
+        let checkpoint_failure = failure_of(self.save_checkpoint(board).await)?;
+        let mut saved: Vec<Output> = self.checkpoint.iter().filter(|_| checkpoint_failure.is_none()).cloned().collect();
+        // A run that can be resumed from its checkpoint leaves -o for its end. A closed pipe is an end of sorts.
+        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(|error| error.report.is_closed_pipe);
+        let mut output_failure = None;
+        if let Some(output) = self.output.as_ref().filter(|_| wants_output) {
+            output_failure = failure_of(board.save(output).await)?;
+            saved.extend(output_failure.is_none().then(|| output.clone()));
+        }
+
+        let is_safe = saved.iter().any(Output::keeps_everything);
+        let mut troubles: Vec<Error> = stop.into_iter().chain(output_failure).collect();
+        match checkpoint_failure {
+            Some(failure) if is_safe => self.say(format_args!("warning: {}", advice::explained(&failure))),
+            failure => troubles.extend(failure),
+        }
+        // A closed pipe alone is no failure, so any other trouble decides the exit status.
+        troubles.sort_by_key(|error| error.report.is_closed_pipe);
+        let Some((deciding, others)) = troubles.split_first() else { return Ok(()) };
+        let others =
+            others.iter().filter(|other| !other.report.is_closed_pipe && other.kind() != ErrorKind::Interrupted);
+        others.for_each(|other| self.say(format_args!("warning: {}", advice::explained(other))));
+
+        let is_long = board.decide(self.began.elapsed() >= LONG_RUN);
+        let was_only_sampled = deciding.report.is_closed_pipe && !is_long && generation == self.schedule.last;
+        if !is_safe && has_run && !was_only_sampled {
+            saved.extend(self.rescue(board, is_long).await?);
+        }
+        let names: Vec<String> = saved.iter().map(Output::name).collect();
+        if !names.is_empty() {
+            self.say_stop(generation, &format!("saved in {}", names.join(" and ")));
+        } else if has_run && !was_only_sampled {
+            self.say_stop(generation, &format!("the board could not be saved anywhere, {}", self.what_is_left()));
+        }
+        Err(deciding.clone())
+    }
+
+    /// For a run whose board is lost.
+    pub fn give_up(&self, generation: u128, error: Error) -> Error {
+        let generation = generation.max(self.schedule.first);
+        self.say_stop(generation, &format!("the board was lost with its device, {}", self.what_is_left()));
+        error
+    }
+
+    fn what_is_left(&self) -> String {
+        match (&self.checkpoint, self.checkpointed) {
+            (Some(file), Some(generation)) => format!("but generation {generation} is saved in {}", file.name()),
+            (Some(_), None) => "and this run had not yet written its checkpoint".to_owned(),
+            (None, _) => "and there is no --checkpoint".to_owned(),
+        }
+    }
+
+    fn say_stop(&self, generation: u128, fate: &str) {
+        let left = self.schedule.last - generation;
+        self.say(printable(&format!("stopped at generation {generation}, with {left} to go; {fate}")));
+    }
+
+    /// Saves to a new file, in a format that keeps everything, in the first folder that takes it.
+    async fn rescue(&self, board: &mut impl Savable, is_long: bool) -> Result<Option<Output>> {
+        // A very wide tree may not fit in a full budget. The other formats need no memory, but have limits of size.
+        let mut formats = [Format::lossless_for(board.topology()), Format::Rle, Format::Pbm].into_iter().peekable();
+        let wanted = self.checkpoint.iter().chain(&self.output).map(Output::path).find(|path| !files::is_stream(path));
+        let mut places = rescue_places(wanted.unwrap_or(Path::new("teralife-result")), is_long).into_iter().peekable();
+        while let Some(&format) = formats.peek()
+            && board.decide(places.peek().is_some())
+        {
+            let output = Output::spare(unused_name(&places.peek().cloned().unwrap_or_default(), format), format);
+            let Some(failure) = failure_of(board.save(&output).await)? else { return Ok(Some(output)) };
+            self.say(format_args!("warning: {}", failure.cause()));
+            if board.decide(failure.kind() == ErrorKind::Io) {
+                places.next();
+            } else {
+                formats.next();
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Sets apart a lost device, after which nothing can be saved, from the failures that leave the board good.
+fn failure_of(result: Result<()>) -> Result<Option<Error>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Device => Err(error),
+        result => Ok(result.err()),
+    }
+}
+
+/// Beside the file that was wanted, then in the working folder, our data folder and the temporary one.
+fn rescue_places(wanted: &Path, is_long: bool) -> Vec<PathBuf> {
+    let name = PathBuf::from(wanted.file_name().unwrap_or_default());
+    let data = files::data_folder().filter(|folder| is_long && std::fs::create_dir_all(folder).is_ok());
+    let mut places = vec![wanted.to_owned(), name.clone()];
+    places.extend(data.map(|folder| folder.join(&name)));
+    // Others can write in the temporary folder, so the name must not be one that they could guess.
+    places.push(std::env::temp_dir().join(format!("teralife-{:08x}", Soup::fresh_seed() as u32)));
+    places.dedup();
+    places.rotate_right(usize::from(!is_long));
+    places
+}
+
+fn unused_name(stem: &Path, format: Format) -> PathBuf {
+    let numbered = |number: u32| {
+        let mut name = stem.as_os_str().to_owned();
+        name.push(if number == 1 { String::new() } else { format!(".{number}") });
+        name.push(format!(".{}", format.extension()));
+        PathBuf::from(name)
+    };
+    (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}

@@ -1,0 +1,61 @@
+//! A window on a desktop.
+
+use winit::window::{Icon, Window, WindowAttributes};
+
+use crate::{error::Result, platform::Outside};
+
+/// Whether the system itself holds frames to the refresh rate.
+pub const PACES_FRAMES: bool = false;
+/// Whether a wheel's notch comes as a long scroll, like a trackpad's.
+pub const SCROLLS_WHEEL_IN_POINTS: bool = false;
+/// Whether a file can be opened again by its name.
+pub const CAN_REOPEN_FILES: bool = true;
+/// The largest side of the soup that is shown when no board is asked for.
+pub const MOST_FIRST_SIDE: u64 = u64::MAX;
+
+/// A glider, as in `assets/teralife.svg`.
+fn icon() -> Option<Icon> {
+    const SIDE: u32 = 64;
+    let colour = |x: u32, y: u32| {
+        let cell = |at: u32| at.checked_sub(6).filter(|at| at % 18 < 16).map(|at| at / 18);
+        let is_live = matches!(cell(x).zip(cell(y)), Some((1, 0) | (2, 1) | (0..=2, 2)));
+        if is_live { [255; 4] } else { [16, 18, 24, 255] }
+    };
+    Icon::from_rgba((0..SIDE * SIDE).flat_map(|index| colour(index % SIDE, index / SIDE)).collect(), SIDE, SIDE).ok()
+}
+
+pub fn attributes() -> WindowAttributes {
+    let attributes = Window::default_attributes()
+        .with_title("Teralife")
+        .with_window_icon(icon())
+        .with_inner_size(winit::dpi::LogicalSize::new(1200, 760))
+        .with_min_inner_size(winit::dpi::LogicalSize::new(320, 320));
+    // The name by which a desktop matches the window to `teralife.desktop`.
+    #[cfg(target_os = "linux")]
+    let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "teralife", "teralife");
+    attributes
+}
+
+/// Ctrl-C and SIGTERM end the program as a crash would: the autosave stays, to be offered next time.
+pub fn listen(handler: impl Fn(Outside) + Send + 'static) {
+    super::signals::on_stop(move || handler(Outside::Stop)).ok();
+}
+
+/// The address of the page that the program is on. A page has links to share, and cannot quit.
+pub fn page_address() -> Option<String> {
+    None
+}
+
+/// Asks for a text field's new content in the system's own dialog, if the field cannot be typed in.
+pub fn ask_instead_of_typing(_label: &str, _text: &str) -> Option<Option<String>> {
+    None
+}
+
+/// egui's own backend reaches a desktop's clipboard.
+pub fn copy(_: &str) {}
+
+/// Tells a screen reader what the board shows.
+pub fn describe(_: impl FnOnce() -> [String; 2]) {}
+
+/// The command line reports how the window ended.
+pub fn report_end(_: &Result<()>) {}

@@ -1,0 +1,79 @@
+//! A change to the board, as data that can be kept and replayed.
+
+use crate::{
+    board::{Board, Start},
+    error::Result,
+    progress::Progress,
+    rule::Rule,
+    world::{Bitmap, Cells, Edit, Line, Point, Rect, Topology},
+};
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Edit(Edit),
+    /// Draws a line in live cells, or in dead ones.
+    Line(Line, bool),
+    /// Adds live cells.
+    Add(Cells),
+    Rule(Rule),
+    /// Changes the topology, and keeps the cells that fit.
+    Reshape(Topology),
+    /// Replaces everything, the generation included.
+    Start(Box<Start>),
+}
+
+impl Change {
+    /// The cells that it can change, if it changes only cells.
+    pub fn area(&self) -> Option<Rect> {
+        match self {
+            Self::Edit(edit) => Some(edit.area),
+            Self::Line(line, _) => Some(line.bounds()),
+            Self::Add(cells) => cells.bounds(),
+            Self::Rule(_) | Self::Reshape(_) | Self::Start(_) => None,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Add(cells) => cells.bytes(),
+            Self::Start(start) => start.cells.bytes(),
+            _ => 0,
+        }
+    }
+
+    /// On failure the board may be half changed. A GPU may not have finished when this returns.
+    pub async fn apply(&self, board: &mut Board, progress: Progress<'_>) -> Result<()> {
+        match self {
+            Self::Edit(edit) => board.start_edit(edit, progress).await,
+            Self::Line(line, live) => draw(board, *line, *live, progress).await,
+            Self::Add(cells) => board.add(cells, progress).await,
+            Self::Rule(rule) => board.set_rule(*rule).await,
+            Self::Reshape(topology) => {
+                let cells = board.cells(topology.area(), progress).await?;
+                let empty = Start::empty(board.rule(), *topology);
+                board.restart(&Start { cells, generation: board.generation(), ..empty }, progress).await
+            }
+            Self::Start(start) => board.restart(start, progress).await,
+        }
+    }
+}
+
+/// A thin live line goes as a few bitmaps, which costs a GPU less than an edit for each dab.
+async fn draw(board: &mut Board, line: Line, live: bool, progress: Progress<'_>) -> Result<()> {
+    for dabs in line.dabs()?.collect::<Vec<Rect>>().chunks(256) {
+        if !live || line.size > 16 {
+            for &dab in dabs {
+                board.start_edit(&Edit::fill(dab, live), progress).await?;
+            }
+            continue;
+        }
+        let area = dabs[0].union(dabs[dabs.len() - 1]);
+        let mut bitmap = Bitmap::new(area);
+        for &dab in dabs {
+            (dab.y..dab.bottom())
+                .for_each(|y| Edit::fill(dab, true).apply(Point::new(area.x, y), area.width, bitmap.row_mut(y)));
+        }
+        board.start_edit(&Edit::add(bitmap), progress).await?;
+    }
+    Ok(())
+}

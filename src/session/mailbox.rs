@@ -1,0 +1,131 @@
+//! The commands that the worker has not taken yet, and the events that the workbench has not.
+
+use std::{
+    cell::Cell,
+    collections::VecDeque,
+    mem::discriminant,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use web_time::Instant;
+
+use super::protocol::{Command, Event, Seek};
+use crate::{
+    error::{Error, Result},
+    platform::task::Signal,
+};
+
+/// Tells the workbench's side that there are events to receive.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Default)]
+struct Contents {
+    commands: VecDeque<Command>,
+    events: Vec<Event>,
+    posted: u64,
+    /// Commands up to this number stop if they are long.
+    cancelled: u64,
+    has_user_quit: bool,
+}
+
+pub struct Mailbox {
+    contents: Mutex<Contents>,
+    arrival: Signal,
+    waker: Waker,
+}
+
+impl Mailbox {
+    /// As a command's number, it stands for work that only the closing of the mailbox stops.
+    pub const NO_COMMAND: u64 = u64::MAX;
+
+    pub fn new(waker: Waker) -> Self {
+        Self { contents: Mutex::default(), arrival: Signal::default(), waker }
+    }
+
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn post(&self, command: Command) {
+        let mut contents = self.contents();
+        contents.posted += 1;
+        match command {
+            Command::Cancel => contents.cancelled = contents.posted,
+            Command::Quit => contents.has_user_quit = true,
+            _ => {}
+        }
+        contents.commands.push_back(command);
+        self.arrival.raise();
+    }
+
+    /// Stops all work, and ends the worker.
+    pub fn close(&self) {
+        self.contents().cancelled = Self::NO_COMMAND;
+        self.arrival.raise();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.contents().cancelled == Self::NO_COMMAND
+    }
+
+    /// Whether the user chose to leave, as opposed to the window failing.
+    pub fn has_user_quit(&self) -> bool {
+        self.contents().has_user_quit
+    }
+
+    pub fn take_command(&self) -> Option<Command> {
+        self.contents().commands.pop_front()
+    }
+
+    /// Whether the next command goes to a generation, which makes a replay to another one pointless.
+    pub fn is_seek_overtaken(&self) -> bool {
+        let contents = self.contents();
+        let next = contents.commands.iter().find(|command| !matches!(command, Command::Look(_)));
+        matches!(next, Some(Command::Seek(Seek::Generation(_))))
+    }
+
+    /// Returns when a command arrives, or after `limit`.
+    pub async fn wait(&self, limit: Duration) {
+        self.arrival.wait(limit).await;
+    }
+
+    /// Shows the progress of command `number` once it has proved long, and stops it if it is cancelled.
+    pub fn progress(self: &Arc<Self>, label: &'static str, number: u64) -> impl Fn(f64) -> Result<()> + use<> {
+        let (mailbox, next) = (self.clone(), Cell::new(Instant::now() + Duration::from_millis(150)));
+        move |fraction: f64| {
+            if Instant::now() >= next.get() {
+                next.set(Instant::now() + Duration::from_millis(50));
+                mailbox.report(Event::Busy(label.to_owned(), fraction));
+            }
+            if number <= mailbox.contents().cancelled { Err(Error::interrupted()) } else { Ok(()) }
+        }
+    }
+
+    /// A minimised window receives nothing, so events that a newer one outdates must not pile up.
+    pub fn report(&self, event: Event) {
+        let mut contents = self.contents();
+        let events = &mut contents.events;
+        if matches!(event, Event::Status(_) | Event::Busy(..)) {
+            events.retain(|old| !matches!(old, Event::Busy(..)));
+        }
+        // The newer takes the older's place, because the events after a status may depend on it.
+        match (events.iter().position(|old| discriminant(old) == discriminant(&event)), &event) {
+            (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_) | Event::Comparison(_)) => {
+                events[old] = event
+            }
+            (_, Event::Population { .. }) if events.len() >= 4096 => {}
+            _ => events.push(event),
+        }
+        drop(contents);
+        self.wake();
+    }
+
+    pub fn wake(&self) {
+        (self.waker)();
+    }
+
+    pub fn take_events(&self) -> Vec<Event> {
+        std::mem::take(&mut self.contents().events)
+    }
+}

@@ -1,0 +1,85 @@
+//! The side of the interactive program that owns the board.
+//!
+//! It takes the commands of [`protocol`] and answers with its events. Nothing else passes between it and the workbench,
+//! so the two need not share a thread, or a machine.
+
+mod change;
+mod comparison;
+mod document;
+mod fate;
+mod history;
+mod mailbox;
+mod pacer;
+pub mod protocol;
+mod reporter;
+mod share;
+mod speed;
+mod storage;
+mod timeline;
+mod worker;
+
+use std::{path::PathBuf, sync::Arc};
+
+use self::{
+    comparison::Comparison,
+    mailbox::Mailbox,
+    protocol::{Command, Event, Link, Status},
+};
+use crate::{
+    board::Start,
+    engine::{EngineKind, Resources},
+    platform::task::Task,
+};
+
+pub use self::mailbox::Waker;
+
+/// A session in this process: on a thread of its own, or in a browser as a task. Dropping it ends the session.
+pub struct Session {
+    mailbox: Arc<Mailbox>,
+    resources: Resources,
+    worker: Task,
+    comparison: Option<Comparison>,
+}
+
+impl Session {
+    /// Also returns the status to show until the board is ready. Autosaves go in `folder`, and `waker` is called, from
+    /// any thread, whenever there are events to receive.
+    pub fn spawn(
+        resources: Resources,
+        start: Start,
+        engine: EngineKind,
+        folder: Option<PathBuf>,
+        waker: Waker,
+    ) -> (Self, Status) {
+        let (mailbox, status) = (Arc::new(Mailbox::new(waker)), worker::first_status(&start, engine));
+        let (its_mailbox, its_resources) = (mailbox.clone(), resources.clone());
+        let worker = Task::spawn(move || worker::run(its_mailbox, its_resources, start, engine, folder));
+        (Self { mailbox, resources, worker, comparison: None }, status)
+    }
+}
+
+impl Link for Session {
+    fn send(&mut self, command: Command) {
+        // A comparison has boards of its own, so it does not wait for the worker.
+        match command {
+            Command::Compare(rule) => {
+                drop(self.comparison.take());
+                self.comparison = Some(Comparison::begin(self.resources.clone(), rule, self.mailbox.clone()));
+            }
+            Command::StopComparing => self.comparison.iter().for_each(Comparison::stop),
+            _ => {}
+        }
+        self.mailbox.post(command);
+    }
+
+    fn receive(&mut self) -> Vec<Event> {
+        self.mailbox.take_events()
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.mailbox.close();
+        self.worker.join();
+    }
+}

@@ -1,0 +1,231 @@
+//! Everything that passes between a workbench and its session: plain data that serde can turn into bytes and back.
+//!
+//! Commands are numbered from 1 in the order that they are sent, and are carried out in that order. Statuses and frames
+//! say how many have been, which is how the workbench knows what it is still waiting for.
+
+use std::{path::PathBuf, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    analysis::compare::Findings,
+    error::Report,
+    render::Scene,
+    rule::Rule,
+    world::{Bitmap, Cells, Edit, Line, Point, Raster, Rect, Soup, Topology, Transform, View},
+};
+
+pub use super::{fate::Fate, speed::Speed};
+pub use crate::engine::EngineKind;
+
+/// The workbench's end of a connection to a session. Neither call waits.
+pub trait Link {
+    fn send(&mut self, command: Command);
+
+    /// The events since the last call. Of several statuses or frames, it may give only the newest.
+    fn receive(&mut self) -> Vec<Event>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Command {
+    Look(Look),
+    Run(bool),
+    SetSpeed(Speed),
+    Advance(u128),
+    Seek(Seek),
+    /// Stops the long work among the commands before it, without waiting for its turn.
+    Cancel,
+    /// The user has chosen to leave, so the autosave may go when the link closes.
+    Quit,
+
+    /// One step of history, or with `continues` more of the last one.
+    Edit {
+        edits: Vec<Edit>,
+        continues: bool,
+    },
+    /// More of the last step of history. With no state, it draws in the one that the step's first cell was toggled to.
+    Drag(Line, Option<bool>),
+    SetRule(Rule),
+    SetEngine(EngineKind),
+    /// Empties the board, or fills it with a soup, at generation 0.
+    Restart(Option<Soup>),
+    Reshape {
+        topology: Topology,
+        may_cut: bool,
+    },
+
+    SelectAll,
+    Move(Rect, Point),
+    Transform(Rect, Transform),
+    Copy {
+        area: Rect,
+        cuts: bool,
+    },
+    Identify(Option<Rect>),
+
+    /// Takes in hand the pattern that this text spells.
+    Paste(String),
+    /// Takes in hand the built-in pattern of this name.
+    Pick(String),
+    TransformHeld(Transform),
+    /// Adds the pattern in hand to the board, moved by this much.
+    Stamp(Point),
+    DropHeld,
+
+    Open(Source),
+    /// Opens the autosave that the session found, or else deletes it.
+    RestoreAutosave(bool),
+    Save(FileName),
+    SavePicture(FileName, Scene),
+    /// With this many generations from one frame to the next.
+    RecordGif(FileName, Scene, u128),
+    /// Makes a link to the board, on the page at this address.
+    Share(String),
+    Compare(Rule),
+    StopComparing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    Status(Box<Status>),
+    /// Long work is under way until the next status: what it is, and the fraction done.
+    Busy(String, f64),
+    Frame(Frame),
+    Minimap(Frame),
+    Population {
+        generation: u128,
+        population: u128,
+    },
+    Comparison(Standing),
+
+    Notice(String),
+    Failed(Report),
+    CannotStart(Report),
+    /// An earlier session ended with work that was not saved.
+    FoundAutosave,
+    WouldCutOff {
+        topology: Topology,
+        cells: u128,
+    },
+    TooLargeToShare,
+
+    /// Text for the clipboard.
+    Copied(String),
+    Held(Held),
+    Selected(Option<Rect>),
+    /// A new board has arrived, and this is the part worth showing.
+    Loaded(Option<Rect>),
+    /// The command of this number has opened or saved its file.
+    FileUsed(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Seek {
+    Undo,
+    Redo,
+    /// One generation back.
+    Back,
+    /// To the board as it was before it first ran.
+    Reset,
+    Generation(u128),
+}
+
+/// What the session's own machine calls a file. It is bytes, since a name need not be Unicode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileName(pub Vec<u8>);
+
+impl From<PathBuf> for FileName {
+    fn from(path: PathBuf) -> Self {
+        Self(path.into_os_string().into_encoded_bytes())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    File(FileName),
+    /// The name of a built-in pattern.
+    Library(String),
+    /// The name and content of a file that the session cannot reach.
+    Bytes(String, Arc<[u8]>),
+}
+
+/// What the window wants to see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Look {
+    pub view: View,
+    pub minimap: bool,
+    /// The cell whose fate is wanted.
+    pub inspected: Option<Point>,
+}
+
+/// A raster, with what it shows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub raster: Option<Raster>,
+    pub view: View,
+    pub generation: u128,
+    pub commands_done: u64,
+}
+
+/// What there is to show of the pattern in hand. Its cells stay with the session.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Held {
+    pub bounds: Rect,
+    /// A pattern too large for one texture has none.
+    pub picture: Option<Bitmap>,
+    /// The rule that came with the pattern.
+    pub rule: Option<Rule>,
+}
+
+impl Held {
+    pub fn of(cells: &Cells, rule: Option<Rule>) -> Self {
+        let bounds = cells.bounds().unwrap_or_default();
+        Self { bounds, picture: (bounds.width.max(bounds.height) <= 2048).then(|| cells.bitmap(bounds)), rule }
+    }
+
+    /// How far its cells move to be centred on a cell.
+    pub fn offset_to(&self, at: Point) -> Point {
+        at - self.bounds.origin() - Point::new(self.bounds.width as i64 / 2, self.bounds.height as i64 / 2)
+    }
+}
+
+/// How far a comparison of the engines has got.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standing {
+    pub rule: Rule,
+    pub findings: Findings,
+    /// From 0 to 1.
+    pub done: f32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    pub name: Option<String>,
+    pub rule: Rule,
+    pub topology: Topology,
+    pub seed: Option<u64>,
+    pub generation: u128,
+    /// While the board runs, the population and the bounds may be a few frames old.
+    pub population: u128,
+    pub bounds: Option<Rect>,
+    pub inspected: Option<Fate>,
+    /// The engine that the user chose, which may be `Auto`, and the one that holds the cells.
+    pub choice: EngineKind,
+    pub engine: EngineKind,
+    pub device: String,
+    pub is_running: bool,
+    pub generations_a_second: f64,
+    /// Only an engine with a grid has one.
+    pub cells_a_second: Option<f64>,
+    /// Generations in a step, as a power of two.
+    pub step: u8,
+    /// Whether a longer step can make the board run faster.
+    pub gains_from_long_steps: bool,
+    /// The first and last generation that history reaches.
+    pub timeline: (u128, u128),
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub has_unsaved_work: bool,
+    pub history_bytes: u64,
+    pub commands_done: u64,
+}

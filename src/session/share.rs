@@ -1,0 +1,47 @@
+//! Boards as links.
+//!
+//! A link's query has the command line's options. Its fragment, `#cells=…`, may carry a whole pattern file, gzipped and
+//! in URL-safe base64. People keep links, so neither may change.
+
+use super::timeline::Timeline;
+use crate::{
+    board::Board,
+    error::Result,
+    format::Format,
+    platform::gzip,
+    progress::Progress,
+    world::{Detail, Edges, Rect},
+};
+
+/// Longer links are cut by some chat and mail programs.
+const MAX_LINK: usize = 8000;
+
+/// The format in which the board is likeliest to pack into `limit` characters. `None` if it surely will not.
+pub async fn compact_format(board: &mut Board, limit: usize) -> Result<Option<Format>> {
+    let population = board.census(Detail::Counts).await?.population;
+    Ok(match board.topology().area().map(Rect::cells) {
+        _ if board.engine().maker().keeps_tree() => Some(Format::Macrocell),
+        Some(cells) if cells <= 16 * limit as u128 && population > cells / 16 => Some(Format::Pbm),
+        _ => (population <= 2 * limit as u128).then_some(Format::Rle),
+    })
+}
+
+/// A link to the board on `page`, unless it would be too long. A soup that has only run needs just its seed.
+pub async fn link(timeline: &mut Timeline, page: &str, progress: Progress<'_>) -> Result<Option<String>> {
+    let (page, start) = (page.split(['?', '#']).next().unwrap_or_default(), timeline.start());
+    let Some(soup) = start.soup.filter(|_| timeline.has_only_run() && start.cells.bounds().is_none()) else {
+        let (notes, mut file) = (timeline.notes(), Vec::new());
+        let Some(format) = compact_format(&mut timeline.board, MAX_LINK).await? else { return Ok(None) };
+        timeline.board.write(format, &notes, &mut file, progress).await?;
+        let cells = gzip::packed(&file)?;
+        return Ok((cells.len() <= MAX_LINK).then(|| format!("{page}#cells={cells}")));
+    };
+    let size = start.topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
+    let (mut query, generation) = (form_urlencoded::Serializer::new(String::new()), timeline.board.generation());
+    query.append_pair("size", &size);
+    query.extend_pairs((start.topology.edges() == Some(Edges::Dead)).then_some(("edges", "dead")));
+    query.append_pair("rule", &start.rule.to_string()).append_pair("soup", &soup.density.fraction().to_string());
+    query.append_pair("seed", &soup.seed.to_string());
+    query.extend_pairs((generation > 0).then(|| ("g", generation.to_string())));
+    Ok(Some(format!("{page}?{}", query.finish())))
+}

@@ -1,0 +1,296 @@
+//! A board together with its history, kept in step.
+
+use web_time::Instant;
+
+use super::{
+    change::Change,
+    history::{Entry, History, Moment},
+    protocol::Seek,
+};
+use crate::{
+    board::{Board, Start},
+    engine::{EngineKind, Later, Resources},
+    error::{ErrorKind, Result},
+    format::Notes,
+    memory::Lease,
+    progress::{Progress, UNWATCHED},
+    world::{Bitmap, Cells, Edit, Rect, SpanSink, Spans},
+};
+
+/// A change keeps the cells that it covers if their bitmap has at most this many words, as 2048×2048 cells do.
+const SMALL_CHANGE: u128 = 1 << 16;
+
+pub struct Timeline {
+    pub board: Board,
+    history: History,
+    /// The memory of the journal's entries. The cells in history hold their own leases.
+    journal: Lease,
+    now: Moment,
+    /// The cells that the last change covered, while they are on their way from the engine.
+    covered: Option<Later<Bitmap>>,
+    /// Whether the first cell of the last step of history was live before that step.
+    began_on_live_cell: bool,
+    /// Set while a failure would leave the board different from `now`.
+    is_damaged: bool,
+    /// The seconds spent stepping and editing.
+    work: f64,
+    /// What `work` was at the last moment that can be restored without a replay.
+    checkpointed_work: f64,
+    /// The seconds that the last checkpoint took.
+    checkpoint_cost: f64,
+}
+
+impl Timeline {
+    pub async fn new(resources: &Resources, engine: EngineKind, start: Start, progress: Progress<'_>) -> Result<Self> {
+        let (board, now) =
+            (start.build(resources, engine, progress).await?, Moment { entries: 1, generation: start.generation });
+        Ok(Self {
+            journal: board.memory().lease(),
+            board,
+            history: History::new(start),
+            now,
+            covered: None,
+            began_on_live_cell: false,
+            is_damaged: false,
+            work: 0.0,
+            checkpointed_work: 0.0,
+            checkpoint_cost: 0.0,
+        })
+    }
+
+    /// What the board was last started from.
+    pub fn start(&self) -> &Start {
+        self.history.start_of(self.now).1
+    }
+
+    pub fn notes(&self) -> Notes {
+        self.start().notes.clone()
+    }
+
+    /// The first and last generation that history reaches.
+    pub fn span(&self) -> (u128, u128) {
+        self.history.timeline(self.now)
+    }
+
+    pub fn can(&self, seek: Seek) -> bool {
+        self.history.target(self.now, seek).is_some()
+    }
+
+    /// Whether nothing but running has happened since the last start.
+
+    pub fn has_only_run(&self) -> bool {
+        self.history.start_of(self.now).0 + 1 == self.now.entries
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.history.entries().iter().any(|entry| !matches!(entry.change, Change::Start(_)))
+    }
+
+    pub fn history_bytes(&self) -> u64 {
+        self.history.bytes()
+    }
+
+    pub fn work(&self) -> f64 {
+        self.work
+    }
+
+    /// History gets half of what the board leaves, up to 1 GiB.
+    fn history_budget(&self) -> u64 {
+        ((self.board.memory().free() + self.history.bytes()) / 2).min(1 << 30)
+    }
+
+    /// Gives back the memory that only saves time, and says whether there was any.
+    pub fn free_caches(&mut self) -> bool {
+        let free = self.board.memory().free();
+        self.drop_checkpoints();
+        self.board.free_caches();
+        self.board.memory().free() > free
+    }
+
+    fn drop_checkpoints(&mut self) -> bool {
+        let bytes = self.history.bytes();
+        self.history.drop_checkpoints();
+        self.history.bytes() < bytes
+    }
+
+    /// Steps for a short while, and returns the generations finished.
+    pub async fn advance(&mut self, generations: u128) -> Result<u128> {
+        self.collect_covered().await?;
+        let began = Instant::now();
+        let result = self.board.advance(generations, self.board.resources().step_time()).await;
+        self.work += began.elapsed().as_secs_f64();
+        let done = self.board.generation() - self.now.generation;
+        self.now.generation += done;
+        self.history.ran_to(self.now);
+        match result {
+            Err(error) if error.kind() == ErrorKind::Memory && self.drop_checkpoints() => return Ok(done),
+            result => result?,
+        };
+        if done > 0 {
+            self.keep_history().await?;
+        }
+        Ok(done)
+    }
+
+    /// Makes one step of history, or with `continues` adds to the last. On failure, call [`repair`](Self::repair).
+    ///
+    /// A single change is only started on a GPU. It is waited for along with the next raster.
+    pub async fn apply(&mut self, changes: Vec<Change>, continues: bool, progress: Progress<'_>) -> Result<()> {
+        self.collect_covered().await?;
+        let (began, mut entries, mut covered) = (Instant::now(), Vec::<Entry>::new(), None);
+        for change in changes {
+            if let Some((last, later)) = entries.last_mut().zip(covered.take()) {
+                last.before = self.receive(later, last.continues).await?;
+            }
+            let is_small = |area: &Rect| Rect { width: area.width.div_ceil(64), ..*area }.cells() <= SMALL_CHANGE;
+            if let Some(area) = change.area().filter(is_small) {
+                covered = Some(self.board.read_later(area).await?);
+            }
+            let (generation, revision) = (self.board.generation(), self.board.revision());
+            let result = change.apply(&mut self.board, progress).await;
+            self.is_damaged |= self.board.revision() != revision;
+            result?;
+            entries.push(Entry { generation, change, continues: continues || !entries.is_empty(), before: None });
+        }
+        self.history.branch(self.now);
+        entries.into_iter().for_each(|entry| self.now = self.history.push(entry));
+        (self.covered, self.is_damaged, self.work) = (covered, false, self.work + began.elapsed().as_secs_f64());
+        self.keep_history().await
+    }
+
+    /// Puts the cells that the last change covered into history. It waits only if the board has not been read since.
+    pub async fn collect_covered(&mut self) -> Result<()> {
+        let Some(later) = self.covered.take() else { return Ok(()) };
+        let continues = self.history.entries().last().is_some_and(|last| last.continues);
+        if let Some((area, cells)) = self.receive(later, continues).await? {
+            self.history.set_last_before(area, cells);
+        }
+        self.keep_history().await
+    }
+
+    /// `None` if the budget has no room for the cells. Undo then replays instead.
+    async fn receive(&mut self, covered: Later<Bitmap>, continues: bool) -> Result<Option<(Rect, Cells)>> {
+        self.board.finish().await?;
+        let (bitmap, mut spans) = (covered.await?, Spans::new(self.board.memory()));
+        if !continues {
+            self.began_on_live_cell = bitmap.get(bitmap.area().origin());
+        }
+        Ok(bitmap.spans().try_for_each(|span| spans.push(span)).ok().map(|()| (bitmap.area(), spans.into())))
+    }
+
+    /// The state that the first cell of the last step of history was toggled to.
+    pub async fn toggled_state(&mut self) -> Result<bool> {
+        self.collect_covered().await.map(|()| !self.began_on_live_cell)
+    }
+
+    /// Takes a checkpoint once replaying would cost much more than that does, and keeps history to its budget.
+    async fn keep_history(&mut self) -> Result<()> {
+        /// A low guess, until one has been timed.
+        const BYTES_A_SECOND: f64 = 500e6;
+        let (budget, bytes) = (self.history_budget(), self.board.dense_cells().unwrap_or(0) / 8);
+        let cost = self.checkpoint_cost.max(bytes as f64 / BYTES_A_SECOND);
+        let is_due = self.work - self.checkpointed_work > (20.0 * cost).max(0.2);
+        if (is_due || self.history.is_overgrown(budget)) && bytes <= (budget / 2).into() {
+            let began = Instant::now();
+            self.now = self.history.trim(self.now, budget - bytes as u64);
+            match self.board.cells(None, UNWATCHED).await {
+                Ok(cells) => {
+                    let (rule, topology, generation) = (self.board.rule(), self.board.topology(), self.now.generation);
+                    let start = Start { cells, generation, notes: self.notes(), ..Start::empty(rule, topology) };
+                    self.history.add_checkpoint(self.now, start, self.work);
+                }
+                Err(error) if error.kind() == ErrorKind::Device => return Err(error),
+                Err(_) => {}
+            }
+            (self.checkpointed_work, self.checkpoint_cost) = (self.work, began.elapsed().as_secs_f64());
+        }
+        self.now = self.history.trim(self.now, budget);
+        self.journal.settle(self.history.entries().len() as u64 * Entry::BYTES);
+        Ok(())
+    }
+
+    /// If `progress` cancels it, the board stays at the moment that the replay had reached.
+    pub async fn seek(&mut self, seek: Seek, progress: Progress<'_>) -> Result<()> {
+        self.collect_covered().await?;
+        let Some(target) = self.history.target(self.now, seek) else { return Ok(()) };
+        while self.now.entries > target.entries && self.revert_last_edit(target).await? {}
+        if target < self.now || self.history.base(target).0 > self.now {
+            self.restore(target, progress).await?;
+        }
+        self.replay(target, progress).await
+    }
+
+    /// Puts back the cells that the last change covered, if that is a step towards `target`.
+    async fn revert_last_edit(&mut self, target: Moment) -> Result<bool> {
+        let entry = &self.history.entries()[self.now.entries - 1];
+        let is_at_hand = entry.generation == self.now.generation && entry.generation == target.generation;
+        let Some((area, cells)) = entry.before.as_ref().filter(|_| is_at_hand) else { return Ok(false) };
+        self.is_damaged = true;
+        self.board.edit(&Edit::fill(*area, false), UNWATCHED).await?;
+        self.board.add(cells, UNWATCHED).await?;
+        (self.now.entries, self.is_damaged) = (self.now.entries - 1, false);
+        Ok(true)
+    }
+
+    /// Goes to the last start or checkpoint before `target`. It cannot be cancelled, since half a board is of no use.
+    async fn restore(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
+        let ((base, start), revision) = (self.history.base(target), self.board.revision());
+        let result = self.board.restart(start, &|_| progress(0.0).or(Ok(()))).await;
+        self.is_damaged |= self.board.revision() != revision;
+        result?;
+        (self.now, self.is_damaged, self.checkpointed_work) = (base, false, self.work);
+        Ok(())
+    }
+
+    async fn replay(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
+        let first = self.now.generation;
+        // Checkpoints taken on the way may drop old entries, so the target is held as a distance.
+        let mut entries_left = target.entries - self.now.entries;
+        loop {
+            let next = self.history.entries().get(self.now.entries).filter(|_| entries_left > 0);
+            let stop = next.map_or(target.generation, |entry| entry.generation);
+            if self.now.generation < stop {
+                let all = target.generation.abs_diff(first).max(1);
+                progress(self.now.generation.saturating_sub(first) as f64 / all as f64)?;
+                self.advance(stop - self.now.generation).await?;
+            } else if let Some(entry) = next {
+                self.is_damaged = true;
+                entry.change.apply(&mut self.board, UNWATCHED).await?;
+                self.now = Moment { entries: self.now.entries + 1, generation: entry.generation_after() };
+                (self.is_damaged, entries_left) = (false, entries_left - 1);
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Rebuilds the present moment if a failure has damaged the board.
+    pub async fn repair(&mut self, progress: Progress<'_>) -> Result<()> {
+        if self.is_damaged { self.rebuild(progress).await } else { Ok(()) }
+    }
+
+    /// Rebuilds the present moment on a new engine, for when the old one's device has gone.
+    pub async fn move_to_new_engine(&mut self, engine: EngineKind, progress: Progress<'_>) -> Result<()> {
+        self.board.discard(engine).await?;
+        (self.covered, self.is_damaged) = (None, true);
+        self.rebuild(progress).await
+    }
+
+    async fn rebuild(&mut self, progress: Progress<'_>) -> Result<()> {
+        let (target, from_end) = (self.now, self.history.entries().len() - self.now.entries);
+        let mut result = self.restore(target, progress).await;
+        if result.is_ok() {
+            result = self.replay(target, progress).await;
+        }
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device) {
+            // The next attempt still has the same moment to reach.
+            (self.now, self.is_damaged) = (Moment { entries: self.history.entries().len() - from_end, ..target }, true);
+        }
+        result
+    }
+
+    /// Whether the board is known to be the present moment. One that is not must never be shown or saved.
+    pub fn is_whole(&self) -> bool {
+        !self.is_damaged
+    }
+}

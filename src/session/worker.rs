@@ -1,0 +1,300 @@
+//! The task that owns the board: it takes commands in order, runs the board between them, and survives failures.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use web_time::Instant;
+
+use super::{
+    change::Change,
+    document::Document,
+    mailbox::Mailbox,
+    pacer::Pacer,
+    protocol::{Command, Event, Seek, Status},
+    speed::Speed,
+    storage,
+    timeline::Timeline,
+};
+use crate::{
+    board::Start,
+    engine::{EngineKind, Resources},
+    error::{Error, ErrorKind, Result},
+    format::Pattern,
+    platform::{autosave::Autosave, task},
+    rule::Rule,
+};
+
+struct Worker {
+    document: Document,
+    mailbox: Arc<Mailbox>,
+    pacer: Pacer,
+    is_running: bool,
+    /// The commands whose results have all been reported.
+    commands_done: u64,
+    /// When the GPU was lost, within the last minute.
+    device_losses: Vec<Instant>,
+}
+
+/// What can be said of a board before it is made.
+pub fn first_status(start: &Start, engine: EngineKind) -> Status {
+    let Start { rule, topology, generation, .. } = *start;
+    let (name, seed) = (start.notes.name().map(str::to_owned), start.soup.map(|soup| soup.seed));
+    let timeline = (generation, generation);
+    Status { name, rule, topology, seed, generation, choice: engine, engine, timeline, ..Status::default() }
+}
+
+/// Makes the board, and serves it until the mailbox is closed.
+pub async fn run(
+    mailbox: Arc<Mailbox>,
+    resources: Resources,
+    start: Start,
+    engine: EngineKind,
+    folder: Option<PathBuf>,
+) {
+    let autosave = Autosave::new(folder);
+    autosave.orphan().inspect(|_| mailbox.report(Event::FoundAutosave));
+    start.warnings.iter().for_each(|warning| mailbox.report(Event::Notice(warning.clone())));
+    let progress = mailbox.progress("Starting", Mailbox::NO_COMMAND);
+    let mut document = match Timeline::new(&resources, engine, start, &progress).await {
+        Ok(timeline) => Document::new(timeline, mailbox.clone(), autosave),
+        Err(error) => return mailbox.report(Event::CannotStart(*error.report)),
+    };
+    document.show_start();
+    let pacer = Pacer::new(Speed::DEFAULT);
+    Worker { document, mailbox, pacer, is_running: false, commands_done: 0, device_losses: Vec::new() }.serve().await;
+}
+
+impl Worker {
+    async fn serve(mut self) {
+        self.report_status();
+        while !self.mailbox.is_closed() {
+            match self.turn().await {
+                Ok(Some(rest)) => self.mailbox.wait(rest).await,
+                Ok(None) => task::take_turns().await,
+                Err(error) => {
+                    self.is_running &= error.kind() == ErrorKind::Device;
+                    self.recover(error).await;
+                    self.report_status();
+                }
+            }
+        }
+        if self.mailbox.has_user_quit() {
+            self.document.autosave.discard();
+        }
+    }
+
+    /// Also asks the workbench to show a board that is new, which it can do only once it has the status.
+    fn report_status(&mut self) {
+        let (Document { timeline, reporter, .. }, document) = (&self.document, &self.document);
+        let (board, rate) = (&timeline.board, if self.is_running { self.pacer.rate() } else { 0.0 });
+        let tree = EngineKind::tree_for(Rule::LIFE, board.topology());
+        self.mailbox.report(Event::Status(Box::new(Status {
+            rule: board.rule(),
+            topology: board.topology(),
+            generation: board.generation(),
+            population: reporter.counts.population,
+            bounds: reporter.counts.bounds,
+            inspected: reporter.fate,
+            engine: board.engine(),
+            device: board.device(),
+            is_running: self.is_running,
+            generations_a_second: rate,
+            cells_a_second: board.dense_cells().map(|cells| cells as f64 * rate),
+            step: self.pacer.step(),
+            gains_from_long_steps: tree.is_some_and(|tree| [EngineKind::Auto, tree].contains(&board.choice())),
+            timeline: timeline.span(),
+            can_undo: timeline.can(Seek::Undo),
+            can_redo: timeline.can(Seek::Redo),
+            has_unsaved_work: document.has_unsaved_work() || document.has_cleared_work,
+            history_bytes: timeline.history_bytes(),
+            commands_done: self.commands_done,
+            ..first_status(timeline.start(), board.choice())
+        })));
+        self.document.to_show.take().into_iter().for_each(|area| self.mailbox.report(Event::Loaded(area)));
+    }
+
+    /// One round of commands, stepping and reporting. Returns how long there is nothing to do, if that is so.
+    async fn turn(&mut self) -> Result<Option<Duration>> {
+        const IDLE: Duration = Duration::from_secs(3600);
+        let (began, mut is_caught_up) = (Instant::now(), false);
+        // A flood of commands must not keep the picture from being refreshed.
+        while !is_caught_up && began.elapsed() < Duration::from_millis(30) {
+            match self.mailbox.take_command() {
+                Some(command) => self.take(command).await,
+                None => is_caught_up = true,
+            }
+        }
+        let Document { timeline, reporter, command, .. } = &mut self.document;
+        if !timeline.is_whole() {
+            return Ok(Some(IDLE));
+        }
+        let mut has_news =
+            reporter.refresh_raster(&mut timeline.board, self.is_running, *command, &self.mailbox).await?;
+        timeline.collect_covered().await?;
+        if is_caught_up {
+            has_news |= reporter.refresh_census(&mut timeline.board, self.is_running, &self.mailbox).await?;
+            has_news |= std::mem::replace(&mut self.commands_done, *command) != *command;
+        }
+        if has_news {
+            self.report_status();
+        }
+        if is_caught_up && self.until_autosave() == Some(Duration::ZERO) {
+            let result = self.document.autosave().await;
+            self.report_status();
+            match result {
+                Err(error) if matches!(error.kind(), ErrorKind::Io | ErrorKind::Memory) => {
+                    self.complain(error.within("autosave"))
+                }
+                result => result?,
+            }
+        }
+        let until_step = match self.is_running.then(|| self.pacer.next()) {
+            Some(Ok(generations)) => {
+                let done = self.document.timeline.advance(generations).await?;
+                self.pacer.count(done);
+                if done > 0 {
+                    self.document.note_change(false);
+                }
+                return Ok(None);
+            }
+            waiting => waiting.and_then(Result::err),
+        };
+        let rests = [until_step, self.until_autosave(), self.document.reporter.wait(self.is_running)];
+        Ok(is_caught_up.then(|| rests.into_iter().flatten().min().unwrap_or(IDLE)))
+    }
+
+    fn until_autosave(&self) -> Option<Duration> {
+        self.document.autosave.wait().filter(|_| self.document.has_unsaved_work())
+    }
+
+    fn complain(&self, error: Error) {
+        self.mailbox.report(Event::Failed(*error.report));
+    }
+
+    /// A command is tried once more after a lost device, or once memory has been freed, unless it may have got part of
+    /// the way, as steps and seeks may.
+    async fn take(&mut self, command: Command) {
+        self.document.command += 1;
+        let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::RecordGif(..));
+        let choice = self.document.timeline.board.choice();
+        for may_repeat in [may_repeat, false] {
+            let Err(error) = self.carry_out(command.clone()).await else { break };
+            let timeline = &mut self.document.timeline;
+            if may_repeat && error.kind() == ErrorKind::Memory && timeline.is_whole() && timeline.free_caches() {
+                continue;
+            }
+            let is_device_lost = self.is_device_lost(&error);
+            self.recover(error).await;
+            if !(is_device_lost && may_repeat) {
+                break;
+            }
+        }
+        let board = &self.document.timeline.board;
+        if let Err(refusal) = choice.maker().check(board.rule(), board.topology()) {
+            self.document.tell(format!("{}, so the engine is now {}.", refusal.cause(), board.choice()));
+        }
+        if self.document.to_show.is_some() {
+            self.report_status();
+        }
+    }
+
+    async fn carry_out(&mut self, command: Command) -> Result<()> {
+        let document = &mut self.document;
+        match command {
+            // These took effect as they arrived.
+            Command::Cancel | Command::Quit | Command::Compare(_) | Command::StopComparing => {}
+            Command::Look(look) => document.reporter.look(look),
+            Command::SetSpeed(speed) => self.pacer = Pacer::new(speed),
+            Command::Run(is_running) => {
+                self.pacer.restart();
+                self.is_running = is_running;
+            }
+            Command::Pick(name) => document.hold(storage::built_in(&name)?),
+            Command::DropHeld => document.hold(Pattern::default()),
+            Command::Restart(soup) => document.restart(soup).await?,
+            Command::Open(source) => document.open(source).await?,
+            Command::RestoreAutosave(is_wanted) => document.restore(is_wanted).await?,
+
+            // The rest need the board that is there.
+            _ if !document.timeline.is_whole() => {
+                return Err(Error::input("the board could not be rebuilt").advise("open or clear a board"));
+            }
+            Command::Advance(generations) => document.advance(generations, &document.progress("Stepping")).await?,
+            Command::Seek(seek) => document.seek(seek).await?,
+            Command::Edit { edits, continues } => {
+                document.apply(edits.into_iter().map(Change::Edit).collect(), continues).await?
+            }
+            Command::Drag(line, state) => {
+                let toggled = document.timeline.toggled_state().await?;
+                document.apply(vec![Change::Line(line, state.unwrap_or(toggled))], true).await?;
+            }
+            Command::SetRule(rule) => document.apply(vec![Change::Rule(rule)], false).await?,
+            Command::SetEngine(engine) => {
+                let progress = document.progress("Changing engine");
+                document.timeline.board.switch_engine(engine, &progress).await?;
+                document.note_change(true);
+            }
+            Command::Reshape { topology, may_cut } => document.reshape(topology, may_cut).await?,
+            Command::SelectAll => document.select_all().await?,
+            Command::Move(area, by) => document.move_area(area, by).await?,
+            Command::Transform(area, transform) => document.transform_area(area, transform).await?,
+            Command::Copy { area, cuts } => document.copy(area, cuts).await?,
+            Command::Identify(area) => document.identify(area).await?,
+            Command::Paste(text) => document.paste(&text)?,
+            Command::TransformHeld(transform) => document.transform_held(transform)?,
+            Command::Stamp(offset) => document.stamp(offset).await?,
+            Command::Save(name) => document.save(&name).await?,
+            Command::SavePicture(name, scene) => document.save_picture(&name, scene).await?,
+            Command::RecordGif(name, scene, stride) => document.record(&name, scene, stride).await?,
+            Command::Share(page) => document.share(&page).await?,
+        }
+        Ok(())
+    }
+
+    fn is_device_lost(&self, error: &Error) -> bool {
+        error.kind() == ErrorKind::Device && self.document.timeline.board.engine() == EngineKind::Gpu
+    }
+
+    /// Gets the board back to a moment of its history.
+    async fn recover(&mut self, mut error: Error) {
+        let progress = self.mailbox.progress("Recovering", Mailbox::NO_COMMAND);
+        if !self.is_device_lost(&error) {
+            if error.kind() != ErrorKind::Interrupted {
+                self.complain(error);
+            }
+            match self.document.timeline.repair(&progress).await {
+                Ok(()) => return self.document.note_change(true),
+                Err(next) => error = next,
+            }
+        }
+        let mut engine = self.document.timeline.board.choice();
+        while error.kind() == ErrorKind::Device && engine != EngineKind::Cpu {
+            log::warn!("{}", error.cause());
+            if !self.await_new_device().await {
+                engine = EngineKind::Cpu;
+            }
+            let Err(next) = self.document.timeline.move_to_new_engine(engine, &progress).await else {
+                let device = self.document.timeline.board.device();
+                self.document.tell(format!("The GPU failed. The board was rebuilt from its history, on {device}."));
+                return self.document.note_change(true);
+            };
+            error = next;
+        }
+        self.is_running = false;
+        self.complain(error.within("the board could not be rebuilt"));
+    }
+
+    /// The window owns the device, and replaces it when it fails. False if no new one comes, or the GPU keeps failing.
+    async fn await_new_device(&mut self) -> bool {
+        self.device_losses.retain(|loss| loss.elapsed() < Duration::from_secs(60));
+        self.device_losses.push(Instant::now());
+        let deadline = Instant::now() + Duration::from_secs(5);
+        while self.device_losses.len() <= 2 && Instant::now() < deadline && !self.mailbox.is_closed() {
+            if self.document.timeline.board.resources().open_gpu().is_some_and(|gpu| gpu.check().is_ok()) {
+                return true;
+            }
+            self.mailbox.wake();
+            self.mailbox.wait(Duration::from_millis(20)).await;
+        }
+        false
+    }
+}

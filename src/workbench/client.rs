@@ -1,0 +1,95 @@
+//! The workbench's end of the link: what it has asked for, and the latest that it has heard.
+
+use std::sync::Arc;
+
+use crate::session::protocol::{Command, Event, FileName, Frame, Link, Source, Standing, Status};
+
+/// The newest of each thing that the session has said about the board.
+#[derive(Default)]
+pub struct Latest {
+    pub status: Status,
+    /// Long work under way, and the fraction done.
+    pub busy: Option<(String, f64)>,
+    pub frame: Option<Arc<Frame>>,
+    pub minimap: Option<Arc<Frame>>,
+    /// Population by generation, oldest first.
+    pub populations: Vec<(u128, u128)>,
+    pub comparison: Option<Standing>,
+}
+
+pub struct Client {
+    link: Box<dyn Link>,
+    latest: Latest,
+    /// The number of the last command sent.
+    sent: u64,
+    /// The number of the last command whose answer later actions depend on.
+    awaited: u64,
+    /// The files that commands under way will open or save, by the command's number.
+    files: Vec<(u64, FileName)>,
+}
+
+impl Client {
+    pub fn new(link: Box<dyn Link>, status: Status) -> Self {
+        let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
+        Self { link, latest, sent: 0, awaited: 0, files: Vec::new() }
+    }
+
+    pub fn latest(&self) -> &Latest {
+        &self.latest
+    }
+
+    /// Returns the command's number.
+    pub fn send(&mut self, command: Command) -> u64 {
+        self.sent += 1;
+        if let Command::Open(Source::File(name)) | Command::Save(name) = &command {
+            self.files.retain(|(number, _)| *number > self.latest.status.commands_done);
+            self.files.push((self.sent, name.clone()));
+        }
+        self.link.send(command);
+        self.sent
+    }
+
+    /// Sends a command whose answer the next action may depend on.
+    pub fn send_and_await(&mut self, command: Command) {
+        self.awaited = self.send(command);
+    }
+
+    pub fn is_awaiting(&self) -> bool {
+        self.latest.status.commands_done < self.awaited
+    }
+
+    /// Whether the session has dealt with every command, and shown the result.
+    pub fn is_caught_up(&self) -> bool {
+        self.latest.status.commands_done == self.sent
+    }
+
+    /// The file that a command named. The session cannot make this give any other.
+    pub fn file_of(&self, command: u64) -> Option<&FileName> {
+        self.files.iter().find(|(number, _)| *number == command).map(|(_, name)| name)
+    }
+
+    /// Takes in the events that say how the board is, and returns the others.
+    pub fn receive(&mut self) -> Vec<Event> {
+        let (latest, mut others) = (&mut self.latest, Vec::new());
+        for event in self.link.receive() {
+            match event {
+                Event::Status(status) => (latest.status, latest.busy) = (*status, None),
+                Event::Busy(label, fraction) => latest.busy = Some((label, fraction)),
+                Event::Frame(frame) => latest.frame = Some(Arc::new(frame)),
+                Event::Minimap(frame) => latest.minimap = Some(Arc::new(frame)),
+                Event::Comparison(standing) => latest.comparison = Some(standing),
+                Event::Population { generation, population } => {
+                    let graph = &mut latest.populations;
+                    graph.truncate(graph.partition_point(|&(earlier, _)| earlier < generation));
+                    if graph.len() >= 2048 {
+                        // Halving keeps the whole run in the graph.
+                        *graph = graph.iter().copied().step_by(2).collect();
+                    }
+                    graph.push((generation, population));
+                }
+                other => others.push(other),
+            }
+        }
+        others
+    }
+}

@@ -12,7 +12,7 @@ pub struct Bitmap {
 }
 
 impl Bitmap {
-    /// All dead. The caller keeps the area small, by going in strips or by checking the budget.
+    /// Every cell is dead. The caller keeps the area small, by using [`Rect::strips`] or by checking the budget.
     pub fn new(area: Rect) -> Self {
         Self { area, words: vec![0; (area.width.div_ceil(64) * area.height) as usize] }
     }
@@ -42,8 +42,8 @@ impl Bitmap {
     }
 
     pub fn rows(&self, rows: std::ops::Range<i64>) -> &[u64] {
-        &self.words
-            [(rows.start - self.area.y) as usize * self.stride()..(rows.end - self.area.y) as usize * self.stride()]
+        let start_of = |y: i64| (y - self.area.y) as usize * self.stride();
+        &self.words[start_of(rows.start)..start_of(rows.end)]
     }
 
     pub fn row_mut(&mut self, y: i64) -> &mut [u64] {
@@ -82,8 +82,8 @@ impl Bitmap {
     /// The first cell, in reading order, that differs from a bitmap of the same area.
     pub fn first_difference(&self, other: &Self) -> Option<Point> {
         let index = self.words.iter().zip(&other.words).position(|(a, b)| a != b)?;
-        let x =
-            (index % self.stride()) as i64 * 64 + i64::from((self.words[index] ^ other.words[index]).trailing_zeros());
+        let bit = (self.words[index] ^ other.words[index]).trailing_zeros();
+        let x = (index % self.stride()) as i64 * 64 + i64::from(bit);
         Some(self.area.origin() + Point::new(x, (index / self.stride()) as i64))
     }
 }

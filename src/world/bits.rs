@@ -29,7 +29,7 @@ pub fn update(row: &mut [u64], cells: Range<i64>, mut paint: impl FnMut(i64, u64
     }
 }
 
-/// From the first live cell to just past the last.
+/// The columns from the first live cell to just past the last.
 pub fn extent(row: &[u64]) -> Option<Range<i64>> {
     let (first, last) = (row.iter().position(|&w| w != 0)?, row.iter().rposition(|&w| w != 0)?);
     let start = first as i64 * 64 + i64::from(row[first].trailing_zeros());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder, spans::Watched};
+use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder};
 use crate::{
     error::Result,
     memory::{Lease, Ledger},
@@ -15,7 +15,7 @@ enum Store {
     Tree(Arc<Tree>),
 }
 
-/// Immutable, so it is cheap to clone and to move.
+/// The storage is immutable and shared, so cloning and moving are cheap.
 #[derive(Clone, Debug)]
 pub struct Cells {
     store: Arc<Store>,
@@ -49,7 +49,7 @@ impl Cells {
             .moved(corner)
     }
 
-    /// With the top-left cell of its root, if the cells are kept as a tree.
+    /// The tree and its root's top-left cell, if the cells are stored as a tree.
     pub(super) fn as_tree(&self) -> Option<(&Arc<Tree>, Point)> {
         if let Store::Tree(tree) = &*self.store { Some((tree, self.offset)) } else { None }
     }
@@ -83,47 +83,51 @@ impl Cells {
     pub fn bitmap(&self, area: Rect) -> Bitmap {
         let mut bitmap = Bitmap::new(area);
         match &*self.store {
-            Store::Spans(spans) => spans.draw(self.offset, &mut bitmap),
-            Store::Tree(tree) => tree.draw(self.offset, &mut bitmap),
+            Store::Spans(spans) => {
+                let rows = spans.rows(area.y - self.offset.y..area.bottom() - self.offset.y);
+                rows.for_each(|span| bitmap.add(Span { start: span.start + self.offset, ..span }));
+            }
+            Store::Tree(tree) => tree.draw(tree.root(), self.offset, &mut bitmap),
         }
         bitmap
     }
 
     /// Sends every live cell. A tree may hold too many: check the population first.
     pub fn send(&self, sink: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
-        let sink = &mut Watched { sink, area: self.bounds().unwrap_or_default(), ticker: Ticker::new(progress) };
+        let (area, mut ticker) = (self.bounds().unwrap_or_default(), Ticker::new(progress));
+        let mut push = |span: Span<'_>| {
+            ticker.tick(|| area.fraction_through(Rect::cell(span.start)))?;
+            sink.push(span)
+        };
         match &*self.store {
             Store::Spans(spans) => {
-                spans.iter().try_for_each(|span| sink.push(Span { start: span.start + self.offset, ..span }))
+                spans.iter().try_for_each(|span| push(Span { start: span.start + self.offset, ..span }))
             }
-            Store::Tree(tree) => tree.send(self.offset, sink),
+            Store::Tree(tree) => tree.send(self.offset, &mut push),
         }
     }
 
     /// Every live cell, in reading order.
     pub fn points(&self, ledger: &Ledger, progress: Progress<'_>) -> Result<(Vec<Point>, Lease)> {
-        struct List(Vec<Point>);
-        impl SpanSink for List {
-            fn push(&mut self, span: Span<'_>) -> Result<()> {
-                self.0.extend(span.live_cells());
-                Ok(())
-            }
-        }
         let bytes = self.census.population.saturating_mul(size_of::<Point>() as u128);
         let lease = ledger.reserve(bytes, "the list of cells")?;
-        let mut list = List(Vec::with_capacity(self.census.population as usize));
-        self.send(&mut list, progress).map(|()| (list.0, lease))
+        let mut points = Vec::with_capacity(self.census.population as usize);
+        let mut collect = |span: Span<'_>| {
+            points.extend(span.live_cells());
+            Ok(())
+        };
+        self.send(&mut collect, progress).map(|()| (points, lease))
     }
 
-    /// The cells as a tree placed as in a macrocell file. One that is a tree already is never expanded.
+    /// The cells as a tree placed as in a macrocell file. A stored tree is never expanded.
     pub fn tree(&self, ledger: &Ledger, progress: Progress<'_>) -> Result<Arc<Tree>> {
         match self.as_tree() {
             Some((tree, corner)) if corner == Tree::macrocell_corner(tree.level()) => Ok(tree.clone()),
             Some((tree, corner)) => tree.recentred(corner, self.bounds(), ledger, progress).map(Arc::new),
             None => {
-                let mut builder = TreeBuilder::in_memory(self.bounds(), ledger);
+                let mut builder = TreeBuilder::new(self.bounds(), Tree::new(ledger), ledger);
                 self.send(&mut builder, progress)?;
-                builder.into_tree().map(Arc::new)
+                builder.finish().map(|()| Arc::new(builder.into_sink()))
             }
         }
     }

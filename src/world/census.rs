@@ -1,4 +1,4 @@
-//! What can be said of a board without its cells.
+//! A board's population, bounds and digest.
 
 use std::ops::Add;
 
@@ -38,7 +38,7 @@ impl Census {
         Self { digest: digester.digest(), ..census }
     }
 
-    /// Of 8×8 cells at the origin, with a byte for each row.
+    /// The census of 8×8 cells at the origin, with a byte for each row.
     pub fn of_block(block: u64) -> Self {
         let columns = block.to_le_bytes().into_iter().fold(0, |columns, row| columns | row);
         let bounds = (block != 0).then(|| {

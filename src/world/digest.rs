@@ -45,7 +45,7 @@ impl Shift {
 }
 
 impl Digest {
-    /// From its value modulo each of [`PRIMES`].
+    /// The digest that has these values modulo each of [`PRIMES`].
     pub fn from_residues(residues: [u64; 2]) -> Self {
         let [p, q] = PRIMES.map(u64::from);
         let one_modulo = |prime: u64, other: u64| power(other, prime as i64 - 1);
@@ -57,7 +57,7 @@ impl Digest {
         PRIMES.map(|prime| self.0 % u64::from(prime))
     }
 
-    /// Of an 8×8 block at the origin, with a byte for each row.
+    /// The digest of an 8×8 block at the origin, with a byte for each row.
     pub fn of_block(block: u64) -> Self {
         const ROW_WEIGHTS: [u64; 8] = {
             let (mut weights, mut y) = ([1; 8], 1);
@@ -67,9 +67,8 @@ impl Digest {
             weights
         };
         let rows = block.to_le_bytes().into_iter().zip(ROW_WEIGHTS);
-        Self(
-            (rows.map(|(row, weight)| u128::from(row) * u128::from(weight)).sum::<u128>() % u128::from(MODULUS)) as u64,
-        )
+        let sum: u128 = rows.map(|(row, weight)| u128::from(row) * u128::from(weight)).sum();
+        Self((sum % u128::from(MODULUS)) as u64)
     }
 
     pub fn shifted(self, shift: Shift) -> Self {
@@ -90,7 +89,7 @@ impl fmt::Display for Digest {
     }
 }
 
-/// Sums spans. It is fastest when each lies just below the one before.
+/// Sums spans. Summing is fastest when each span starts just below the one before.
 #[derive(Default)]
 pub struct Digester {
     total: Digest,

@@ -72,7 +72,7 @@ impl Edit {
                 });
             }
             Paint::Add(bitmap) => {
-                // Leaving the empty ends alone spares a sparse board's untouched pages.
+                // Skipping the source's empty ends avoids touching, and so allocating, a sparse board's unused pages.
                 let source = bitmap.row(start.y);
                 let live =
                     if source.len() <= row.len() { bits::extent(source).unwrap_or(0..0) } else { 0..i64::MAX / 4 };

@@ -80,7 +80,7 @@ impl Rect {
         Self::new(at.x, at.y, 1, 1)
     }
 
-    /// Placed as Golly places a board of this size.
+    /// The area that Golly gives a bounded board of this size.
     pub(crate) const fn centred(width: u64, height: u64) -> Self {
         Self::new(-((width / 2) as i64), -((height / 2) as i64), width, height)
     }
@@ -139,17 +139,17 @@ impl Rect {
         Self { x: self.x + by.x, y: self.y + by.y, ..self }
     }
 
-    /// With `margin` more cells on every side.
+    /// The rectangle with `margin` more cells on every side.
     pub(crate) fn grown(self, margin: u64) -> Self {
         Self::new(self.x - margin as i64, self.y - margin as i64, self.width + 2 * margin, self.height + 2 * margin)
     }
 
-    /// Parts in reading order, small enough to pass between engines and files one at a time. They are as wide as the
+    /// Parts in reading order, small enough to pass between engines and files one at a time. A part is as wide as the
     /// rectangle, unless even one row is too large.
     pub(crate) fn strips(self) -> impl Iterator<Item = Self> {
         /// 8 MiB: large enough to hide a round trip to the GPU.
-        const STRIP_CELLS: u64 = 1 << 26;
-        self.tiles(STRIP_CELLS, (STRIP_CELLS / self.width.max(256)).max(1))
+        const MAX_CELLS: u64 = 1 << 26;
+        self.tiles(MAX_CELLS, (MAX_CELLS / self.width.max(256)).max(1))
     }
 
     /// Parts of at most this size, in reading order.

@@ -17,7 +17,7 @@ mod topology;
 mod transform;
 mod tree;
 mod tree_builder;
-mod tree_motion;
+mod tree_shift;
 
 pub use bitmap::Bitmap;
 pub use cells::Cells;

@@ -23,11 +23,11 @@ impl View {
     }
 }
 
-/// One byte for each block, row by row: how full it is, from 0 to 255. Only an empty block is 0.
+/// One byte for each block, row by row: how full the block is, from 0 to 255. Only an empty block is 0.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Coverage {
     Bytes(Vec<u8>),
-    /// The handle of bytes that were left on the GPU. It means something only to the device that gave it.
+    /// The bytes were left on the GPU. This handle means something only to the device that issued it.
     OnDevice(u64),
 }
 
@@ -42,7 +42,7 @@ pub struct Raster {
 }
 
 impl Raster {
-    /// For `blocks` counted from `corner`.
+    /// A raster of `blocks`, which are counted from the cell `corner`.
     pub fn new(corner: Point, blocks: Rect, level: u32, coverage: Coverage) -> Self {
         let origin = corner + Point::new(blocks.x << level, blocks.y << level);
         Self { origin, level, width: blocks.width as u32, height: blocks.height as u32, coverage }

@@ -39,11 +39,8 @@ impl FromStr for Density {
     type Err = Error;
     fn from_str(text: &str) -> Result<Self> {
         let (number, scale) = text.trim().strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-        let number: f64 = number
-            .trim()
-            .parse()
-            .map_err(|error| Error::input("expected a density such as 0.3 or 30%").caused_by(error))?;
-        Self::new(number / scale)
+        let refuse = |error| Error::input("expected a density such as 0.3 or 30%").caused_by(error);
+        Self::new(number.trim().parse::<f64>().map_err(refuse)? / scale)
     }
 }
 
@@ -54,7 +51,7 @@ pub struct Soup {
 }
 
 impl Soup {
-    /// Below 2^32, so that it is easy to copy and survives any JSON reader.
+    /// A random seed below 2^32, which is easy to copy and survives any JSON reader.
     pub fn fresh_seed() -> u64 {
         rand::random::<u32>().into()
     }
@@ -62,7 +59,7 @@ impl Soup {
     /// The 64 cells from column `64 * index` of row `y`, counted from the corner of the filled area.
     ///
     /// Each cell compares a random number with the density, from the top bit down. One draw gives a bit for all 64
-    /// cells and settles half of the rest, so a word takes about seven draws, and one at a density of a half.
+    /// cells and settles half of the undecided ones, so a word takes about seven draws, or one at a density of a half.
     #[inline]
     pub fn word(self, index: u32, y: u32) -> u64 {
         if self.density.0 == Density::FULL {
@@ -127,6 +124,9 @@ mod tests {
     #[test]
     fn a_percentage_and_its_fraction_are_the_same_density() {
         assert_eq!("30%".parse::<Density>().unwrap(), "0.3".parse().unwrap());
-        assert!(["30", "-0.1", "NaN", "half"].iter().all(|text| text.parse::<Density>().is_err()));
+        let range = "not between 0 and 1";
+        for (text, cause) in [("30", range), ("-0.1", range), ("NaN", range), ("half", "expected a density")] {
+            assert!(text.parse::<Density>().unwrap_err().cause().contains(cause), "{text}");
+        }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Bitmap, Point, Rect, bits};
+use super::{Point, Rect, bits};
 use crate::{
     error::Result,
     memory::{Lease, Ledger},
-    progress::Ticker,
 };
 
 /// A piece of a row, packed as in [`bits`].
@@ -33,17 +32,9 @@ pub trait SpanSink {
     fn push(&mut self, span: Span<'_>) -> Result<()>;
 }
 
-/// Passes spans on, and reports how far down `area` they have come.
-pub struct Watched<'a> {
-    pub sink: &'a mut dyn SpanSink,
-    pub area: Rect,
-    pub ticker: Ticker<'a>,
-}
-
-impl SpanSink for Watched<'_> {
+impl<F: FnMut(Span<'_>) -> Result<()>> SpanSink for F {
     fn push(&mut self, span: Span<'_>) -> Result<()> {
-        self.ticker.tick(|| self.area.fraction_through(Rect::cell(span.start)))?;
-        self.sink.push(span)
+        self(span)
     }
 }
 
@@ -65,10 +56,10 @@ impl Spans {
     const GAP_WORDS: i64 = 3;
 
     pub fn new(ledger: &Ledger) -> Self {
-        Self { pieces: Vec::new(), words: Vec::new(), lease: ledger.lease() }
+        Self { lease: ledger.lease(), ..Self::default() }
     }
 
-    /// From live cells in any order.
+    /// `points` are the live cells, in any order.
     pub fn from_points(mut points: Vec<Point>, ledger: &Ledger) -> Result<Self> {
         points.sort_unstable_by_key(|point| (point.y, point.x));
         let mut spans = Self::new(ledger);
@@ -111,7 +102,7 @@ impl Spans {
         columns.clone().step_by(64).try_for_each(|x| self.push_word(Point::new(x, y), bits::low(columns.end - x)))
     }
 
-    /// For `words` more.
+    /// Leases and reserves the memory for `words` more words.
     #[inline]
     fn make_room(&mut self, words: u64) -> Result<()> {
         self.lease.cover(u128::from(self.bytes()) + u128::from(words) * 8, "the pattern")?;
@@ -131,12 +122,6 @@ impl Spans {
             let end = self.pieces.get(index + 1).map_or(self.words.len(), |next| next.first_word);
             Span { start: self.pieces[index].start, words: &self.words[self.pieces[index].first_word..end] }
         })
-    }
-
-    /// Adds the cells, moved by `offset`, that fall within `bitmap`.
-    pub fn draw(&self, offset: Point, bitmap: &mut Bitmap) {
-        let rows = bitmap.area().y - offset.y..bitmap.area().bottom() - offset.y;
-        self.rows(rows).for_each(|span| bitmap.add(Span { start: span.start + offset, ..span }));
     }
 }
 

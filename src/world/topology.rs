@@ -31,7 +31,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    /// Golly's limit too, so it can open whatever we write.
+    /// Golly has the same limit, so it can open any board that we write.
     pub const MAX_SIDE: u32 = 2_000_000_000;
 
     pub fn bounded(width: u64, height: u64, edges: Edges) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bitmap, Cells, Point, Rect, Span, SpanSink, Spans, bits};
+use super::{Bitmap, Cells, Node, NodeSink, Point, Rect, Span, SpanSink, Spans, Tree, bits};
 use crate::{error::Result, memory::Ledger, progress::Progress};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ impl Transform {
         matches!(self, Self::Clockwise | Self::Anticlockwise)
     }
 
-    /// Where an area lands. It keeps its centre as nearly as it can, and four turns bring it back exactly.
+    /// Where an area lands. Its centre moves as little as possible, and four turns bring it back exactly.
     pub fn area(self, area: Rect) -> Rect {
         let shift = (area.width as i64 - area.height as i64) / 2;
         if self.turns() { Rect::new(area.x + shift, area.y - shift, area.height, area.width) } else { area }
@@ -42,20 +42,20 @@ impl Transform {
         a.union(b)
     }
 
-    /// The cells, which lie within `area`, as they are after that is transformed.
+    /// Where `cells`, which lie within `area`, land when `area` is transformed.
     pub fn cells(self, cells: &Cells, area: Rect, ledger: &Ledger, progress: Progress<'_>) -> Result<Cells> {
         self.area(area).checked()?;
         let Some(bounds) = cells.bounds() else { return Ok(Cells::default()) };
         if let Some((tree, corner)) = cells.as_tree() {
-            let root = Rect::new(corner.x, corner.y, 1 << tree.level(), 1 << tree.level());
-            return Cells::from_tree_at(tree.transformed(self, ledger)?, self.part(root, area).origin());
+            let root = Tree::area(corner, tree.level());
+            return Cells::from_tree_at(self.tree(tree, ledger)?, self.part(root, area).origin());
         }
         if cells.census().population < bounds.cells() / 128 {
             let (mut points, _lease) = cells.points(ledger, progress)?;
             points.iter_mut().for_each(|at| *at = self.point(*at, area));
             return Ok(Spans::from_points(points, ledger)?.into());
         }
-        // A bitmap and its transpose, each with rows of whole words.
+        // Reserve for a bitmap and its transpose, each with rows of whole words.
         let words = |width: u64, height: u64| u128::from(width.div_ceil(64)) * u128::from(height);
         let words = words(bounds.width, bounds.height) + u128::from(self.turns()) * words(bounds.height, bounds.width);
         let _lease = ledger.reserve(8 * words, "turning the selection")?;
@@ -74,9 +74,32 @@ impl Transform {
         }
         Ok(spans.into())
     }
+
+    /// Turns or flips a tree within its root, visiting each node once.
+    fn tree(self, old: &Tree, ledger: &Ledger) -> Result<Tree> {
+        // Where item `index` of a square goes, counting in reading order.
+        let moved = |index: usize, side: usize| {
+            let at = Point::new((index % side) as i64, (index / side) as i64);
+            let to = self.point(at, Rect::new(0, 0, side as u64, side as u64));
+            to.y as usize * side + to.x as usize
+        };
+        let cells: [u64; 64] = std::array::from_fn(|cell| 1 << moved(cell, 8));
+        let mut tree = Tree::new(ledger);
+        for &node in old.nodes() {
+            tree.add(match node {
+                Node::Leaf(block) => Node::Leaf(bits::ones(block).map(|cell| cells[cell as usize]).sum()),
+                Node::Branch { level, children: before } => {
+                    let mut children = [0; 4];
+                    (0..4).for_each(|i| children[moved(i, 2)] = before[i]);
+                    Node::Branch { level, children }
+                }
+            })?;
+        }
+        Ok(tree)
+    }
 }
 
-/// With rows and columns exchanged, 64×64 cells at a time.
+/// Exchanges rows and columns, 64×64 cells at a time.
 fn transposed(bitmap: &Bitmap) -> Bitmap {
     let area = bitmap.area();
     let mut result = Bitmap::new(Rect::new(0, 0, area.height, area.width));

@@ -56,9 +56,9 @@ impl NodeSink for Tree {
 }
 
 impl Tree {
-    /// In messages.
+    /// What error messages call a tree.
     pub const NAME: &str = "the pattern's tree";
-    /// Wide enough for every coordinate.
+    /// A root of this level holds every coordinate.
     pub const MAX_LEVEL: u8 = 62;
 
     pub fn new(ledger: &Ledger) -> Self {
@@ -84,13 +84,16 @@ impl Tree {
         Point::new(-half, 1 - half)
     }
 
-    /// The level of the smallest branch that holds `bounds`, if it is placed as in a macrocell file.
+    /// The level of the smallest branch that holds `bounds`, when placed as in a macrocell file.
     pub fn level_for(bounds: Option<Rect>) -> u8 {
-        let holds = |&level: &u8| {
-            let corner = Self::macrocell_corner(level);
-            bounds.is_none_or(|bounds| Rect::new(corner.x, corner.y, 1 << level, 1 << level).encloses(bounds))
-        };
+        let root = |level: u8| Self::area(Self::macrocell_corner(level), level);
+        let holds = |&level: &u8| bounds.is_none_or(|bounds| root(level).encloses(bounds));
         (4..Self::MAX_LEVEL).find(holds).unwrap_or(Self::MAX_LEVEL)
+    }
+
+    /// The square of a node of `level` whose top-left cell is `corner`.
+    pub(super) fn area(corner: Point, level: u8) -> Rect {
+        Rect::new(corner.x, corner.y, 1 << level, 1 << level)
     }
 
     /// Where child `index` lies in a node of `level`.
@@ -127,23 +130,20 @@ impl Tree {
         Ok(census_of(self.root(), &censuses, &places))
     }
 
-    /// Adds the cells, moved by `offset`, that fall within `bitmap`.
-    pub fn draw(&self, offset: Point, bitmap: &mut Bitmap) {
-        self.draw_node(self.root(), offset, bitmap);
-    }
-
-    fn draw_node(&self, number: u32, at: Point, bitmap: &mut Bitmap) {
+    /// Adds the cells of node `number`, with its top-left cell at `at`, that fall within `bitmap`.
+    pub(super) fn draw(&self, number: u32, at: Point, bitmap: &mut Bitmap) {
         let Some(node) = self.node(number) else { return };
-        if Rect::new(at.x, at.y, 1 << node.level(), 1 << node.level()).intersection(bitmap.area()).is_none() {
+        if Self::area(at, node.level()).intersection(bitmap.area()).is_none() {
             return;
         }
         match node {
             Node::Leaf(block) => {
-                (0..8)
-                    .for_each(|y| bitmap.add(Span { start: at + Point::new(0, y), words: &[block >> (8 * y) & 255] }));
+                for (row, y) in block.to_le_bytes().into_iter().zip(at.y..) {
+                    bitmap.add(Span { start: Point::new(at.x, y), words: &[row.into()] });
+                }
             }
             Node::Branch { level, children } => {
-                (0..4).for_each(|i| self.draw_node(children[i], at + Self::quadrant(level, i), bitmap));
+                (0..4).for_each(|i| self.draw(children[i], at + Self::quadrant(level, i), bitmap));
             }
         }
     }
@@ -154,12 +154,11 @@ impl Tree {
         self.send_rows(&[(offset.x, self.root())], root.level(), offset.y, sink)
     }
 
-    /// `row` is nodes of `level` side by side, each with its x.
+    /// Sends the cells of `row`, which lists nodes of `level` that lie side by side, each with its x.
     fn send_rows(&self, row: &[(i64, u32)], level: u8, y: i64, sink: &mut dyn SpanSink) -> Result<()> {
-        let nodes = || row.iter().filter_map(|&(x, number)| Some((x, self.node(number)?)));
         for part in 0..if level == 3 { 8 } else { 2 } {
             let (mut below, mut lease) = (Vec::new(), self.lease.ledger().lease());
-            for (x, node) in nodes() {
+            for (x, node) in row.iter().filter_map(|&(x, number)| Some((x, self.node(number)?))) {
                 match node {
                     Node::Leaf(block) if block >> (8 * part) & 255 == 0 => {}
                     Node::Leaf(block) => {

@@ -8,9 +8,9 @@ use crate::{
     memory::{self, Lease, Ledger},
 };
 
-/// Passes each different node on once, and gives a repeated one its first number.
+/// Passes each distinct node to `sink` once, and gives a repeated node its first number.
 ///
-/// When the budget has no room for more, it forgets the nodes that it has seen. Some are then passed on twice, which
+/// When the budget has no room for more, the nodes seen so far are forgotten. Some are then passed on twice, which
 /// makes a larger tree of the same cells. So a board that fills its budget can still be saved.
 pub struct Interner<S> {
     sink: S,
@@ -18,8 +18,8 @@ pub struct Interner<S> {
     lease: Lease,
 }
 
-impl<S> Interner<S> {
-    /// It remembers this many nodes whatever the budget.
+impl<S: NodeSink> Interner<S> {
+    /// This many nodes are remembered whatever the budget.
     const LEAST_NODES: usize = 1 << 14;
 
     pub fn new(sink: S, ledger: &Ledger) -> Self {
@@ -30,15 +30,11 @@ impl<S> Interner<S> {
         self.sink
     }
 
-    /// For a node that the caller knows will not come again.
-    pub fn add_new(&mut self, node: Node) -> Result<u32>
-    where
-        S: NodeSink,
-    {
+    /// Adds a node without remembering it, since the caller knows that it will not come again.
+    pub fn add_new(&mut self, node: Node) -> Result<u32> {
         self.sink.add(node)
     }
 
-    /// Gives its memory back.
     fn forget(&mut self) {
         self.numbers = FxHashMap::default();
         self.lease.settle(0);
@@ -50,7 +46,7 @@ impl<S: NodeSink> NodeSink for Interner<S> {
         if let Some(&number) = self.numbers.get(&node) {
             return Ok(number);
         }
-        // It leaves half of what it could take to the sink, and to the rows of unfinished nodes.
+        // Half of the available memory is left to the sink and to the rows of unfinished nodes.
         let bytes = memory::map_bytes::<(Node, u32)>(self.numbers.len().saturating_sub(Self::LEAST_NODES));
         if bytes > (self.lease.most() / 2).into() || !self.lease.try_cover(bytes) {
             self.forget();
@@ -67,7 +63,7 @@ struct Row<T> {
 }
 
 impl<T> Row<T> {
-    /// From left to right, so that the same cells always give the same file.
+    /// Empties the row from left to right, so that the same cells always give the same file.
     fn take(&mut self) -> Vec<(i64, T)> {
         let mut nodes: Vec<(i64, T)> = self.nodes.drain().collect();
         nodes.sort_unstable_by_key(|&(column, _)| column);
@@ -79,24 +75,14 @@ pub struct TreeBuilder<S> {
     corner: Point,
     nodes: Interner<S>,
     leaves: Row<u64>,
-    /// For each level from 4 to the root's.
+    /// One row for each level from 4 to the root's.
     branches: Vec<Row<[u32; 4]>>,
-    /// For the rows.
+    /// Covers `leaves` and `branches`.
     lease: Lease,
 }
 
-impl TreeBuilder<Tree> {
-    pub fn in_memory(bounds: Option<Rect>, ledger: &Ledger) -> Self {
-        Self::new(bounds, Tree::new(ledger), ledger)
-    }
-
-    pub fn into_tree(mut self) -> Result<Tree> {
-        self.finish().map(|()| self.nodes.into_sink())
-    }
-}
-
 impl<S: NodeSink> TreeBuilder<S> {
-    /// For cells within `bounds`, under a root placed as in a macrocell file.
+    /// The cells must lie within `bounds`. The root is placed as in a macrocell file.
     pub fn new(bounds: Option<Rect>, sink: S, ledger: &Ledger) -> Self {
         let level = Tree::level_for(bounds);
         Self {
@@ -106,6 +92,10 @@ impl<S: NodeSink> TreeBuilder<S> {
             branches: (4..=level).map(|_| Row::default()).collect(),
             lease: ledger.lease(),
         }
+    }
+
+    pub fn into_sink(self) -> S {
+        self.nodes.sink
     }
 
     /// Passes on the nodes that are left, and the root last.
@@ -142,17 +132,17 @@ impl<S: NodeSink> TreeBuilder<S> {
         if parents.len() == parents.capacity() { self.make_room() } else { Ok(()) }
     }
 
-    /// For when a row's table is full, and about to double.
+    /// Leases the memory for a row's table, which is full and about to double.
     fn make_room(&mut self) -> Result<()> {
         /// Rows of this many bytes in all need no lease: a board up to about 100,000 cells wide.
         const FREE_BYTES: u128 = 2 << 20;
         let branches = self.branches.iter().map(|row| row.nodes.capacity()).sum();
-        let bytes = memory::map_bytes::<(i64, u64)>(self.leaves.nodes.capacity())
-            + memory::map_bytes::<(i64, [u32; 4])>(branches);
-        if !self.lease.try_cover(bytes.saturating_sub(FREE_BYTES)) {
+        let leaf_bytes = memory::map_bytes::<(i64, u64)>(self.leaves.nodes.capacity());
+        let bytes = (leaf_bytes + memory::map_bytes::<(i64, [u32; 4])>(branches)).saturating_sub(FREE_BYTES);
+        if !self.lease.try_cover(bytes) {
             self.nodes.forget();
         }
-        self.lease.cover(bytes.saturating_sub(FREE_BYTES), Tree::NAME)
+        self.lease.cover(bytes, Tree::NAME)
     }
 }
 

@@ -1,8 +1,8 @@
-//! Moving, turning and flipping a [`Tree`], with work that follows its distinct nodes and not its cells.
+//! Moves the cells of a [`Tree`] within its root. The work grows with the distinct nodes, not with the cells.
 
 use rustc_hash::FxHashMap;
 
-use super::{Interner, Node, NodeSink, Point, Rect, Transform, Tree, bits};
+use super::{Interner, Node, NodeSink, Point, Rect, Tree};
 use crate::{
     error::Result,
     memory::{self, Lease, Ledger},
@@ -10,31 +10,8 @@ use crate::{
 };
 
 impl Tree {
-    /// Turned or flipped within its root.
-    pub(super) fn transformed(&self, transform: Transform, ledger: &Ledger) -> Result<Self> {
-        // Where item `index` of a square goes, counting in reading order.
-        let moved = |index: usize, side: usize| {
-            let at = Point::new((index % side) as i64, (index / side) as i64);
-            let to = transform.point(at, Rect::new(0, 0, side as u64, side as u64));
-            to.y as usize * side + to.x as usize
-        };
-        let cells: [u64; 64] = std::array::from_fn(|cell| 1 << moved(cell, 8));
-        let mut tree = Self::new(ledger);
-        for &node in self.nodes() {
-            tree.add(match node {
-                Node::Leaf(block) => Node::Leaf(bits::ones(block).map(|cell| cells[cell as usize]).sum()),
-                Node::Branch { level, children: before } => {
-                    let mut children = [0; 4];
-                    (0..4).for_each(|i| children[moved(i, 2)] = before[i]);
-                    Node::Branch { level, children }
-                }
-            })?;
-        }
-        Ok(tree)
-    }
-
-    /// The same cells under a root that is placed as in a macrocell file. Now the root's top-left cell is at `corner`,
-    /// and the live cells are within `bounds`.
+    /// The same cells under a root that is placed as in a macrocell file. The old root's top-left cell is at
+    /// `corner`, and the live cells are within `bounds`.
     pub(super) fn recentred(
         &self,
         corner: Point,
@@ -66,7 +43,7 @@ impl Tree {
 struct Shifter<'a> {
     old: &'a Tree,
     new: Interner<Tree>,
-    /// From the old root's corner to the new one's.
+    /// The new root's corner minus the old root's.
     shift: Point,
     windows: FxHashMap<([u32; 4], u8), u32>,
     lease: Lease,

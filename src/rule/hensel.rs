@@ -20,14 +20,14 @@ pub fn letters(count: u32) -> String {
     SHAPES.iter().filter(|(_, shape)| shape.count_ones() == count.min(8 - count)).map(|(letter, _)| letter).collect()
 }
 
-/// The letter of a neighbourhood. Those with no live neighbours, or eight, have none.
+/// The letter of a neighbourhood. There is none for no live neighbours, or for eight.
 pub fn letter(cells: usize) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; 512]> = LazyLock::new(|| {
         let mut letters = [None; 512];
         for (letter, mut shape) in SHAPES {
             for turn in 0..8 {
-                shape =
-                    if turn % 2 == 0 { rearranged(shape, |x, y| (y, x)) } else { rearranged(shape, |x, y| (2 - x, y)) };
+                // Transposing and mirroring by turns visits all eight orientations.
+                shape = rearranged(shape, if turn % 2 == 0 { |x, y| (y, x) } else { |x, y| (2 - x, y) });
                 letters[shape] = Some(letter);
                 if shape.count_ones() < 4 {
                     letters[shape ^ Neighbourhood::MOORE.mask] = Some(letter);

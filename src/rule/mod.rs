@@ -7,7 +7,6 @@ pub mod names;
 mod neighbourhood;
 mod parse;
 mod spell;
-mod synthesis;
 mod table;
 #[cfg(test)]
 pub mod tests;
@@ -16,9 +15,12 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    world::{Edges, Topology},
+};
 
-pub use grid::RuleAndGrid;
+pub use grid::parse_grid;
 pub use table::{CENTRE, Counts, Table};
 
 /// A two-state rule on the 3×3 neighbourhood.
@@ -49,7 +51,7 @@ impl Rule {
     /// The tables that engines apply to even generations and to odd ones.
     ///
     /// With B0 the empty background comes alive. As in Golly, a generation whose background is live is stored
-    /// complemented, so neither table has B0: that is every generation with S8, and every odd one without.
+    /// complemented, so neither table has B0: with S8 that is every generation, and without S8 every odd one.
     pub(crate) fn phases(self) -> [Table; 2] {
         let table = self.0;
         match (table.get(0), table.get(511)) {
@@ -99,5 +101,31 @@ impl Serialize for Rule {
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// A whole rule string: the rule, and the grid if the string names one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleAndGrid {
+    pub rule: Rule,
+    pub grid: Option<Topology>,
+}
+
+impl FromStr for RuleAndGrid {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
+        Ok(Self { rule: rule.parse()?, grid: parse_grid(suffix)? })
+    }
+}
+
+impl fmt::Display for RuleAndGrid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.grid {
+            Some(Topology::Bounded { width, height, edges }) => {
+                write!(f, "{}:{}{width},{height}", self.rule, if edges == Edges::Wrap { 'T' } else { 'P' })
+            }
+            _ => write!(f, "{}", self.rule),
+        }
     }
 }

@@ -67,7 +67,7 @@ pub fn spelling(name: &str) -> Option<&'static str> {
     SPELLINGS.get(&key(name)).copied()
 }
 
-/// The rule under one of the History or Super kind, whose extra states only mark cells.
+/// The two-state base of a History or Super rule, whose extra states only mark cells: `Life` for `LifeHistory`.
 pub fn without_markings(name: &str) -> Option<&str> {
     let lower = name.to_ascii_lowercase();
     let base = ["history", "super"].iter().find_map(|kind| lower.strip_suffix(kind))?;

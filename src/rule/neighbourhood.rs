@@ -30,7 +30,7 @@ impl Neighbourhood {
 
     /// Which bit of a MAP string decides `cells`.
     ///
-    /// The cells count in reading order, but for the hexagonal neighbourhood, whose rows Golly 3.3 takes from the bottom.
+    /// The cells are in reading order, except that Golly 3.3 takes the hexagonal rows from the bottom.
     pub fn map_index(self, cells: usize) -> usize {
         let order = if self == Self::HEXAGONAL { [2, 1, 0, 5, 4, 3, 8, 7, 6] } else { [8, 7, 6, 5, 4, 3, 2, 1, 0] };
         let used = order.into_iter().filter(|bit| (self.mask | CENTRE) >> bit & 1 == 1);

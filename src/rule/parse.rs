@@ -44,7 +44,7 @@ fn map(digits: &str) -> Result<Table, String> {
     }))
 }
 
-/// Why a rule of a family that we know but do not run is refused.
+/// Why the rule is refused, if it belongs to a family that we recognise but do not run.
 fn unsupported(text: &str) -> Option<&'static str> {
     let after =
         |letter: char| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
@@ -81,10 +81,8 @@ fn birth_and_survival(text: &str) -> Result<Table, String> {
         _ => (text, Neighbourhood::MOORE),
     };
     let second_letter = body.char_indices().skip(1).find(|(_, c)| matches!(c, 'b' | 's'));
-    let (first, second) = match body.split_once(['/', '_', '\\', ',']) {
-        Some(halves) => halves,
-        None => body.split_at(second_letter.map_or(body.len(), |(index, _)| index)),
-    };
+    let at_second_letter = body.split_at(second_letter.map_or(body.len(), |(index, _)| index));
+    let (first, second) = body.split_once(['/', '_', '\\', ',']).unwrap_or(at_second_letter);
     // Without letters, survival comes first.
     let (birth, survival) =
         if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };

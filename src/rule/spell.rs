@@ -6,29 +6,22 @@ use super::{CENTRE, Table, hensel, neighbourhood::Neighbourhood, parse};
 
 pub fn canonical(table: Table) -> String {
     let (moore, hexagonal, von_neumann) = (Neighbourhood::MOORE, Neighbourhood::HEXAGONAL, Neighbourhood::VON_NEUMANN);
-    // Each notation spells what it can see of the table, and is right if that reads back as the whole.
-    let counted = [(moore, false), (von_neumann, false), (hexagonal, false), (moore, true)].into_iter().map(
-        |(neighbourhood, with_letters)| {
-            let half = |centre: usize| conditions(table, centre, neighbourhood, with_letters);
-            format!("B{}/S{}{}", half(0), half(CENTRE), neighbourhood.suffix)
-        },
-    );
-    // A hexagonal MAP is written in full, which leaves no doubt about the order of its cells.
-    let mapped = std::iter::once_with(|| map(table, von_neumann));
-    counted
-        .chain(mapped)
-        .find(|text| parse::table(text).is_ok_and(|read| read == table))
-        .unwrap_or_else(|| map(table, moore))
+    // Each notation spells as much of the table as it can express. The first that parses back to the table wins.
+    let counted = [(moore, false), (von_neumann, false), (hexagonal, false), (moore, true)];
+    let counted = counted.into_iter().map(|(neighbourhood, with_letters)| {
+        let half = |centre: usize| conditions(table, centre, neighbourhood, with_letters);
+        format!("B{}/S{}{}", half(0), half(CENTRE), neighbourhood.suffix)
+    });
+    // A hexagonal MAP is written as a Moore one, which leaves no doubt about the order of its cells.
+    let mut texts = counted.chain(std::iter::once_with(|| map(table, von_neumann)));
+    texts.find(|text| parse::table(text).is_ok_and(|read| read == table)).unwrap_or_else(|| map(table, moore))
 }
 
 fn conditions(table: Table, centre: usize, neighbourhood: Neighbourhood, with_letters: bool) -> String {
     let mut text = String::new();
     for count in 0..=neighbourhood.size() {
-        let live: Vec<usize> = (0..512)
-            .filter(|&cells| {
-                cells & CENTRE == centre && neighbourhood.live_neighbours(cells) == count && table.get(cells)
-            })
-            .collect();
+        let has_count = |cells: usize| cells & CENTRE == centre && neighbourhood.live_neighbours(cells) == count;
+        let live: Vec<usize> = (0..512).filter(|&cells| has_count(cells) && table.get(cells)).collect();
         if live.is_empty() {
             continue;
         }

@@ -107,11 +107,14 @@ fn every_spelling_has_one_canonical_form() {
 
 #[test]
 fn a_name_is_known_by_its_words_and_its_punctuation() {
+    assert!(names::others().count() > 100);
     for (name, spelling) in names::others().chain([("high-life", "B36/S23"), ("DAY_AND_NIGHT", "B3678/S34678")]) {
         assert_eq!(name.parse::<Rule>().unwrap(), spelling.parse().unwrap(), "{name}");
     }
     assert_eq!("Conway--".parse::<Rule>().unwrap(), "B3/S2-ei3".parse().unwrap());
-    assert!(["Conway-", "Life--", "_Life", "Life'", "High--Life"].iter().all(|name| name.parse::<Rule>().is_err()));
+    for name in ["Conway-", "Life--", "_Life", "Life'", "High--Life"] {
+        assert!(name.parse::<Rule>().unwrap_err().cause().contains("not a known name"), "{name}");
+    }
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("B3/S23:C40,20", "cross-surface"),
         ("B3/S23:S30", "sphere"),
     ] {
-        let message = text.parse::<RuleAndGrid>().unwrap_err().to_string();
+        let message = text.parse::<RuleAndGrid>().unwrap_err().cause().to_owned();
         assert!(message.contains(cause), "{text}: {message}");
     }
 }

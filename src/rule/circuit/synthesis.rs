@@ -1,26 +1,23 @@
 //! Finds a small circuit for any table.
 //!
-//! A function is split on one signal after another, as in a decision diagram. Each part need only be right on the
-//! neighbourhoods that reach it, so a signal made earlier can often stand in for it. The order of the splits decides the
+//! A function is split on one wire after another, as in a decision diagram. Each part need only be right on the
+//! neighbourhoods that reach it, so a wire made earlier can often stand in for it. The order of the splits decides the
 //! size, so several are tried.
 
-use super::{
-    Table,
-    circuit::{Circuit, Gate, INPUTS, Signal},
-};
+use super::gates::{Circuit, Gate, INPUTS, Wire};
+use crate::rule::Table;
 
 /// Finishes `start`, in which `count` is the number of live cells in binary, as a circuit for `table`.
-pub fn complete(start: &Circuit, count: &[Signal; 4], table: Table) -> Circuit {
-    const CELL: Signal = 4;
-    let totalistic = table.counts().is_some();
-    let mut orders: Vec<Vec<Signal>> = Vec::new();
-    if totalistic {
-        permutations(&mut [count[0], count[1], count[2], count[3], CELL], 0, &mut orders);
+pub fn complete(start: &Circuit, count: &[Wire; 4], table: Table) -> Circuit {
+    const CELL: Wire = 4;
+    let [ones, twos, fours, eights] = *count;
+    let mut orders: Vec<Vec<Wire>> = Vec::new();
+    if table.counts().is_some() {
+        permutations(&mut [ones, twos, fours, eights, CELL], 0, &mut orders);
     } else {
         for ring in
             [[0, 1, 2, 3, 5, 6, 7, 8], [0, 1, 2, 5, 8, 7, 6, 3], [1, 3, 5, 7, 0, 2, 6, 8], [0, 2, 6, 8, 1, 3, 5, 7]]
         {
-            let [ones, twos, fours, eights] = *count;
             for first in [&[CELL][..], &[], &[ones, CELL], &[eights, fours, twos, ones, CELL]] {
                 orders.push([first, &ring, &[CELL]].concat());
             }
@@ -37,7 +34,7 @@ pub fn complete(start: &Circuit, count: &[Signal; 4], table: Table) -> Circuit {
     attempts.min_by_key(cost).expect("there is always an order to try")
 }
 
-fn permutations(items: &mut [Signal], fixed: usize, all: &mut Vec<Vec<Signal>>) {
+fn permutations(items: &mut [Wire], fixed: usize, all: &mut Vec<Vec<Wire>>) {
     if fixed == items.len() {
         all.push(items.to_vec());
     }
@@ -48,17 +45,17 @@ fn permutations(items: &mut [Signal], fixed: usize, all: &mut Vec<Vec<Signal>>) 
     }
 }
 
-/// A signal that is set wherever `on` is, and clear wherever `off` is.
-fn realise(circuit: &mut Circuit, on: Table, off: Table, order: &[Signal]) -> Signal {
-    if let Some(signal) = existing(circuit, on, off) {
-        return signal;
+/// A wire that is set wherever `on` is, and clear wherever `off` is.
+fn realise(circuit: &mut Circuit, on: Table, off: Table, order: &[Wire]) -> Wire {
+    if let Some(wire) = existing(circuit, on, off) {
+        return wire;
     }
     if let Some(gate) = one_gate(circuit, on, off) {
         return circuit.add(gate);
     }
-    // The signals of an order together decide the table, so one of the cases above ends the recursion.
+    // The wires of an order together decide the table, so one of the cases above ends the recursion.
     let (split, rest) = (order[0], &order[1..]);
-    let set = circuit.values()[split];
+    let set = circuit.values[split];
     let (on_set, off_set, on_clear, off_clear) = (on & set, off & set, on & !set, off & !set);
     let never = |table: Table| table == Table::NEVER;
     let gate = if never(on_set | off_set) || never(on_clear | off_clear) {
@@ -73,10 +70,10 @@ fn realise(circuit: &mut Circuit, on: Table, off: Table, order: &[Signal]) -> Si
         let excluded = Gate::AndNot(split, realise(circuit, on_set, off_set, rest));
         Gate::Not(circuit.add(excluded))
     } else {
-        let (when_set, when_clear) =
-            (realise(circuit, on_set, off_set, rest), realise(circuit, on_clear, off_clear, rest));
-        if let Some(signal) = existing(circuit, on, off) {
-            return signal;
+        let when_set = realise(circuit, on_set, off_set, rest);
+        let when_clear = realise(circuit, on_clear, off_clear, rest);
+        if let Some(wire) = existing(circuit, on, off) {
+            return wire;
         }
         one_gate(circuit, on, off).unwrap_or(Gate::Select(split, when_set, when_clear))
     };
@@ -87,22 +84,22 @@ fn fits(value: Table, on: Table, off: Table) -> bool {
     on & !value | off & value == Table::NEVER
 }
 
-fn existing(circuit: &Circuit, on: Table, off: Table) -> Option<Signal> {
-    circuit.values().iter().position(|&value| fits(value, on, off))
+fn existing(circuit: &Circuit, on: Table, off: Table) -> Option<Wire> {
+    circuit.values.iter().position(|&value| fits(value, on, off))
 }
 
-/// A gate of up to two inputs that does the job with the signals already there.
+/// A gate of up to two inputs that does the job with the wires already there.
 fn one_gate(circuit: &Circuit, on: Table, off: Table) -> Option<Gate> {
-    let value = circuit.values();
-    let avoiding = |cases: Table, invert: bool| -> Vec<Signal> {
+    let value = &circuit.values;
+    let avoiding = |cases: Table, invert: bool| -> Vec<Wire> {
         (0..value.len()).filter(|&s| cases & if invert { !value[s] } else { value[s] } == Table::NEVER).collect()
     };
     let (covers_on, misses_on, misses_off) = (avoiding(on, true), avoiding(on, false), avoiding(off, false));
-    let pair = |left: &[Signal], right: &[Signal], combine: fn(Table, Table) -> Table| {
+    let pair = |left: &[Wire], right: &[Wire], combine: fn(Table, Table) -> Table| {
         left.iter().find_map(|&a| right.iter().find(|&&b| fits(combine(value[a], value[b]), on, off)).map(|&b| (a, b)))
     };
-    // Exclusive or admits no such filter, so one of its inputs is kept to the cells and the newest signals.
-    let all: Vec<Signal> = (0..value.len()).collect();
+    // No such filter narrows the inputs of an Xor, so one of them is limited to the cells and the newest wires.
+    let all: Vec<Wire> = (0..value.len()).collect();
     let few = [&all[..INPUTS], &all[all.len() - 6..]].concat();
     (pair(&covers_on, &covers_on, |a, b| a & b).map(|(a, b)| Gate::And(a, b)))
         .or_else(|| pair(&covers_on, &misses_on, |a, b| a & !b).map(|(a, b)| Gate::AndNot(a, b)))

@@ -3,38 +3,13 @@
 //! A circuit starts by counting neighbours with adders, a row at a time. The gates that add up a row are the same
 //! wherever it lies in the neighbourhood, so a compiler that sees several rows at once computes each row's sum once.
 
-use super::{Counts, Table, synthesis};
+mod gates;
+mod synthesis;
 
-/// A wire. 0 to 8 are the cells of the neighbourhood in reading order, and the rest are the gates in order.
-pub type Signal = usize;
+use self::gates::Wire;
+use super::{Counts, Table};
 
-pub const INPUTS: usize = 9;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gate {
-    Not(Signal),
-    And(Signal, Signal),
-    /// The first and not the second.
-    AndNot(Signal, Signal),
-    Or(Signal, Signal),
-    Xor(Signal, Signal),
-    /// The second where the first is set, and the third elsewhere.
-    Select(Signal, Signal, Signal),
-}
-
-impl Gate {
-    /// The same gate on other wires.
-    pub fn rewired(self, mut to: impl FnMut(Signal) -> Signal) -> Self {
-        match self {
-            Self::Not(a) => Self::Not(to(a)),
-            Self::And(a, b) => Self::And(to(a), to(b)),
-            Self::AndNot(a, b) => Self::AndNot(to(a), to(b)),
-            Self::Or(a, b) => Self::Or(to(a), to(b)),
-            Self::Xor(a, b) => Self::Xor(to(a), to(b)),
-            Self::Select(a, b, c) => Self::Select(to(a), to(b), to(c)),
-        }
-    }
-}
+pub use self::gates::{Circuit, Gate, INPUTS};
 
 /// Which hardware a circuit is laid out for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,14 +18,6 @@ pub enum Style {
     TwoInput,
     /// For hardware that fuses any three inputs into one instruction: 9 a word for Life.
     ThreeInput,
-}
-
-/// The last signal is the cell's next state.
-#[derive(Clone, Debug)]
-pub struct Circuit {
-    gates: Vec<Gate>,
-    /// What each signal is on every neighbourhood.
-    values: Vec<Table>,
 }
 
 impl Circuit {
@@ -70,57 +37,12 @@ impl Circuit {
         circuit
     }
 
-    fn inputs() -> Self {
-        let values = (0..INPUTS).map(|cell| Table::from_fn(|cells| cells >> (8 - cell) & 1 == 1)).collect();
-        Self { gates: Vec::new(), values }
-    }
-
-    pub fn gates(&self) -> &[Gate] {
-        &self.gates
-    }
-
-    pub(super) fn values(&self) -> &[Table] {
-        &self.values
-    }
-
-    pub(super) fn add(&mut self, gate: Gate) -> Signal {
-        let value = &self.values;
-        self.values.push(match gate {
-            Gate::Not(a) => !value[a],
-            Gate::And(a, b) => value[a] & value[b],
-            Gate::AndNot(a, b) => value[a] & !value[b],
-            Gate::Or(a, b) => value[a] | value[b],
-            Gate::Xor(a, b) => value[a] ^ value[b],
-            Gate::Select(a, b, c) => value[a] & value[b] | !value[a] & value[c],
-        });
-        self.gates.push(gate);
-        self.values.len() - 1
-    }
-
-    /// Just the gates that `output` needs, ending with it.
-    pub(super) fn ending_at(&self, output: Signal) -> Self {
-        fn copy(from: &Circuit, signal: Signal, to: &mut Circuit, copies: &mut [Option<Signal>]) -> Signal {
-            if signal < INPUTS {
-                return signal;
-            }
-            copies[signal].unwrap_or_else(|| {
-                let gate = from.gates[signal - INPUTS].rewired(|input| copy(from, input, to, copies));
-                *copies[signal].insert(to.add(gate))
-            })
-        }
-        let mut pruned = Self::inputs();
-        if copy(self, output, &mut pruned, &mut vec![None; self.values.len()]) < INPUTS {
-            pruned.add(Gate::Or(output, output));
-        }
-        pruned
-    }
-
-    /// The sum and the carry.
-    fn half_adder(&mut self, a: Signal, b: Signal) -> (Signal, Signal) {
+    /// Returns the sum and the carry.
+    fn half_adder(&mut self, a: Wire, b: Wire) -> (Wire, Wire) {
         (self.add(Gate::Xor(a, b)), self.add(Gate::And(a, b)))
     }
 
-    fn full_adder(&mut self, a: Signal, b: Signal, c: Signal, style: Style) -> (Signal, Signal) {
+    fn full_adder(&mut self, a: Wire, b: Wire, c: Wire, style: Style) -> (Wire, Wire) {
         let differ = self.add(Gate::Xor(a, b));
         let carry = match style {
             Style::ThreeInput => Gate::Select(differ, c, a),
@@ -130,20 +52,20 @@ impl Circuit {
     }
 
     /// Adds the outer cells first, since the middle row needs that sum alone.
-    fn row_sum(&mut self, row: usize, style: Style) -> (Signal, Signal) {
+    fn row_sum(&mut self, row: usize, style: Style) -> (Wire, Wire) {
         self.full_adder(3 * row, 3 * row + 2, 3 * row + 1, style)
     }
 
-    /// The live cells among all nine, as bits worth 1, 2, 2 and 4.
-    fn sum_rows(&mut self) -> [Signal; 4] {
+    /// Counts the live cells among all nine, as bits worth 1, 2, 2 and 4.
+    fn sum_rows(&mut self) -> [Wire; 4] {
         let [above, middle, below] = [0, 1, 2].map(|row| self.row_sum(row, Style::ThreeInput));
         let (one, two) = self.full_adder(above.0, middle.0, below.0, Style::ThreeInput);
         let (another_two, four) = self.full_adder(above.1, middle.1, below.1, Style::ThreeInput);
         [one, two, another_two, four]
     }
 
-    /// The live cells among all nine in binary, from the lowest bit.
-    fn count_nine(&mut self) -> [Signal; 4] {
+    /// Counts the live cells among all nine in binary, from the lowest bit.
+    fn count_nine(&mut self) -> [Wire; 4] {
         let [one, two, another_two, four] = self.sum_rows();
         let (twos, another_four) = self.half_adder(two, another_two);
         let (fours, eights) = self.half_adder(four, another_four);

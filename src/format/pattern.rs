@@ -10,7 +10,7 @@ use crate::{
     world::{Cells, Point, Rect, Topology},
 };
 
-/// Name, author and comments. Only printable text gets in, so they are safe to show and to write into any format.
+/// Name, author and comments. Only printable text is stored, which is safe to show and to write into any format.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
     name: Option<String>,
@@ -26,7 +26,7 @@ impl PartialEq for Notes {
 }
 
 impl Notes {
-    /// Keeps as much of `lease` as the text takes, for as long as it lives.
+    /// Shrinks `lease` to the size of the text, and keeps it until the notes are dropped.
     pub fn hold(&mut self, mut lease: Lease) {
         let texts = self.name.iter().chain(&self.author).chain(self.comments.iter());
         lease.settle(texts.map(|text| (text.len() + 2 * size_of::<String>()) as u64).sum());

@@ -14,21 +14,6 @@ use crate::{
     progress::Progress,
 };
 
-/// Reports how much of a file has been read.
-struct Watched<'a> {
-    file: File,
-    done: u64,
-    length: u64,
-    progress: Progress<'a>,
-}
-
-impl Read for Watched<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (self.progress)(self.done as f64 / self.length.max(self.done + 1) as f64).map_err(io::Error::other)?;
-        self.file.read(buffer).inspect(|&read| self.done += read as u64)
-    }
-}
-
 /// Opens a file, `-` for standard input, a name from the library or an apgcode. A file wins over a name.
 pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {
     let text = name.to_string_lossy();
@@ -49,9 +34,13 @@ pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) ->
             }
         };
     }
-    let file = File::open(name).map_err(|error| files::failure("read", name, error))?;
-    let length = file.metadata().map_or(0, |metadata| metadata.len());
-    read::open(Watched { file, done: 0, length, progress }, options).map_err(|error| error.within(text))
+    let mut file = File::open(name).map_err(|error| files::failure("read", name, error))?;
+    let (length, mut done) = (file.metadata().map_or(0, |metadata| metadata.len()), 0);
+    let reporting = read::FnReader(move |buffer: &mut [u8]| {
+        progress(done as f64 / length.max(done + 1) as f64).map_err(io::Error::other)?;
+        file.read(buffer).inspect(|&read| done += read as u64)
+    });
+    read::open(reporting, options).map_err(|error| error.within(text))
 }
 
 /// A pattern from the library, or an apgcode.

@@ -1,6 +1,6 @@
 //! The classic patterns. The first four are the ones to try first.
 
-use super::{Claim, Claim::*, Entry};
+use super::entry::{Claim, Claim::*, Entry};
 
 const fn life(title: &'static str, claim: Claim, description: &'static str, cells: &'static str) -> Entry {
     Entry { title, claim, description, rule: "B3/S23", cells }

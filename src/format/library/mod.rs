@@ -1,88 +1,12 @@
 //! The built-in patterns.
 
 mod entries;
+mod entry;
 #[cfg(test)]
 mod tests;
 
-pub use entries::ENTRIES;
-
-use super::Pattern;
-use crate::text::grouped;
-
-/// What a pattern does. The tests prove each one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Claim {
-    StillLife,
-    Oscillator {
-        period: u64,
-    },
-    Spaceship {
-        period: u64,
-        speed: &'static str,
-    },
-    /// It stays where it is and gains the same number of cells every period.
-    Gun {
-        period: u64,
-    },
-    /// It travels, and in the end gains the same number of cells every period.
-    Puffer {
-        period: u64,
-    },
-    Methuselah {
-        lifespan: u64,
-        population: u64,
-    },
-    /// It is two copies of itself after this long.
-    Replicator {
-        generations: u64,
-    },
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub title: &'static str,
-    pub claim: Claim,
-    pub description: &'static str,
-    pub rule: &'static str,
-    cells: &'static str,
-}
-
-fn slug(title: &str) -> String {
-    title.to_lowercase().replace('\'', "").replace([' ', '_'], "-")
-}
+pub use self::{entries::ENTRIES, entry::Entry};
 
 pub fn find(name: &str) -> Option<&'static Entry> {
-    ENTRIES.iter().find(|entry| entry.name() == slug(name))
-}
-
-impl Entry {
-    /// As it is typed on the command line.
-    pub fn name(&self) -> String {
-        slug(self.title)
-    }
-
-    pub fn pattern(&self) -> Pattern {
-        let text =
-            format!("#N {}\n#C {}\nx = 0, y = 0, rule = {}\n{}", self.title, self.description, self.rule, self.cells);
-        let options = &crate::format::read::Options::new(&crate::memory::Ledger::new(1 << 20));
-        crate::format::read::open(text.as_bytes(), options).expect("the tests read every entry").pattern
-    }
-
-    pub fn summary(&self) -> String {
-        match self.claim {
-            Claim::StillLife => "still life".to_owned(),
-            Claim::Oscillator { period } => format!("oscillator, period {period}"),
-            Claim::Spaceship { speed, .. } => format!("spaceship, {speed}"),
-            Claim::Gun { period } => format!("gun, period {period}"),
-            Claim::Puffer { period } => format!("puffer, period {period}"),
-            Claim::Methuselah { lifespan, .. } => format!("methuselah, {} generations", grouped(lifespan)),
-            Claim::Replicator { generations } => format!("replicator, {generations} generations"),
-        }
-    }
-
-    /// Whether every word of the query is somewhere in the entry.
-    pub fn matches(&self, query: &str) -> bool {
-        let text = format!("{} {} {} {}", self.title, self.summary(), self.description, self.rule).to_lowercase();
-        query.to_lowercase().split([' ', '-']).all(|word| text.contains(word))
-    }
+    ENTRIES.iter().find(|entry| entry.name() == entry::slug(name))
 }

@@ -1,6 +1,6 @@
 use pollster::block_on;
 
-use super::*;
+use super::{entry::Claim, *};
 use crate::{
     Simulation,
     analysis::identify::{Identity, identify},
@@ -79,6 +79,7 @@ fn every_pattern_does_what_its_entry_claims() {
                 let mut simulation = Simulation::builder().pattern(entry.pattern()).build().unwrap();
                 let everywhere = crate::Rect::new(-99, -99, 200, 200);
                 let first = simulation.live_cells(everywhere).unwrap();
+                assert!(!first.is_empty(), "{}", entry.title);
                 simulation.advance(generations.into()).unwrap();
                 let mut copies: Vec<Point> =
                     first.iter().flat_map(|&at| [at + Point::new(2, 2), at - Point::new(2, 2)]).collect();

@@ -1,9 +1,6 @@
 //! Catagolue's apgcodes, such as `xq4_153`.
 
-use super::{
-    draft::Draft,
-    lines::{Line, Lines},
-};
+use super::{builder::Builder, line::Line, lines::Lines};
 use crate::{
     error::{Error, Result},
     text::excerpt,
@@ -21,31 +18,31 @@ pub fn is_apgcode(text: &str) -> bool {
     })
 }
 
-pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let (mut line, mut found) = (Line::default(), false);
     while lines.next_line(&mut line)? {
-        if draft.take_hash_line(&line)? {
+        if builder.take_hash_line(&line)? {
             continue;
         }
         if found || !is_apgcode(line.text.trim()) {
-            draft.idle(&line)?;
-            draft.warn_of_skipping(&line);
+            builder.count_text(&line)?;
+            builder.warn_of_skipping(&line);
             continue;
         }
         let (code, remark) = split_remark(line.text.trim());
         let code = code.to_ascii_lowercase();
         if let Some(remark) = remark {
-            draft.warn(&format!("\"{}\" was not read as part of the apgcode", excerpt(remark)));
+            builder.warn(&format!("\"{}\" was not read as part of the apgcode", excerpt(remark)));
         }
-        let points = decode(&code).map_err(|error| error.within(line.place()))?;
-        draft.pattern.notes.add_name(&code);
-        draft.finish_framed(Spans::from_points(points, draft.ledger())?, (0, 0))?;
+        let points = decode(&code).map_err(line.locate())?;
+        builder.pattern.notes.add_name(&code);
+        builder.finish_framed(Spans::from_points(points, builder.ledger())?, (0, 0))?;
         found = true;
     }
     Ok(())
 }
 
-/// Words may follow a code, as in `xp2_7 blinker`. What looks more like the rest of the code is left in, and refused.
+/// Words may follow a code, as in `xp2_7 blinker`. Text that looks more like code stays in the code, and is refused.
 fn split_remark(text: &str) -> (&str, Option<&str>) {
     let is_word =
         |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 3 && !word.contains(char::is_numeric);
@@ -84,10 +81,8 @@ fn decode(code: &str) -> Result<Vec<Point>> {
         }
     }
     if prefix.strip_prefix("xs").is_some_and(|cells| cells.parse() != Ok(points.len())) {
-        return Err(Error::input(format!(
-            "the apgcode starts with {prefix} but has {} cells, so it is mistyped",
-            points.len()
-        )));
+        let count = points.len();
+        return Err(Error::input(format!("the apgcode starts with {prefix} but has {count} cells, so it is mistyped")));
     }
     Ok(points)
 }

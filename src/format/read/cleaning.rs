@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{marks::UNREADABLE, picture};
+use super::classify::{UNREADABLE, is_picture_row, is_prose, picture_cell};
 
-/// Whether [`cleaned`] would change nothing. It is quick, since nearly every line of a large file is so.
+/// Whether [`cleaned`] would change nothing. This must be quick, since nearly every line of a large file is plain.
 pub fn is_plain(bytes: &[u8]) -> bool {
     let unusual =
         |byte: u8| !(b' '..0x7f).contains(&byte) | matches!(byte, b'<' | b'>' | b'[' | b'`' | b'&' | b':' | b'\\');
@@ -29,7 +29,7 @@ pub fn cleaned(text: &str) -> String {
     while let Some(quoted) = [">", "&gt;"].iter().find_map(|mark| text.trim_start().strip_prefix(mark)) {
         text = quoted.strip_prefix(' ').unwrap_or(quoted);
     }
-    // Comments keep their markup. So do rows of numbers, which have none and can be long.
+    // Comments keep their markup. Rows of numbers have none and can be long, so they skip the search too.
     if text.trim_start().starts_with(['#', '!'])
         || !text.contains(|c: char| c.is_ascii_alphabetic() || "`~".contains(c))
     {
@@ -38,13 +38,13 @@ pub fn cleaned(text: &str) -> String {
     MARKUP.replace_all(text, "$escaped").into_owned()
 }
 
-/// Among cells, a byte that is not UTF-8 is most likely Latin-1's no-break space. Returns the line with spaces for them.
+/// Among cells, a byte that is not UTF-8 is most likely Latin-1's no-break space. Replaces such bytes with spaces.
 ///
-/// One that could be a picture's mark or a minus sign is left for the reader.
+/// A byte that could be a picture's mark or a minus sign is left for the reader.
 pub fn with_spaces_for_unreadable(text: &str) -> Option<String> {
     let could_be_minus = |word: &str| word.strip_prefix(UNREADABLE).is_some_and(|rest| rest.parse::<u64>().is_ok());
     let is_left =
-        text.trim_start().starts_with(['#', '!']) || picture::is_row(text) || text.split(' ').any(could_be_minus);
+        text.trim_start().starts_with(['#', '!']) || is_picture_row(text) || text.split(' ').any(could_be_minus);
     (text.contains(UNREADABLE) && !is_left).then(|| text.replace(UNREADABLE, " "))
 }
 
@@ -60,11 +60,11 @@ pub fn cell_changing_command(text: &str) -> Option<&'static str> {
 ///
 /// `before` is the last line that was not blank.
 pub fn are_dashes_a_row(before: &str, after: Option<&str>) -> bool {
-    let Some(after) = after.filter(|after| !after.trim().is_empty()) else { return picture::is_row(before) };
-    let live_marks = |row: &str| row.chars().filter(|&mark| picture::cell(mark) == Some(true)).collect::<Vec<char>>();
-    let known = if picture::is_row(before) { live_marks(before) } else { Vec::new() };
-    let is_first = before.is_empty() || before.starts_with(['#', '!']) || picture::is_prose(before);
+    let Some(after) = after.filter(|after| !after.trim().is_empty()) else { return is_picture_row(before) };
+    let live_marks = |row: &str| row.chars().filter(|&mark| picture_cell(mark) == Some(true)).collect::<Vec<char>>();
+    let known = live_marks(before);
+    let is_first = before.is_empty() || before.starts_with(['#', '!']) || is_prose(before);
     let continues =
-        picture::is_row(before) && (known.is_empty() || live_marks(after).iter().all(|mark| known.contains(mark)));
-    picture::is_row(after) && (after.contains('-') || is_first || continues)
+        is_picture_row(before) && (known.is_empty() || live_marks(after).iter().all(|mark| known.contains(mark)));
+    is_picture_row(after) && (after.contains('-') || is_first || continues)
 }

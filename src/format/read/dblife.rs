@@ -1,14 +1,9 @@
 //! David Bell's dblife: `!` comments, a line of commands, and then rows whose marks may have counts.
 
-use super::{
-    draft::Draft,
-    lines::{Line, Lines},
-    picture,
-    runs::Rows,
-};
+use super::{builder::Builder, line::Line, lines::Lines, runs::Runs};
 use crate::error::{Error, Result};
 
-/// Such as `1k13h@!`, which moves that program's cursor.
+/// Whether a line is commands such as `1k13h@!`, which move dblife's cursor.
 pub fn is_command(text: &str) -> bool {
     let moves = text.trim().strip_suffix("@!");
     moves.is_some_and(|moves| moves.chars().all(|c| c.is_ascii_digit() || "hjkl".contains(c)))
@@ -18,9 +13,9 @@ pub fn is_row(text: &str) -> bool {
     text.trim().chars().all(|c| c.is_ascii_digit() || ".O*".contains(c)) && text.contains(['.', 'O', '*'])
 }
 
-pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let (mut rows, mut line, mut has_begun) = (Rows::new(draft.ledger()), Line::default(), false);
-    while picture::next_row(lines, &mut line, draft, false, |text| is_command(text) || is_row(text))? {
+pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
+    let (mut rows, mut line, mut has_begun) = (Runs::new(builder.ledger()), Line::default(), false);
+    while builder.next_row(lines, &mut line, false, |text| is_command(text) || is_row(text))? {
         let text = line.text.trim();
         if is_command(text) && has_begun {
             return Err(line.error("commands between dblife's rows are not supported"));
@@ -40,5 +35,5 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
         has_begun |= !text.is_empty();
         rows.end_row()?;
     }
-    draft.finish_framed(rows.spans, (0, 0))
+    builder.finish_framed(rows.spans, (0, 0))
 }

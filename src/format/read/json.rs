@@ -1,19 +1,11 @@
-//! JSON that is more than an array of rows. The cells in it are found, and handed on as text of another format.
+//! JSON that is more than an array of rows. The cells are found, and handed on as text of another format.
 
 use std::{collections::BTreeMap, fmt::Write};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{
-    Reading,
-    draft::Draft,
-    grid,
-    lines::{Line, Lines},
-    picture,
-    reading::ambiguous,
-    rle,
-};
+use super::{Reading, builder::Builder, classify, line::Line, lines::Lines, options::ambiguous, rle};
 use crate::{
     error::{Error, Result},
     memory::Lease,
@@ -22,7 +14,7 @@ use crate::{
 
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 
-/// The most that parsing and rewriting take for some text. Each key or string may get an entry of its own.
+/// The most memory that parsing and rewriting `text` can take. Each key or string may get an entry of its own.
 fn bytes_to_parse(text: &str) -> u128 {
     (4 * text.len() + 40 * text.matches('"').count()).min(16 * text.len()) as u128
 }
@@ -35,12 +27,12 @@ pub fn starts(body: &[&Line]) -> bool {
         || matches!(start[..], ['[', '"', one, next] if next != '"' && !"tTfF".contains(one))
 }
 
-/// The cells as text, and the lease for that.
-pub fn cells(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<(String, Lease)> {
-    let (mut text, mut line, mut lease) = (String::new(), Line::default(), draft.ledger().lease());
+/// The cells as text, and the lease on that text's memory.
+pub fn cells(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<(String, Lease)> {
+    let (mut text, mut line, mut lease) = (String::new(), Line::default(), builder.ledger().lease());
     let mut bytes = 0;
     while lines.next_piece(&mut line)? {
-        if line.skipped == 0 && draft.take_hash_line(&line)? {
+        if line.skipped == 0 && builder.take_hash_line(&line)? {
             continue;
         }
         bytes += bytes_to_parse(&line.text) + 4;
@@ -49,8 +41,8 @@ pub fn cells(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<(String, Lease)
     }
     let whole: &RawValue = parse(&text)?;
     let mut found = Vec::new();
-    search("", whole, &Object::new(), 0, &mut found, draft)?;
-    if let Some(Reading::Json(wanted)) = draft.reading() {
+    search("", whole, &Object::new(), 0, &mut found, builder)?;
+    if let Some(Reading::Json(wanted)) = builder.options.format {
         found.retain(|(field, _)| field == wanted);
     }
     match &mut found[..] {
@@ -58,9 +50,8 @@ pub fn cells(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<(String, Lease)
             .advise("they must be an array of rows, of x y pairs or of objects with x and y")),
         [(_, cells)] => Ok((std::mem::take(cells), lease)),
         [(one, _), (other, _), ..] => {
-            let [one, other] =
-                [one, other].map(|field| (format!("in \"{}\"", excerpt(field)), format!("json:{}", excerpt(field))));
-            Err(ambiguous("the cells", [(&one.0, &one.1), (&other.0, &other.1)]))
+            let way = |field: &mut String| (format!("in \"{}\"", excerpt(field)), format!("json:{}", excerpt(field)));
+            Err(ambiguous("the cells", [one, other].map(way)))
         }
     }
 }
@@ -77,20 +68,22 @@ fn search(
     siblings: &Object<'_>,
     depth: u32,
     found: &mut Vec<(String, String)>,
-    draft: &mut Draft,
+    builder: &mut Builder,
 ) -> Result<()> {
     let text = value.get();
     let cells = match (text.as_bytes()[0], field.to_lowercase().as_str()) {
         (b'{', _) if depth < 4 => {
             let object: Object<'_> = parse(text)?;
-            return object.iter().try_for_each(|(field, value)| search(field, value, &object, depth + 1, found, draft));
+            return object
+                .iter()
+                .try_for_each(|(field, value)| search(field, value, &object, depth + 1, found, builder));
         }
-        (b'"', "rule" | "rules" | "rulestring") => return draft.set_rule(&parse::<String>(text)?),
+        (b'"', "rule" | "rules" | "rulestring") => return builder.set_rule(&parse::<String>(text)?),
         (_, "rule" | "rules" | "birth" | "born" | "survive" | "survival") => {
-            draft.warn(&format!("the field \"{field}\" was ignored; a rule is read only as text such as B3/S23"));
+            builder.warn(&format!("the field \"{field}\" was ignored; a rule is read only as text such as B3/S23"));
             None
         }
-        (b'"', "name" | "title") => return parse::<String>(text).map(|name| draft.pattern.notes.add_name(&name)),
+        (b'"', "name" | "title") => return parse::<String>(text).map(|name| builder.pattern.notes.add_name(&name)),
         (b'"', "rle") => Some(parse(text)?),
         (b'"', _) => Some(parse::<String>(text)?).filter(|text| holds_cells(text)),
         (b'[', _) => array(text, siblings)?,
@@ -103,8 +96,8 @@ fn search(
 /// Whether a string is an RLE, or a picture of several rows.
 fn holds_cells(text: &str) -> bool {
     let is_rle = |line: &str| rle::looks_like_body(line) && line.contains('$') && line.contains(['o', 'A']);
-    text.lines().any(is_rle)
-        || text.trim().contains('\n') && text.trim().lines().all(|row| picture::is_row(row) || grid::is_bare(row))
+    let is_row = |row: &str| classify::is_picture_row(row) || classify::is_digit_row(row);
+    text.lines().any(is_rle) || text.trim().contains('\n') && text.trim().lines().all(is_row)
 }
 
 #[derive(Deserialize)]
@@ -123,7 +116,8 @@ fn array(text: &str, siblings: &Object<'_>) -> Result<Option<String>> {
         b'[' => Some(text.to_owned()),
         b'"' => {
             let rows = parse::<Vec<std::borrow::Cow<'_, str>>>(text).ok();
-            let is_row = |row: &str| row.trim().is_empty() || picture::is_row(row) || grid::is_row(row);
+            let is_row =
+                |row: &str| row.trim().is_empty() || classify::is_picture_row(row) || classify::is_grid_row(row);
             rows.filter(|rows| is_row(&rows[0])).map(|rows| rows.join("\n"))
         }
         b'{' => parse::<Vec<Cell>>(text).ok().map(|cells| {
@@ -132,7 +126,7 @@ fn array(text: &str, siblings: &Object<'_>) -> Result<Option<String>> {
                 list
             })
         }),
-        // Values with no rows can be cut into them only if the object gives a width.
+        // A flat array can be cut into rows only if the object gives a width.
         _ => {
             let width =
                 ["width", "cols", "columns"].iter().find_map(|key| siblings.get(*key)?.get().parse::<usize>().ok());

@@ -1,10 +1,14 @@
 //! Text as numbered lines, cleaned of what forums, chats and e-mails add to it.
 
-use std::{collections::VecDeque, fmt::Display, io::BufRead};
+use std::{collections::VecDeque, io::BufRead};
 
-use super::{cleaning, grid, picture};
+use super::{
+    classify::{is_grid_row, is_picture_row},
+    cleaning,
+    line::Line,
+};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     format::limits::LINE_BYTES,
     memory::{Lease, Ledger},
 };
@@ -12,35 +16,10 @@ use crate::{
 /// A longer line is handed out in pieces, so that an RLE on one line needs no more memory than any other.
 const PIECE_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Debug, Default)]
-pub struct Line {
-    pub number: u64,
-    /// How many bytes of the line came in earlier pieces.
-    pub skipped: usize,
-    pub text: String,
-    /// Whether more of the line follows.
-    pub continues: bool,
-}
-
-impl Line {
-    pub fn place(&self) -> String {
-        format!("line {}", self.number)
-    }
-
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::input(cause).within(self.place())
-    }
-
-    /// The line and column of byte `index` of the text.
-    pub fn place_of(&self, index: usize) -> String {
-        let column = self.skipped + self.text.char_indices().take_while(|&(at, _)| at < index).count() + 1;
-        format!("line {}, column {column}", self.number)
-    }
-}
-
 pub struct Lines<'a> {
     reader: Box<dyn BufRead + 'a>,
-    returned: VecDeque<Line>,
+    /// Lines that were put back, to be read first.
+    pending: VecDeque<Line>,
     raw: Vec<u8>,
     number: u64,
     /// How much of the present line has been handed out.
@@ -51,9 +30,9 @@ pub struct Lines<'a> {
     /// The line that starts an e-mail's signature. What follows is still read, so that a gzip checks its sum.
     signature: Option<u64>,
     has_script: bool,
-    /// About what the cleaning took out.
+    /// Warnings about what the cleaning removed.
     pub warnings: Vec<String>,
-    /// For the longest line that was needed whole.
+    /// Covers the longest line that was needed whole.
     lease: Lease,
 }
 
@@ -61,7 +40,7 @@ impl<'a> Lines<'a> {
     pub fn new(reader: Box<dyn BufRead + 'a>, ledger: &Ledger) -> Self {
         Self {
             reader,
-            returned: VecDeque::new(),
+            pending: VecDeque::new(),
             raw: Vec::new(),
             number: 0,
             offset: 0,
@@ -76,13 +55,13 @@ impl<'a> Lines<'a> {
 
     /// Puts lines back, to be read again.
     pub fn unread(&mut self, lines: Vec<Line>) {
-        lines.into_iter().rev().for_each(|line| self.returned.push_front(line));
+        lines.into_iter().rev().for_each(|line| self.pending.push_front(line));
     }
 
     /// Reads the next line, or piece of a long one, into `line`. False at the end.
     pub fn next_piece(&mut self, line: &mut Line) -> Result<bool> {
-        if let Some(returned) = self.returned.pop_front() {
-            *line = returned;
+        if let Some(pending) = self.pending.pop_front() {
+            *line = pending;
             return Ok(true);
         }
         if !self.read_piece(line)? {
@@ -96,7 +75,7 @@ impl<'a> Lines<'a> {
                 line.text.clear();
                 self.blank_signature(&mut next);
             }
-            self.returned.extend(has_next.then_some(next));
+            self.pending.extend(has_next.then_some(next));
         } else {
             self.blank_signature(line);
         }
@@ -106,7 +85,7 @@ impl<'a> Lines<'a> {
     fn blank_signature(&mut self, line: &mut Line) {
         let Some(start) = self.signature else { return };
         let text = line.text.trim();
-        if !text.is_empty() && (picture::is_row(text) || grid::is_row(text) || text.contains('$')) {
+        if !text.is_empty() && (is_picture_row(text) || is_grid_row(text) || text.contains('$')) {
             self.warn(format!("what follows the \"-- \" of line {start} was skipped as an e-mail's signature"));
         }
         line.text = " ".repeat(line.text.len());
@@ -174,7 +153,7 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
-    /// Fills `raw` up to a line end of any system, and says whether it met one.
+    /// Fills `raw` up to a line end of any system, and says whether there was a line end.
     fn read_raw(&mut self) -> Result<bool> {
         self.raw.clear();
         if std::mem::take(&mut self.after_carriage_return) {

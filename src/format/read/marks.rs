@@ -1,35 +1,29 @@
 //! The characters that people draw cells with.
 
-use super::{Reading, draft::Draft};
+use super::{
+    Reading,
+    builder::Builder,
+    classify::{UNREADABLE, usual_state},
+};
 use crate::error::{Advice, Error, Result};
 
-/// What a byte that is not UTF-8 becomes. In a picture it is most likely Latin-1's middle dot.
-pub const UNREADABLE: char = char::REPLACEMENT_CHARACTER;
-
-pub fn usual_state(mark: char) -> Option<bool> {
-    match mark {
-        '.' | '_' | '-' | '·' | '□' | '○' | '░' | '⬜' | '0' | UNREADABLE => Some(false),
-        'O' | 'o' | '*' | 'X' | 'x' | '@' | '#' | '■' | '●' | '█' | '⬛' | '1' => Some(true),
-        _ => None,
-    }
-}
-
-/// The marks that one file uses. Only at its end is it known whether they can be told apart.
+/// The marks that one file uses. Whether live can be told from dead is known only at the end of the file.
+#[derive(Default)]
 pub struct Marks {
-    /// The only live one, if the user has said.
+    /// The only live mark, if the user has chosen one.
     chosen: Option<char>,
-    /// Those that are usually dead, and those that are usually live.
+    /// The marks seen so far: those that are usually dead, and those that are usually live.
     seen: [Vec<char>; 2],
     has_blanks: bool,
 }
 
 impl Marks {
-    pub fn new(draft: &Draft) -> Self {
-        let chosen = if let Some(Reading::Live(mark)) = draft.reading() { Some(mark) } else { None };
-        Self { chosen, seen: Default::default(), has_blanks: false }
+    pub fn new(builder: &Builder) -> Self {
+        let chosen = if let Some(Reading::Live(mark)) = builder.options.format { Some(mark) } else { None };
+        Self { chosen, ..Self::default() }
     }
 
-    /// Whether a cell that is drawn so is live.
+    /// Records a mark, and says whether it is live.
     pub fn state(&mut self, mark: char) -> Option<bool> {
         let usual = usual_state(mark)?;
         let seen = &mut self.seen[usize::from(usual)];
@@ -44,14 +38,14 @@ impl Marks {
         self.has_blanks = true;
     }
 
-    pub fn check(self, draft: &mut Draft) -> Result<()> {
+    pub fn check(self, builder: &mut Builder) -> Result<()> {
         let [dead, live] = &self.seen;
         if dead.contains(&UNREADABLE) && (dead.len() > 1 || live.is_empty()) {
             return Err(Error::input("the picture has a character that is not in UTF-8").advise("save it as UTF-8"));
         }
         if let Some(chosen) = self.chosen {
             if !self.seen.concat().contains(&chosen) {
-                draft.warn(&format!("no cell is drawn as {chosen}"));
+                builder.warn(&format!("no cell is drawn as {chosen}"));
             }
             return Ok(());
         }
@@ -63,7 +57,7 @@ impl Marks {
                     .advise(Advice::ReadAs(vec![format!("live:{one}"), format!("live:{other}")])));
             }
             (_, [one, other, ..]) => {
-                draft.warn_of_doubt(&format!("both {one} and {other} were read as live"), &format!("live:{one}"));
+                builder.warn_of_guess(&format!("both {one} and {other} were read as live"), &format!("live:{one}"));
             }
             _ => {}
         }

@@ -1,70 +1,60 @@
-//! Reading: bytes are unwrapped, the format is detected, and its reader takes over.
+//! Reading: bytes are decoded, the format is detected, and its reader takes over.
 
 mod apgcode;
+mod builder;
+mod classify;
 mod cleaning;
 mod dblife;
+mod decode;
 mod detect;
-mod draft;
 mod grid;
-mod guess;
 mod json;
 mod life;
+mod line;
 mod lines;
 mod macrocell;
 mod marks;
 mod mcell;
+mod options;
 mod pairs;
 mod pbm;
 mod picture;
 mod preamble;
 mod quoted_rows;
-mod reading;
 mod rle;
 mod rle_header;
 mod runs;
 mod size_lines;
 mod table;
-mod unwrap;
 
-use std::io::{BufRead, Read};
+use std::{
+    io::{BufRead, Read},
+    str::FromStr,
+    sync::LazyLock,
+};
 
-use self::{detect::Kind, draft::Draft, lines::Lines};
+use self::{builder::Builder, detect::Reader, lines::Lines};
 use super::Pattern;
 use crate::{
     error::{Error, Result},
     memory::Ledger,
+    platform,
     world::{SpanSink, Spans},
 };
 
 pub use apgcode::is_apgcode;
+pub use decode::FnReader;
+pub use options::{Options, Reading};
 pub use pbm::Strips;
 #[cfg(feature = "mpi")]
 pub use pbm::check_digest;
-pub use reading::Reading;
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub ledger: Ledger,
-    /// How the user says to read the file. Without it, the content decides.
-    pub format: Option<Reading>,
-    /// The caller has a rule of its own, so the file's need not be one that we support.
-    pub replaces_rule: bool,
-    /// Likewise for the grid.
-    pub replaces_grid: bool,
-}
-
-impl Options {
-    pub fn new(ledger: &Ledger) -> Self {
-        Self { ledger: ledger.clone(), format: None, replaces_rule: false, replaces_grid: false }
-    }
-}
 
 /// A file that has been read as far as it must be before a board can be made for it.
 ///
-/// Most formats show their extent only at their end, so they are read to it, and kept at a bit a cell. A PBM says
+/// Most formats show their extent only at their end, so they are read whole, and kept at a bit a cell. A PBM says
 /// everything in its header, and its cells can go straight to an engine.
 pub struct Opened<'a> {
-    /// Without its cells, if there are `strips`.
+    /// If there are `strips`, they hold the cells and the pattern has none.
     pub pattern: Pattern,
     pub strips: Option<Strips<'a>>,
     ledger: Ledger,
@@ -88,39 +78,46 @@ impl From<Pattern> for Opened<'_> {
 }
 
 pub fn open<'a>(reader: impl Read + 'a, options: &Options) -> Result<Opened<'a>> {
-    let (content, allowance) = unwrap::unwrap(Box::new(reader))?;
-    let mut draft = Draft::new(options.clone(), allowance);
-    if detect::is_pbm(content.head())? {
-        let strips = pbm::open(content.into_reader(), &mut draft)?;
-        return Ok(Opened { pattern: draft.finish(), strips: Some(strips), ledger: options.ledger.clone() });
+    let mut builder = Builder::new(options.clone());
+    let (head, reader) = decode::decode(Box::new(reader), &builder.gzip_limit)?;
+    if detect::is_pbm(&head)? {
+        let strips = pbm::open(reader, &mut builder)?;
+        return Ok(Opened { pattern: builder.finish(), strips: Some(strips), ledger: options.ledger.clone() });
     }
-    read_text(content.into_reader(), &mut draft, true)?;
-    Ok(draft.finish().into())
+    read_text(reader, &mut builder, false)?;
+    Ok(builder.finish().into())
 }
 
-fn read_text(text: Box<dyn BufRead + '_>, draft: &mut Draft, may_hold_text: bool) -> Result<()> {
-    let lines = &mut Lines::new(text, draft.ledger());
-    match detect::text_format(lines, draft)? {
-        Kind::Rle => rle::read(lines, draft),
-        Kind::Picture(style) => picture::read(lines, draft, style),
-        Kind::Grid => grid::read(lines, draft),
-        Kind::Pairs => pairs::read(lines, draft),
-        Kind::Json if may_hold_text => {
-            let (cells, _lease) = json::cells(lines, draft)?;
-            read_text(Box::new(cells.as_bytes()), draft, false).map_err(|error| error.within("the JSON's cells"))
+/// `is_nested` says that the text was taken from inside another format.
+fn read_text(text: Box<dyn BufRead + '_>, builder: &mut Builder, is_nested: bool) -> Result<()> {
+    let lines = &mut Lines::new(text, builder.ledger());
+    match detect::text_format(lines, builder)? {
+        Reader::Simple(read) => read(lines, builder),
+        Reader::Rle => rle::read(lines, builder),
+        Reader::Picture(conventions) => picture::read(lines, builder, conventions),
+        Reader::Macrocell(first_line) => macrocell::read(&first_line, lines, builder),
+        Reader::Nested(..) if is_nested => Err(Error::input("they are in quotes again")),
+        Reader::Nested(extract, name) => {
+            let (text, _lease) = extract(lines, builder)?;
+            read_text(Box::new(text.as_bytes()), builder, true).map_err(|error| error.within(name))
         }
-        Kind::QuotedRows if may_hold_text => {
-            let (rows, _lease) = quoted_rows::rows(lines, draft)?;
-            read_text(Box::new(rows.as_bytes()), draft, false).map_err(|error| error.within("the rows in quotes"))
-        }
-        Kind::Json | Kind::QuotedRows => Err(Error::input("they are in quotes again")),
-        Kind::Life105 => life::read_blocks(lines, draft),
-        Kind::Life106 => life::read_points(lines, draft),
-        Kind::Dblife => dblife::read(lines, draft),
-        Kind::MCell => mcell::read(lines, draft),
-        Kind::Macrocell(first_line) => macrocell::read(&first_line, lines, draft),
-        Kind::Apgcode => apgcode::read(lines, draft),
     }?;
-    lines.warnings.iter().for_each(|warning| draft.warn(warning));
+    lines.warnings.iter().for_each(|warning| builder.warn(warning));
     Ok(())
+}
+
+impl Pattern {
+    /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        // Asking the system takes far longer than reading a small pattern.
+        static BUDGET: LazyLock<u64> = LazyLock::new(platform::default_budget);
+        open(reader, &Options::new(&Ledger::new(*BUDGET)))?.into_pattern()
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes())
+    }
 }

@@ -2,19 +2,19 @@
 
 use super::{
     Reading,
-    draft::{self, Draft},
+    builder::{Builder, point},
     life::Points,
-    lines::{Line, Lines},
-    picture,
-    reading::ambiguous,
-    table::{self, Table, Token},
+    line::Line,
+    lines::Lines,
+    options::ambiguous,
+    table::{self, Splitter, Token},
 };
 use crate::{
     error::{Error, Result},
     world::Point,
 };
 
-/// A whole number, perhaps written as NumPy or pandas does. 1.000 is not one, since it may be a thousand.
+/// A whole number, perhaps written as NumPy or pandas does. `1.000` is refused, since it may mean a thousand.
 fn integer(field: &str) -> Option<i64> {
     let text = table::unquoted(field).replace('−', "-");
     let is_grouped = text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
@@ -27,7 +27,7 @@ fn is_padding(field: &str) -> bool {
     table::unquoted(field).is_empty()
 }
 
-/// For a heading such as `x,y` or `row col`, whether the row comes first.
+/// Whether the row comes first, if the line is a heading such as `x,y` or `row col`.
 pub fn heading(text: &str) -> Option<bool> {
     let is_row = |label: &str| match table::unquoted(label).to_lowercase().as_str() {
         "x" | "col" | "column" | "c" | "j" => Some(false),
@@ -39,9 +39,9 @@ pub fn heading(text: &str) -> Option<bool> {
     (labels.len() == 2 && labels[0] != labels[1]).then(|| labels[0])
 }
 
-/// The rows that some lines start with, if each is one or two integers.
+/// The first rows of `lines`, if each row is one or two integers.
 fn short_rows<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Vec<Vec<i64>>> {
-    let (mut table, mut rows) = (Table::default(), vec![Vec::new()]);
+    let (mut splitter, mut rows) = (Splitter::default(), vec![Vec::new()]);
     for line in lines {
         let mut take = |token: Token<'_>| {
             match (token, rows.last_mut()) {
@@ -55,8 +55,8 @@ fn short_rows<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Vec<Vec<i64>>
             }
             Ok(())
         };
-        if table.split(line, &mut take).is_err() {
-            // A slip further down is for the reader to report.
+        if splitter.split(line, &mut take).is_err() {
+            // A mistake further down is left for `read` to report.
             return (rows.len() > 4).then(|| rows[..rows.len() - 1].to_vec());
         }
     }
@@ -84,7 +84,7 @@ pub fn is_list(body: &[&Line]) -> Result<bool> {
         _ if is_binary(pairs) && !repeats(pairs) => {
             Err(ambiguous("two columns of 0 and 1", [("a grid of cells", "grid"), ("a list of x y pairs", "pairs")]))
         }
-        // The first may be a size.
+        // The first pair may be a size.
         [_, rest @ ..] => Ok(!is_binary(rest) || !is_binary(pairs) && !repeats(rest)),
     }
 }
@@ -99,61 +99,62 @@ fn could_be_size(first: Point, others: &[Point]) -> bool {
     !others.is_empty() && [first, Point::new(first.y, first.x)].into_iter().any(|size| holds(size, is_alone.into()))
 }
 
-pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
-    let (mut is_sized, mut is_row_first) = match draft.reading() {
+pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
+    let (mut is_sized, mut is_row_first) = match builder.options.format {
         Some(Reading::Pairs { is_sized, is_row_first }) => (Some(is_sized), Some(is_row_first)),
         _ => (None, None),
     };
-    let (mut points, mut table, mut line) = (Points::new(draft.ledger()), Table::default(), Line::default());
+    let (mut points, mut splitter, mut line) = (Points::new(builder.ledger()), Splitter::default(), Line::default());
     let (mut row, mut count) = (Vec::new(), None);
-    while picture::next_row(lines, &mut line, draft, false, |text| {
-        table.is_open() || heading(text).is_some() || table::array(text).is_some()
+    while builder.next_row(lines, &mut line, false, |text| {
+        splitter.is_open() || heading(text).is_some() || table::array(text).is_some()
     })? {
-        if let Some(heading) = heading(&line.text).filter(|_| points.all().is_empty()) {
+        if let Some(heading) = heading(&line.text).filter(|_| points.list.is_empty()) {
             (is_sized, is_row_first) = (is_sized.or(Some(false)), is_row_first.or(Some(heading)));
             continue;
         }
         let mut take = |token: Token<'_>| {
             match (token, &row[..]) {
                 (Token::Field(field), [] | [_]) => {
-                    row.push(
-                        integer(field).map_or_else(|| table::unquoted(field).to_owned(), |number| number.to_string()),
-                    );
+                    row.push(integer(field).map_or_else(|| table::unquoted(field).to_owned(), |n| n.to_string()));
                 }
                 (Token::Field(field), _) if is_padding(field) => {}
                 (Token::Field(_), _) => return Err(Error::input("a pair has more than two numbers")),
                 (Token::RowEnd, fields) if fields.iter().all(String::is_empty) => row.clear(),
                 // A number alone, above the pairs, is their count or a size. So is a pair above that.
-                (Token::RowEnd, [number]) if points.all().len() <= 1 && integer(number).is_some() => {
-                    if !points.all().is_empty() {
-                        (points, is_sized) = (Points::new(draft.ledger()), Some(false));
+                (Token::RowEnd, [number]) if points.list.len() <= 1 && integer(number).is_some() => {
+                    if !points.list.is_empty() {
+                        (points, is_sized) = (Points::new(builder.ledger()), Some(false));
                     }
                     count = integer(&row.remove(0));
                 }
-                (Token::RowEnd, _) => points.add(draft::point(&std::mem::take(&mut row).join(" "))?)?,
+                (Token::RowEnd, _) => points.add(point(&std::mem::take(&mut row).join(" "))?)?,
             }
             Ok(())
         };
-        table.split(&line, &mut |token| take(token).map_err(|error| error.within(line.place())))?;
+        splitter.split(&line, &mut |token| take(token).map_err(line.locate()))?;
     }
-    if table.is_open() {
-        return Err(Error::input(table::NEVER_CLOSED));
-    }
-    let is_counted = count == Some(points.all().len() as i64);
-    if let (None, [first, others @ ..]) = (is_sized, points.all())
+    splitter.check_closed()?;
+    let is_counted = count == Some(points.list.len() as i64);
+    if let (None, [first, others @ ..]) = (is_sized, &points.list[..])
         && !is_counted
-        && !table.is_array()
+        && !splitter.is_array()
         && could_be_size(*first, others)
     {
         let subject = format!("the first pair, {} {},", first.x, first.y);
         return Err(ambiguous(subject, [("a live cell", "pairs"), ("the board's size", "sized-pairs")]));
     }
     if let Some(count) = count.filter(|_| !is_counted) {
-        draft.warn(&format!("the {count} above the pairs is not how many there are, and was skipped"));
+        builder.warn(&format!("the {count} above the pairs is not how many there are, and was skipped"));
     }
     if is_row_first.is_none() {
-        draft.warn_of_doubt("the pairs were read as x and then y, not as the row and then the column", "row-column");
+        builder.warn_of_guess("the pairs were read as x and then y, not as the row and then the column", "row-column");
     }
-    points.rearrange(is_sized == Some(true), is_row_first == Some(true));
-    points.finish(draft)
+    if is_sized == Some(true) && !points.list.is_empty() {
+        points.list.remove(0);
+    }
+    if is_row_first == Some(true) {
+        points.list.iter_mut().for_each(|at| *at = Point::new(at.y, at.x));
+    }
+    points.finish(builder)
 }

@@ -3,15 +3,15 @@
 use std::io::{BufRead, ErrorKind};
 
 use super::{
-    draft::{self, Draft},
-    lines::Line,
+    builder::{Builder, point},
+    line::Line,
 };
 use crate::{
     error::{Advice, Error, Result},
     format::{
         Placement,
-        limits::{IDLE_BYTES, PBM_CELLS},
-        seal::{PBM_VERSION, Seal},
+        checksum::{PBM_VERSION, header_check},
+        limits::{PBM_CELLS, TEXT_BYTES},
     },
     world::{
         Bitmap, Point, Rect, Topology, bits,
@@ -24,12 +24,12 @@ pub struct Strips<'a> {
     reader: Box<dyn BufRead + 'a>,
     is_plain: bool,
     area: Rect,
-    left: Box<dyn Iterator<Item = Rect>>,
-    /// What our header promised, and what has come so far.
+    unread: Box<dyn Iterator<Item = Rect>>,
+    /// The digest in our header, and the digest of the cells read so far.
     digest: Option<(String, Digester)>,
 }
 
-pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<Strips<'a>> {
+pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, builder: &mut Builder) -> Result<Strips<'a>> {
     let (mut words, mut line) = (vec![String::new()], Line { number: 1, ..Line::default() });
     let mut header = Header::default();
     // The magic number, width and height, and then exactly one white-space byte.
@@ -38,17 +38,17 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<
         if byte == b'#' {
             let mut comment = Vec::new();
             while let Some(byte) =
-                next_byte(&mut reader)?.filter(|byte| !b"\r\n".contains(byte) && comment.len() <= IDLE_BYTES)
+                next_byte(&mut reader)?.filter(|byte| !b"\r\n".contains(byte) && comment.len() <= TEXT_BYTES)
             {
                 comment.push(byte);
             }
             line.text = String::from_utf8_lossy(&comment).into_owned();
-            draft.idle(&line)?;
-            header.take(&line.text, draft).map_err(|error| error.within(line.place()))?;
+            builder.count_text(&line)?;
+            header.take(&line.text, builder).map_err(line.locate())?;
             line.text.clear();
             byte = b'\n';
         } else {
-            draft.idle(&line)?;
+            builder.count_text(&line)?;
         }
         line.number += u64::from(byte == b'\n');
         match words.last_mut() {
@@ -59,53 +59,49 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, draft: &mut Draft) -> Result<
     }
     let side = |word: &str| word.parse().ok().filter(|side| (1..=u64::from(Topology::MAX_SIDE)).contains(side));
     let (Some(width), Some(height)) = (side(&words[1]), side(&words[2])) else {
-        return Err(Error::input(format!(
-            "a PBM's width and height must be from 1 to the limit of {}",
-            Topology::MAX_SIDE
-        )));
+        let limit = Topology::MAX_SIDE;
+        return Err(Error::input(format!("a PBM's width and height must be from 1 to the limit of {limit}")));
     };
-    let Point { x, y } = draft.position.unwrap_or_default();
+    let Point { x, y } = builder.position.unwrap_or_default();
     let area = Rect::new(x, y, width, height).checked()?;
-    if draft.position.is_none() {
-        draft.pattern.placement = Placement::Framed { width, height };
+    if builder.position.is_none() {
+        builder.pattern.placement = Placement::Framed { width, height };
     }
-    header.check(draft)?;
-    // The cells will be held in memory or on a GPU. Ours may be a nearly empty box from the plane.
+    header.check(builder)?;
+    // A gzip may expand to any board that fits the budget. Our own PBM may be larger: a sparse box from the plane.
     let is_ours = header.version.is_some() && area.cells() <= PBM_CELLS;
-    if is_ours || area.cells() / 8 <= draft.ledger().budget().into() {
+    if is_ours || area.cells() / 8 <= builder.ledger().budget().into() {
         let padded = u128::from(width.next_multiple_of(8)) * u128::from(height);
-        draft.allow(if words[0] == "P1" { 3 * padded } else { padded / 8 });
+        builder.raise_gzip_limit(if words[0] == "P1" { 3 * padded } else { padded / 8 });
     }
     let digest = header.digest.map(|digest| (digest, Digester::default()));
-    Ok(Strips { reader, is_plain: words[0] == "P1", area, left: Box::new(area.strips()), digest })
+    Ok(Strips { reader, is_plain: words[0] == "P1", area, unread: Box::new(area.strips()), digest })
 }
 
 #[derive(Default)]
 struct Header {
-    /// If the file is ours.
+    /// Only the files that we write have a version.
     version: Option<u32>,
     digest: Option<String>,
     check: Option<String>,
 }
 
 impl Header {
-    fn check(&self, draft: &Draft) -> Result<()> {
+    fn check(&self, builder: &Builder) -> Result<()> {
         let Some(version) = self.version else { return Ok(()) };
-        if self.digest.is_none() || draft.position.is_none() || (version > 1) != self.check.is_some() {
+        if self.digest.is_none() || builder.position.is_none() || (version > 1) != self.check.is_some() {
             return Err(Error::input("the PBM's header has lost a field, so the file is damaged"));
         }
-        if self.check.as_ref().is_some_and(|check| *check != Seal::check(&draft.rule_text, draft.pattern.generation)) {
-            return Err(Error::input(
-                "the rule, grid or generation does not match the PBM's check, so the file is damaged",
-            )
-            .advise(Advice::OverrideRule(
-                "to run it under another rule, restore the header and give the rule".into(),
-            )));
+        let expected = header_check(&builder.rule_text, builder.pattern.generation);
+        if self.check.as_ref().is_some_and(|check| *check != expected) {
+            let cause = "the rule, grid or generation does not match the PBM's check, so the file is damaged";
+            let advice = "to run it under another rule, restore the header and give the rule";
+            return Err(Error::input(cause).advise(Advice::OverrideRule(advice.into())));
         }
         Ok(())
     }
 
-    fn take(&mut self, comment: &str, draft: &mut Draft) -> Result<()> {
+    fn take(&mut self, comment: &str, builder: &mut Builder) -> Result<()> {
         let comment = comment.strip_prefix(' ').unwrap_or(comment);
         let (key, value) = comment.split_once(' ').unwrap_or((comment, ""));
         match key {
@@ -114,15 +110,15 @@ impl Header {
                 let version = value.parse().ok().filter(|version| (1..=PBM_VERSION).contains(version));
                 self.version = Some(version.ok_or_else(later)?);
             }
-            _ if self.version.is_none() => draft.pattern.notes.add_comment(comment),
-            "rule" => draft.set_rule(value)?,
-            "generation" => draft.set_generation(value)?,
-            "position" => draft.position = Some(draft::point(value)?),
+            _ if self.version.is_none() => builder.pattern.notes.add_comment(comment),
+            "rule" => builder.set_rule(value)?,
+            "generation" => builder.set_generation(value)?,
+            "position" => builder.position = Some(point(value)?),
             "digest" => self.digest = Some(value.to_owned()),
             "check" => self.check = Some(value.to_owned()),
-            "name" => draft.pattern.notes.add_name(value),
-            "author" => draft.pattern.notes.add_author(value),
-            "comment" => draft.pattern.notes.add_comment(value),
+            "name" => builder.pattern.notes.add_name(value),
+            "author" => builder.pattern.notes.add_author(value),
+            "comment" => builder.pattern.notes.add_comment(value),
             _ => return Err(Error::input("the PBM's header has an unknown field, so the file is damaged")),
         }
         Ok(())
@@ -146,7 +142,7 @@ impl Strips<'_> {
 
     /// The next rows, or part of a very long one. The file is known to be whole only once this has returned `None`.
     pub fn next_strip(&mut self) -> Result<Option<Bitmap>> {
-        let Some(area) = self.left.next() else { return self.check_end().map(|()| None) };
+        let Some(area) = self.unread.next() else { return self.check_end().map(|()| None) };
         let mut strip = Bitmap::new(area);
         for y in area.y..area.bottom() {
             let row = strip.row_mut(y);
@@ -160,9 +156,8 @@ impl Strips<'_> {
 
     fn binary_row(&mut self, row: &mut [u64], width: u64) -> Result<()> {
         let bytes = &mut bytemuck::cast_slice_mut(row)[..width.div_ceil(8) as usize];
-        self.reader
-            .read_exact(bytes)
-            .map_err(|e| if e.kind() == ErrorKind::UnexpectedEof { cut_short() } else { e.into() })?;
+        let read = self.reader.read_exact(bytes);
+        read.map_err(|error| if error.kind() == ErrorKind::UnexpectedEof { cut_short() } else { error.into() })?;
         // The leftmost cell is the top bit of the first byte.
         row.iter_mut().for_each(|word| *word = u64::from_be(*word).reverse_bits());
         bits::update(row, width as i64..i64::MAX, |_, _| 0);
@@ -206,9 +201,9 @@ impl<'a> Strips<'a> {
         self.digest.is_some()
     }
 
-    /// Reads only `rows`, from a reader that holds just them. Returns the digest, which the caller must now check.
+    /// Reads only `rows`, which are all that `reader` holds. Returns the digest, which the caller must now check.
     pub fn narrow(&mut self, reader: Box<dyn BufRead + 'a>, rows: Rect) -> Option<String> {
-        (self.reader, self.left) = (reader, Box::new(rows.strips()));
+        (self.reader, self.unread) = (reader, Box::new(rows.strips()));
         self.digest.take().map(|(promised, _)| promised)
     }
 }

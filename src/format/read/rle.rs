@@ -1,21 +1,14 @@
 //! Run-length encoding.
 
-use super::{
-    Reading,
-    draft::Draft,
-    grid,
-    lines::{Line, Lines},
-    marks::UNREADABLE,
-    picture, rle_header,
-};
+use super::{Reading, builder::Builder, classify, line::Line, lines::Lines, rle_header};
 use crate::{
     error::{Advice, Error, Result},
-    format::{Placement, limits::RLE_POPULATION},
-    world::{COORDINATE_LIMIT, Point, Spans},
+    format::{
+        Placement,
+        limits::{RLE_BYTES_PER_BYTE, RLE_POPULATION, RLE_SIDE},
+    },
+    world::{Point, Spans, Topology, bits},
 };
-
-/// The widest that a pattern can be. Cells are read from (0, 0), and only then moved to their position.
-pub const MAX_SIDE: u64 = 2 * COORDINATE_LIMIT as u64;
 
 /// Whether a line with no header before it can only be RLE.
 pub fn looks_like_body(text: &str) -> bool {
@@ -28,9 +21,9 @@ pub fn looks_like_body(text: &str) -> bool {
             || body.len() > 8)
 }
 
-pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
+pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let mut line = Line::default();
-    while lines.next_piece(&mut line)? && (draft.take_hash_line(&line)? || line.text.trim_start().starts_with('!')) {
+    while lines.next_piece(&mut line)? && (builder.take_hash_line(&line)? || line.text.trim_start().starts_with('!')) {
         line.text.clear();
     }
     // A mail program may have wrapped the header after its last comma.
@@ -38,30 +31,31 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
     if rle_header::is_header(&line.text) && line.text.trim_end().ends_with([',', '=']) && lines.next_piece(&mut next)? {
         (line.text, line.continues) = (format!("{} {}", line.text, next.text), next.continues);
     }
-    let header = rle_header::parse(&line, draft)?;
-    let (size, mut start) = header.map_or(((0, 0), 0), |header| (header.size, header.body));
-    // Long runs are limited, so that a tiny file cannot fill the memory unless it says that it will.
+    let (size, mut start) = rle_header::parse(&line, builder)?;
+    // Long runs are limited, so that a tiny file cannot fill the memory unless its header declares that many cells.
     let declared = Some(u128::from(size.0) * u128::from(size.1));
-    let declared = declared.filter(|cells| cells / 8 <= draft.ledger().budget().into()).unwrap_or(0);
-    let mut body = Body::new(Spans::new(draft.ledger()), declared + RLE_POPULATION, draft.has_markings);
+    let declared = declared.filter(|cells| cells / 8 <= builder.ledger().budget().into()).unwrap_or(0);
+    let (run_cells_left, has_markings) = (declared + RLE_POPULATION, builder.has_markings);
+    let mut body = Body { spans: Spans::new(builder.ledger()), run_cells_left, has_markings, ..Body::default() };
     let (mut bytes, mut row_of_digits) = (0, None);
-    // Lines of the first row that are drawn with dots or with a mark for each cell, as a picture's would be.
+    // Counts the lines of the first row that are drawn with dots or with a mark for each cell, as a picture's would be.
     let mut drawn_lines = 0;
     let end = loop {
-        if bytes == 0 && grid::is_bare(&line.text[start..]) {
+        if bytes == 0 && classify::is_digit_row(&line.text[start..]) {
             row_of_digits.get_or_insert(line.place());
         }
         if body.at.y == 0 && line.skipped == 0 {
             let text = line.text[start..].trim_start_matches(|c: char| c.is_ascii_digit()).trim_end_matches('!');
-            drawn_lines += usize::from(picture::is_row(text));
+            drawn_lines += usize::from(classify::is_picture_row(text));
         }
         if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
             lines.complete(&mut line)?;
-            draft.take_hash_line(&line)?;
-        } else if let Some(end) = body.take(&line, start, draft)? {
+            builder.take_hash_line(&line)?;
+        } else if let Some(end) = body.take(&line, start, builder)? {
             break Some(end);
         }
-        draft.allow_for_runs(body.spans.bytes() - std::mem::replace(&mut bytes, body.spans.bytes()));
+        let growth = body.spans.bytes() - std::mem::replace(&mut bytes, body.spans.bytes());
+        builder.raise_gzip_limit((growth * RLE_BYTES_PER_BYTE).into());
         if !lines.next_piece(&mut line)? {
             break None;
         }
@@ -73,45 +67,45 @@ pub fn read(lines: &mut Lines<'_>, draft: &mut Draft) -> Result<()> {
             .within(place)
             .advise("remove the header"));
     }
-    if drawn_lines > 1 && body.at.y == 0 && size.1 != 1 && draft.reading() != Some(Reading::Rle) {
+    if drawn_lines > 1 && body.at.y == 0 && size.1 != 1 && builder.options.format != Some(Reading::Rle) {
         return Err(Error::input("the lines could be a picture's rows, or one row of an RLE, since there is no $")
             .advise("remove the picture's header or row numbers")
             .or_advise(Advice::ReadAs(vec!["rle".into()])));
     }
     match end {
-        Some(end) => read_trailer(lines, line, end, draft)?,
+        Some(end) => read_trailer(lines, line, end, builder)?,
         None if body.count > 0 => return Err(line.error("the file ends in the middle of a run, so it is cut short")),
-        None if draft.position.is_some() && (body.at.y as u64) + 1 < size.1 => {
-            return Err(
-                line.error("the pattern has no closing '!' and fewer rows than its header says, so it is cut short")
-            );
+        None if builder.position.is_some() && (body.at.y as u64) + 1 < size.1 => {
+            let cause = "the pattern has no closing '!' and fewer rows than its header says, so it is cut short";
+            return Err(line.error(cause));
         }
-        None => draft.warn("the pattern has no closing '!', so it may be cut short"),
+        None => builder.warn("the pattern has no closing '!', so it may be cut short"),
     }
-    draft.finish_framed(body.spans, size)?;
-    // Golly centres by the header. If that gives no size which fits, it starts at the grid's top left.
-    if let (Some(grid), None) = (draft.own_grid(), draft.position) {
+    builder.finish_framed(body.spans, size)?;
+    // Golly centres by the header. If the header gives no size that fits, the cells start at the grid's top left.
+    let own_grid = builder.pattern.grid.filter(|_| !builder.options.replaces_grid).and_then(Topology::area);
+    if let (Some(grid), None) = (own_grid, builder.position) {
         let fits = (1..=grid.width).contains(&size.0) && (1..=grid.height).contains(&size.1);
         let (width, height) = if fits { size } else { (grid.width, grid.height) };
-        draft.pattern.placement = Placement::Framed { width, height };
+        builder.pattern.placement = Placement::Framed { width, height };
     }
     Ok(())
 }
 
 /// Golly shows the text after the `!` as comments.
-fn read_trailer(lines: &mut Lines<'_>, mut line: Line, end: usize, draft: &mut Draft) -> Result<()> {
+fn read_trailer(lines: &mut Lines<'_>, mut line: Line, end: usize, builder: &mut Builder) -> Result<()> {
     line.text.drain(..end);
     let mut another = false;
     loop {
-        draft.idle(&line)?;
+        builder.count_text(&line)?;
         let text = line.text.trim();
         if !text.starts_with('#') && rle_header::is_header(text) {
-            draft.warn(&format!("a second pattern begins at line {}; only the first was read", line.number));
+            builder.warn(&format!("a second pattern begins at line {}; only the first was read", line.number));
             another = true;
         }
         if !text.is_empty() && !another {
             let comment = ["#C ", "#D ", "#C", "#D", "#"].iter().find_map(|tag| text.strip_prefix(tag));
-            draft.pattern.notes.add_comment(comment.unwrap_or(text));
+            builder.pattern.notes.add_comment(comment.unwrap_or(text));
         }
         if !lines.next_piece(&mut line)? {
             return Ok(());
@@ -120,6 +114,7 @@ fn read_trailer(lines: &mut Lines<'_>, mut line: Line, end: usize, draft: &mut D
 }
 
 /// The cells so far.
+#[derive(Default)]
 struct Body {
     spans: Spans,
     /// Where `word` starts.
@@ -134,14 +129,14 @@ struct Body {
     capitals: [bool; 2],
 }
 
-/// What a byte adds to a row: how many cells, and which are live. 64 cells means that it needs a closer look.
+/// What a byte adds to a row: how many cells, and which are live. A length of 64 sends the byte to `take_tag`.
 #[derive(Clone, Copy)]
 struct Run {
     length: u16,
     cells: u16,
 }
 
-/// For each count so far from 0 to 9, and each byte.
+/// Indexed by the count so far, from 0 to 9, and by the next byte.
 static RUNS: [[Run; 256]; 10] = {
     let (mut runs, mut count) = ([[Run { length: 64, cells: 0 }; 256]; 10], 0);
     while count < 10 {
@@ -156,21 +151,8 @@ static RUNS: [[Run; 256]; 10] = {
 };
 
 impl Body {
-    fn new(spans: Spans, run_cells_left: u128, has_markings: bool) -> Self {
-        Self {
-            spans,
-            at: Point::default(),
-            word: 0,
-            filled: 0,
-            count: 0,
-            run_cells_left,
-            has_markings,
-            capitals: [false; 2],
-        }
-    }
-
-    /// Reads a line from byte `index`. If it holds the `!`, returns the position after that.
-    fn take(&mut self, line: &Line, mut index: usize, draft: &mut Draft) -> Result<Option<usize>> {
+    /// Reads a line from byte `index`. If the line holds the `!`, returns the index after the `!`.
+    fn take(&mut self, line: &Line, mut index: usize, builder: &mut Builder) -> Result<Option<usize>> {
         let (first, mut vetted) = (index, false);
         loop {
             index += self.take_short_runs(&line.text.as_bytes()[index..]);
@@ -178,17 +160,17 @@ impl Body {
             if tag == '!' {
                 return Ok(Some(index + 1));
             }
-            if !self.has_markings && is_odd_letter(tag) && !std::mem::replace(&mut vetted, true) {
+            if !self.has_markings && is_unusual_letter(tag) && !std::mem::replace(&mut vetted, true) {
                 check_not_prose(line, first)?;
             }
-            self.take_tag(tag, draft).map_err(|error| error.within(line.place_of(index)))?;
+            self.take_tag(tag, builder).map_err(|error| error.within(line.place_of(index)))?;
             index += tag.len_utf8();
         }
     }
 
     /// Takes bytes while they are plain runs within the present word, and returns how many.
     ///
-    /// In a soup the next byte is unpredictable, so this has no branch that depends on which it is.
+    /// In a soup the next byte is unpredictable, so no branch here depends on whether it is a digit, `b` or `o`.
     fn take_short_runs(&mut self, bytes: &[u8]) -> usize {
         let (mut word, mut filled, mut count, mut taken) = (self.word, self.filled, self.count, 0);
         for &byte in bytes {
@@ -206,23 +188,23 @@ impl Body {
         taken
     }
 
-    fn take_tag(&mut self, tag: char, draft: &mut Draft) -> Result<()> {
+    fn take_tag(&mut self, tag: char, builder: &mut Builder) -> Result<()> {
         let live = match tag {
             '0'..='9' => {
                 self.count = self.count.saturating_mul(10).saturating_add(u64::from(tag as u8 - b'0'));
-                return if self.count <= MAX_SIDE { Ok(()) } else { Err(too_large()) };
+                return if self.count <= RLE_SIDE { Ok(()) } else { Err(too_large()) };
             }
             '$' => {
                 self.flush()?;
                 self.at = Point::new(0, advanced(self.at.y, self.take_count())?);
                 return Ok(());
             }
-            ' ' | '\t' | UNREADABLE => return Ok(()),
+            ' ' | '\t' | classify::UNREADABLE => return Ok(()),
             'b' | '.' => false,
             'o' => true,
             // A prefix adds 24 to the state, which leaves it odd or even.
             'p' if self.has_markings => return Ok(()),
-            'A'..='X' if self.has_markings => draft.marked_state(usize::from(tag as u8 - b'A') + 1)?,
+            'A'..='X' if self.has_markings => builder.marked_state(usize::from(tag as u8 - b'A') + 1)?,
             'A' | 'B' => {
                 self.capitals[usize::from(tag == 'B')] = true;
                 if self.capitals == [true; 2] {
@@ -232,7 +214,7 @@ impl Body {
             }
             'O' => true,
             'a'..='z' | 'X' | '*' if !self.has_markings => {
-                draft.warn(&format!("'{tag}' was read as a live cell"));
+                builder.warn(&format!("'{tag}' was read as a live cell"));
                 true
             }
             'C'..='W' => return Err(many_states()),
@@ -250,7 +232,7 @@ impl Body {
     }
 
     fn add_run(&mut self, length: u64, live: bool) -> Result<()> {
-        let cells = |count: u64| if live { crate::world::bits::low(count as i64) } else { 0 };
+        let cells = |count: u64| if live { bits::low(count as i64) } else { 0 };
         self.word |= cells(length) << self.filled;
         let end = self.filled + length;
         if end >= 64 {
@@ -273,7 +255,7 @@ impl Body {
 }
 
 fn advanced(coordinate: i64, by: u64) -> Result<i64> {
-    let sum = Some(coordinate as u64 + by).filter(|&sum| sum <= MAX_SIDE);
+    let sum = Some(coordinate as u64 + by).filter(|&sum| sum <= RLE_SIDE);
     sum.map(|sum| sum as i64).ok_or_else(|| Error::input("the pattern is larger than the limit of 2^61 cells a side"))
 }
 
@@ -287,21 +269,20 @@ fn many_states() -> Error {
         .advise("if it is a marked pattern, its header needs \"rule = LifeHistory\"")
 }
 
-fn is_odd_letter(c: char) -> bool {
+fn is_unusual_letter(c: char) -> bool {
     c.is_ascii_alphabetic() && !"boBOA".contains(c)
 }
 
 /// Old files use a letter or three for live cells. More than that is text after a pattern that lost its `!`.
 fn check_not_prose(line: &Line, from: usize) -> Result<()> {
     let body = line.text[from..].split('!').next().unwrap_or_default();
-    let mut odd: Vec<char> = body.chars().filter(|&c| is_odd_letter(c) && !"xyz".contains(c)).collect();
-    odd.sort_unstable();
-    odd.dedup();
+    let mut letters: Vec<char> = body.chars().filter(|&c| is_unusual_letter(c) && !"xyz".contains(c)).collect();
+    letters.sort_unstable();
+    letters.dedup();
     let has_runs = body.contains(|c: char| c.is_ascii_digit() || c == '$');
-    if body.contains('=') || !odd.is_empty() && (odd.len() > 3 || !has_runs || body.trim().contains(' ')) {
-        return Err(line
-            .error("this looks like text, but the pattern has not ended")
-            .advise("put a ! after its last cell"));
+    if body.contains('=') || !letters.is_empty() && (letters.len() > 3 || !has_runs || body.trim().contains(' ')) {
+        let cause = "this looks like text, but the pattern has not ended";
+        return Err(line.error(cause).advise("put a ! after its last cell"));
     }
     Ok(())
 }

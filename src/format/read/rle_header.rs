@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{draft::Draft, lines::Line, rle::MAX_SIDE};
-use crate::error::Result;
+use super::{builder::Builder, line::Line};
+use crate::{error::Result, format::limits::RLE_SIDE};
 
 fn expression(source: &str) -> Regex {
     Regex::new(source).expect("the expression is valid")
@@ -20,7 +20,7 @@ static VALUE_END: LazyLock<Regex> = LazyLock::new(|| {
 
 static EARLY_RULE: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\brule\s*=\s*(.*?)[\s,;]*$"));
 
-/// After words, a size is a header only if something else says so: "I put it at x = 10, y = 20" is not one.
+/// After words, a size is a header only if something else says so: "I put it at x = 10, y = 20" is not a header.
 pub fn is_header(text: &str) -> bool {
     text.contains('=').then(|| SIZE.find(text)).flatten().is_some_and(|size| {
         let (before, after) = (text[..size.start()].trim_end(), &text[size.end()..]);
@@ -34,32 +34,28 @@ pub fn last_start(text: &str) -> Option<usize> {
     SIZE.find_iter(text).last().map(|size| size.start())
 }
 
-pub struct Header {
-    pub size: (u64, u64),
-    /// Where on the line the cells begin.
-    pub body: usize,
-}
-
-pub fn parse(line: &Line, draft: &mut Draft) -> Result<Option<Header>> {
-    let Some(found) = is_header(&line.text).then(|| SIZE.captures(&line.text)).flatten() else { return Ok(None) };
+/// The size that a header gives, and the byte of the line at which the cells begin. All are 0 if there is no header.
+pub fn parse(line: &Line, builder: &mut Builder) -> Result<((u64, u64), usize)> {
+    let Some(found) = is_header(&line.text).then(|| SIZE.captures(&line.text)).flatten() else {
+        return Ok(((0, 0), 0));
+    };
     // A size is only a hint, so one that makes no sense is ignored.
-    let side = |index: usize| found[index].parse().ok().filter(|&side| side <= MAX_SIDE).unwrap_or(0);
+    let side = |index: usize| found[index].parse().ok().filter(|&side| side <= RLE_SIDE).unwrap_or(0);
     let mut rest = &line.text[found.get(0).map_or(0, |all| all.end())..];
     if let Some(rule) = EARLY_RULE.captures(&line.text[..found.get(0).map_or(0, |all| all.start())]) {
-        draft.set_rule(&rule[1]).map_err(|error| error.within(line.place()))?;
+        builder.set_rule(&rule[1]).map_err(line.locate())?;
     }
     while let Some(field) = FIELD.captures(rest) {
         rest = &rest[field[0].len()..];
         let (value, after) = rest.split_at(VALUE_END.find(rest).map_or(rest.len(), |end| end.start()));
         match field[1].to_lowercase().as_str() {
             "rule" | "rules" | "r" => {
-                draft
-                    .set_rule(value.trim_matches([' ', '\t', ',', ';', '"', '*', '_']))
-                    .map_err(|error| error.within(line.place()))?;
+                let rule = value.trim_matches([' ', '\t', ',', ';', '"', '*', '_']);
+                builder.set_rule(rule).map_err(line.locate())?;
             }
-            other => draft.warn(&format!("the header's field \"{other}\" was ignored")),
+            other => builder.warn(&format!("the header's field \"{other}\" was ignored")),
         }
         rest = after.trim_start_matches([' ', '\t', ',', ';']);
     }
-    Ok(Some(Header { size: (side(1), side(2)), body: line.text.len() - rest.len() }))
+    Ok(((side(1), side(2)), line.text.len() - rest.len()))
 }

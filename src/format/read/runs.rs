@@ -9,21 +9,18 @@ use crate::{
 /// Far wider than the programs that wrote these formats could go.
 const MAX_SIDE: i64 = 1 << 24;
 
-pub struct Rows {
+pub struct Runs {
     pub spans: Spans,
     at: Point,
     count: Option<i64>,
 }
 
 fn limited(number: i64) -> Result<i64> {
-    if number <= MAX_SIDE {
-        Ok(number)
-    } else {
-        Err(Error::input("the pattern is larger than the limit of 2^24 cells a side"))
-    }
+    let refuse = || Error::input("the pattern is larger than the limit of 2^24 cells a side");
+    (number <= MAX_SIDE).then_some(number).ok_or_else(refuse)
 }
 
-impl Rows {
+impl Runs {
     pub fn new(ledger: &Ledger) -> Self {
         Self { spans: Spans::new(ledger), at: Point::default(), count: None }
     }

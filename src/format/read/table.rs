@@ -1,10 +1,9 @@
 //! Splits text into rows of fields: as a spreadsheet saves them, or as an array in JSON or in a program's source.
 
-use super::lines::Line;
-use crate::error::Result;
+use super::line::Line;
+use crate::error::{Error, Result};
 
 pub const DELIMITERS: [char; 4] = [';', '\t', '|', ','];
-pub const NEVER_CLOSED: &str = "the array is never closed, so the file is cut short";
 const QUOTES: [char; 2] = ['"', '\''];
 const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
@@ -12,11 +11,11 @@ const BREAKS: [char; 10] = ['[', '{', '(', ']', '}', ')', ',', ';', ' ', '\t'];
 
 pub enum Token<'a> {
     Field(&'a str),
-    /// It may come with no field before it.
+    /// A row may end without having any field.
     RowEnd,
 }
 
-/// The fields of a line that has no brackets. Between delimiters, one may be empty.
+/// The fields of a line that has no brackets. A field between two delimiters may be empty.
 pub fn fields(row: &str) -> Box<dyn Iterator<Item = &str> + '_> {
     let row = row.trim_matches(' ');
     // A semicolon wins over a comma, which may then be a decimal mark.
@@ -69,7 +68,7 @@ fn next_field(code: &str) -> (&str, char, &str) {
     }
 }
 
-/// The part of a line from its first bracket on, if an array starts there. Before it may be code: `grid = np.array(`.
+/// The part of a line from its first bracket on, if an array starts there. Code may come first: `grid = np.array(`.
 pub fn array(text: &str) -> Option<&str> {
     let value = text.split_once('=').map(|(_, value)| value).filter(|value| value.contains(OPENERS));
     let rest = value.unwrap_or(text).trim_start();
@@ -90,11 +89,11 @@ pub fn first_fields(array: &str) -> impl Iterator<Item = &str> {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct Splitter {
     is_array: bool,
     /// How many brackets are open.
     depth: u32,
-    /// How deep the fields are, once one has come.
+    /// How many brackets were open at the first field.
     field_depth: Option<u32>,
     /// Whether the bracket round all the rows has closed.
     has_ended: bool,
@@ -102,7 +101,7 @@ pub struct Table {
     awaits_value: bool,
 }
 
-impl Table {
+impl Splitter {
     pub fn is_array(&self) -> bool {
         self.is_array
     }
@@ -113,6 +112,11 @@ impl Table {
 
     pub fn is_open(&self) -> bool {
         self.depth > 0
+    }
+
+    /// Call this at the end of the text.
+    pub fn check_closed(&self) -> Result<()> {
+        if self.is_open() { Err(Error::input("the array is never closed, so the file is cut short")) } else { Ok(()) }
     }
 
     pub fn split<'a>(&mut self, line: &'a Line, take: &mut impl FnMut(Token<'a>) -> Result<()>) -> Result<()> {

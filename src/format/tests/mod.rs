@@ -8,10 +8,12 @@ use proptest::prelude::*;
 use super::{Notes, write::Description, *};
 use crate::{
     ErrorKind,
+    error::Result,
+    memory::Ledger,
     progress::UNWATCHED,
     rule::tests::any_rule,
     testing::seeded,
-    world::{Cells, Edges, Point, Spans},
+    world::{Cells, Edges, Point, Spans, Topology},
 };
 
 fn plenty() -> Ledger {
@@ -71,7 +73,7 @@ proptest! {
 
     #[test]
     fn what_is_written_reads_back_the_same((about, cells) in board(), gzip: bool) {
-        for format in [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells] {
+        for format in Format::ALL {
             let bytes = written(format, &about, &cells);
             let back = read(&if gzip { gzipped(&bytes) } else { bytes }).unwrap();
             prop_assert_eq!((&back.notes, &back.warnings), (&about.notes, &vec![]));
@@ -92,12 +94,12 @@ proptest! {
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
         cut: Option<prop::sample::Index>,
     ) {
-        for format in [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells] {
+        for format in Format::ALL {
             let mut bytes = written(format, &about, &cells);
             let length = bytes.len();
             damage.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte);
             bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
-            let is_still_ours = ["P4\n# teralife-pbm 2\n", seal::MACROCELL_MARK].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
+            let is_still_ours = ["P4\n# teralife-pbm 2\n", checksum::MACROCELL_MARK].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
             if let (Ok(back), true) = (read(&bytes), is_still_ours) {
                 prop_assert_eq!(back.cells.census(), cells.census());
                 prop_assert_eq!((back.rule, back.grid.unwrap_or(Topology::Plane), back.generation), (Some(about.rule), about.topology, about.generation));
@@ -110,8 +112,11 @@ proptest! {
 fn a_macrocell_of_ours_is_refused_wherever_it_is_cut() {
     let cells = read(b"o99$99b2o!").unwrap().cells;
     let bytes = written(Format::Macrocell, &on_the_plane(&cells), &cells);
-    for length in seal::MACROCELL_MARK.len()..bytes.len() - 1 {
-        assert!(read(&bytes[..length]).is_err(), "{length}");
+    assert_eq!(read(&bytes).unwrap().cells.census(), cells.census());
+    for length in checksum::MACROCELL_MARK.len()..bytes.len() - 1 {
+        let error = read(&bytes[..length]).unwrap_err();
+        let causes = ["cut short", "five numbers", "under a node of level", "the rule \""];
+        assert!(causes.iter().any(|cause| error.cause().contains(cause)), "{length}: {error}");
     }
 }
 
@@ -218,14 +223,14 @@ fn a_glider_survives_whatever_is_wrapped_round_it() {
 fn what_could_be_misread_is_refused_with_its_cause() {
     let deep: String = (4..70).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     for (text, cause) in [
-        ("x = 3, y = 3\nbo$2bo$3o\nThanks for looking", "line 3"),
+        ("x = 3, y = 3\nbo$2bo$3o\nThanks for looking", "line 3: this looks like text"),
         ("x = 3, y = 1\nABC!", "more than two states"),
         ("x = 3, y = 3\nbo$2bo$3", "cut short"),
         ("x = 1, y = 1\n999999999999o!", "too large"),
-        ("#CXRLE Pos=9000000000000000000,0\no!", "limit"),
-        ("#CXRLE Gen=-4\no!", "generation"),
+        ("#CXRLE Pos=9000000000000000000,0\no!", "past the limit of 2^60"),
+        ("#CXRLE Gen=-4\no!", "the generation \"-4\" is not"),
         (".O.\n.?O\nOOO", "line 2, column 2"),
-        (".O.\nsome words here\nOOO", "line 2"),
+        (".O.\nsome words here\nOOO", "line 2: there is text in the middle"),
         ("0,1,0\n0,2,1", "line 2, cell 2"),
         ("0,1,0\n#REF!,0,1\n1,1,1", "#REF!"),
         ("Bob!\nbo$2bo$3o!", "line 1"),
@@ -234,14 +239,14 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("[[0,1,1],[1,", "cut short"),
         ("#Life 1.06\n1 2 3", "line 2"),
         ("[M2]\n*$\n**$\n", "cut short"),
-        (&format!("[M2]\n*$\n{deep}"), "limit"),
+        (&format!("[M2]\n*$\n{deep}"), "deeper than the limit"),
         ("#Life 1.06\n1 2\nand then\n3 4", "line 3: there is text in the middle"),
         ("xs5_33", "mistyped"),
         ("xq4_15 3", "not part of an apgcode"),
         ("P4\n2000000000 2000000000\n", "cut short"),
         ("P4\n8 2\nx", "cut short"),
         ("P4\n# teralife-pbm 3\n8 1\nx", "later Teralife"),
-        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L .A$", "Generations"),
+        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L .A$", "game \"Generations\""),
         ("X O X\nX X O\nO O O", "live:X"),
         ("#O#\n##O\nOOO", "live:#"),
         ("X,O,X\nX,X,O", "live:O"),
@@ -264,11 +269,11 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("{\"before\": [[0,1,1]], \"after\": [[1,1,1]]}", "json:after"),
         ("{\"cells\": [0,1,0,1]}", "no field that holds cells"),
         ("#P 5 5\n1 0\n2 1\n#R", "--format life105 or --format xlife"),
-        ("#Life 1.05\n#I glider 3 4\n**", "#I"),
+        ("#Life 1.05\n#I glider 3 4\n**", "#I, which includes"),
         ("x = 4, y = 3\n0100$0010$1110!", "rows of 0 and 1"),
         ("x = 3, y = 1, rule = LifeSuper\n2AF!", "state 6"),
         ("[M2]\n#R LifeHistory\n1 0 1 6 0\n2 1 0 0 0\n3 2 0 0 0", "state 6"),
-        (".\u{fffd}O\nOOO", "UTF-8"),
+        (".\u{fffd}O\nOOO", "not in UTF-8"),
         ("#Life 1.06\n\u{fffd}1 2", "line 2"),
     ] {
         let message = crate::cli::advice::explained(&read(text.as_bytes()).unwrap_err());
@@ -281,7 +286,7 @@ fn a_gzip_that_expands_enormously_is_refused() {
     for (start, filler) in [("", b'\n'), ("x = 1, y = 1\n", b'b'), ("", b'.'), ("#C ", b'a')] {
         let bomb = [gzipped(start.as_bytes()), gzipped(&vec![filler; 1 << 22]).repeat(2000)].concat();
         let error = read(&bomb).unwrap_err();
-        assert!(error.kind() == ErrorKind::Input && error.to_string().contains("limit"), "{error}");
+        assert!(error.kind() == ErrorKind::Input && error.cause().contains("limit"), "{error}");
     }
 }
 
@@ -290,7 +295,8 @@ fn a_macrocell_of_more_cells_than_any_memory_is_counted_without_being_expanded()
     let levels: String = (4..=60).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let pattern = read(format!("[M2]\n**$**$\n{levels}").as_bytes()).unwrap();
     assert_eq!(pattern.population(), 4 << (2 * 57));
-    assert!(pattern.cells_on(Topology::bounded(99, 99, Edges::Wrap).unwrap()).is_err());
+    let error = pattern.cells_on(Topology::bounded(99, 99, Edges::Wrap).unwrap()).unwrap_err();
+    assert!(error.cause().contains("does not fit the 99×99 board"), "{error}");
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
-use super::{Description, Writer};
+use super::writer::{Description, Writer};
 use crate::{
     error::Result,
+    format::checksum,
     world::{Node, NodeSink, Tree, TreeBuilder},
 };
 
@@ -17,8 +18,9 @@ pub struct NodeLines<'a> {
 
 impl<'a> NodeLines<'a> {
     pub fn begin(about: &Description, out: &'a mut dyn Write) -> Result<Self> {
-        writeln!(out, "{}", about.seal().macrocell_line())?;
-        writeln!(out, "#R {}\n#G {}", about.rule_and_grid(), about.generation)?;
+        let (rule, generation) = (about.rule_text(), about.generation);
+        let first_line = checksum::macrocell_line(about.census.digest, &rule, generation);
+        writeln!(out, "{first_line}\n#R {rule}\n#G {generation}")?;
         about.write_notes(out, ["#N ", "#O ", "#C "])?;
         Ok(Self { out, line: Vec::new(), written: 0 })
     }

@@ -4,74 +4,76 @@ mod macrocell;
 mod pbm;
 mod picture;
 mod rle;
+mod writer;
 
-use std::io::Write;
+use std::{io::Write, path::Path};
 
-use super::{Format, Notes, limits, seal::Seal};
+use self::macrocell::NodeLines;
+use super::limits;
 use crate::{
     error::{Error, Result},
     memory::Ledger,
     progress::Progress,
-    rule::{Rule, RuleAndGrid},
+    rule::Rule,
     text,
-    world::{Cells, Census, NodeSink, Rect, SpanSink, Topology, TreeBuilder},
+    world::{Cells, NodeSink, Rect, Topology, TreeBuilder},
 };
 
 #[cfg(feature = "mpi")]
 pub use pbm::Pbm as PbmRows;
+pub use writer::{Description, Writer};
 
-/// Everything about a board but its cells.
-#[derive(Clone, Debug)]
-pub struct Description {
-    pub rule: Rule,
-    pub topology: Topology,
-    pub generation: u128,
-    pub census: Census,
-    pub notes: Notes,
+/// A format that boards can be saved in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, `.rle`, with Golly's position and generation.
+    Rle,
+    /// A picture in text, `.cells`. It keeps no rule, position or generation.
+    Cells,
+    /// Golly's quadtree, `.mc`, for huge regular patterns.
+    Macrocell,
+    /// The binary Netpbm bitmap, `.pbm`, for huge dense boards.
+    Pbm,
+}
+
+impl Format {
+    pub(super) const ALL: [Self; 4] = [Self::Rle, Self::Cells, Self::Macrocell, Self::Pbm];
+
+    /// The quickest format that keeps everything about a board.
+    pub(crate) fn lossless_for(topology: Topology) -> Self {
+        if topology == Topology::Plane { Self::Macrocell } else { Self::Pbm }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Rle => "rle",
+            Self::Cells => "cells",
+            Self::Macrocell => "mc",
+            Self::Pbm => "pbm",
+        }
+    }
+
+    /// The format that an ending such as `rle` or `.pbm.gz` stands for, and whether it is gzipped.
+    pub(crate) fn of_ending(ending: &str) -> Option<(Self, bool)> {
+        let ending = ending.to_lowercase();
+        let stem = ending.strip_suffix(".gz");
+        let extension = stem.unwrap_or(&ending).rsplit('.').next();
+        let format = Self::ALL.into_iter().find(|format| Some(format.extension()) == extension)?;
+        Some((format, stem.is_some()))
+    }
+
+    /// The format that a file's name asks for, and whether it is to be gzipped.
+    pub(crate) fn of_name(path: &Path) -> Result<(Self, bool)> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.split_once('.').and_then(|(_, ending)| Self::of_ending(ending)).ok_or_else(|| {
+            Error::input(format!("the name {} does not say which format to write", path.display()))
+                .advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz")
+        })
+    }
 }
 
 impl Description {
-    fn rule_and_grid(&self) -> RuleAndGrid {
-        RuleAndGrid { rule: self.rule, grid: Some(self.topology) }
-    }
-
-    fn seal(&self) -> Seal {
-        Seal::of(self.census.digest, &self.rule_and_grid().to_string(), self.generation)
-    }
-
-    /// The live cells' box, or one dead cell.
-    fn frame(&self) -> Rect {
-        self.census.bounds.unwrap_or(Rect::new(0, 0, 1, 1))
-    }
-
-    /// Name, author and comments as lines, each with its prefix and with the bytes that the lines so far count for.
-    fn note_lines<'a>(&'a self, [name, author, comment]: [&'a str; 3]) -> impl Iterator<Item = (String, usize)> {
-        /// Golly reads lines of up to 20,000 bytes, and would take the rest of a longer one for cells.
-        const LINE_BYTES: usize = 4096;
-        let named = [(name, self.notes.name()), (author, self.notes.author())];
-        let named = named.into_iter().filter_map(|(prefix, text)| Some((prefix, text?)));
-        let notes = named.chain(self.notes.comments().iter().map(move |text| (comment, text.as_str())));
-        let lines = notes.flat_map(move |note| {
-            let mut left = Some(note);
-            std::iter::from_fn(move || {
-                let (prefix, text) = left?;
-                let (line, rest) = text.split_at(text.floor_char_boundary(LINE_BYTES));
-                left = (!rest.is_empty()).then_some((comment, rest));
-                Some((prefix, line))
-            })
-        });
-        lines.scan(0, |bytes, (prefix, line)| {
-            *bytes += line.len() + limits::NOTE_LINE_BYTES;
-            Some((format!("{prefix}{line}"), *bytes))
-        })
-    }
-
-    /// Writes name, author and comments, each after its prefix.
-    fn write_notes(&self, out: &mut dyn Write, prefixes: [&str; 3]) -> Result<()> {
-        let mut lines = self.note_lines(prefixes).take_while(|&(_, bytes)| bytes <= limits::NOTES_BYTES);
-        Ok(lines.try_for_each(|(line, _)| writeln!(out, "{}", line.trim_end()))?)
-    }
-
     /// What `format` cannot keep, as a warning.
     pub fn loss(&self, format: Format) -> Option<String> {
         if self.note_lines([""; 3]).any(|(_, bytes)| bytes > limits::NOTES_BYTES) {
@@ -92,39 +94,32 @@ impl Description {
     }
 
     /// Refuses a file that would be absurdly large.
-    pub fn check_size(&self, format: Format) -> Result<()> {
+    fn check_size(&self, format: Format) -> Result<()> {
         let (frame, on_plane) = (self.frame(), self.topology == Topology::Plane);
-        let too_wide = frame.width.max(frame.height) > Topology::MAX_SIDE.into();
-        let sparse = frame.cells() > self.census.population.saturating_mul(1 << 10).max(1 << 36);
-        let (name, absurd) = match format {
-            Format::Cells => {
-                (".cells", frame.cells() > limits::PICTURE_CELLS || u128::from(frame.width) >= limits::PICTURE_CELLS)
-            }
-            Format::Pbm => (".pbm", on_plane && (too_wide || sparse || frame.cells() > limits::PBM_CELLS)),
-            Format::Rle => (".rle", on_plane && self.census.population > limits::RLE_POPULATION),
-            Format::Macrocell => (".mc", false),
+        let (Rect { width, height, .. }, population) = (frame, self.census.population);
+        let too_wide = width.max(height) > Topology::MAX_SIDE.into();
+        let sparse = frame.cells() > population.saturating_mul(1 << 10).max(1 << 36);
+        let too_many = on_plane && population > limits::RLE_POPULATION;
+        let absurd = match format {
+            Format::Cells => frame.cells() > limits::PICTURE_CELLS || u128::from(width) >= limits::PICTURE_CELLS,
+            Format::Pbm => on_plane && (too_wide || sparse || frame.cells() > limits::PBM_CELLS),
+            Format::Rle => too_many,
+            Format::Macrocell => false,
         };
         if !absurd {
             return Ok(());
         }
-        let cells = text::grouped(self.census.population);
-        Err(Error::input(format!(
-            "{cells} cells in a {}×{} box are too large for a {name} file",
-            frame.width, frame.height
-        ))
-        .advise(if on_plane && self.census.population > limits::RLE_POPULATION {
-            "save as .mc"
-        } else {
-            "save as .rle, or as .mc if the pattern is huge and regular"
-        }))
+        let (cells, extension) = (text::grouped(population), format.extension());
+        Err(Error::input(format!("{cells} cells in a {width}×{height} box are too large for a .{extension} file"))
+            .advise(if too_many {
+                "save as .mc"
+            } else {
+                "save as .rle, or as .mc if the pattern is huge and regular"
+            }))
     }
 }
 
-/// A file that has its header, and takes its cells in reading order.
-pub trait Writer: SpanSink {
-    fn finish(&mut self) -> Result<()>;
-}
-
+/// Writes the header, and returns the writer for the cells.
 pub fn begin<'a>(
     format: Format,
     about: &Description,
@@ -135,16 +130,14 @@ pub fn begin<'a>(
     Ok(match format {
         Format::Rle => Box::new(rle::Rle::begin(about, out)?),
         Format::Cells => Box::new(picture::Picture::begin(about, out)?),
-        Format::Macrocell => {
-            Box::new(TreeBuilder::new(about.census.bounds, macrocell::NodeLines::begin(about, out)?, ledger))
-        }
+        Format::Macrocell => Box::new(TreeBuilder::new(about.census.bounds, NodeLines::begin(about, out)?, ledger)),
         Format::Pbm => Box::new(pbm::Pbm::begin(about, out)?),
     })
 }
 
 /// Starts a macrocell file that takes its nodes directly, the root last.
 pub fn begin_tree(about: &Description, out: &mut dyn Write) -> Result<impl NodeSink> {
-    macrocell::NodeLines::begin(about, out)
+    NodeLines::begin(about, out)
 }
 
 /// Writes cells that are already in memory. A tree goes to a macrocell file without being expanded.

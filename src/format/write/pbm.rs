@@ -5,16 +5,16 @@
 
 use std::io::Write;
 
-use super::{Description, Writer};
+use super::writer::{Description, Writer};
 use crate::{
     error::Result,
-    format::seal::PBM_VERSION,
+    format::checksum::{PBM_VERSION, header_check},
     world::{Bitmap, Point, Rect, Span, SpanSink},
 };
 
 pub struct Pbm<'a> {
     out: &'a mut dyn Write,
-    /// A row, or a part of a very long one. There is none once the last has been written.
+    /// The row being filled, or a part of a very long row. `None` once the last has been written.
     part: Option<Bitmap>,
     later_parts: Box<dyn Iterator<Item = Rect>>,
 }
@@ -22,20 +22,16 @@ pub struct Pbm<'a> {
 impl<'a> Pbm<'a> {
     pub fn begin(about: &Description, out: &'a mut dyn Write) -> Result<Self> {
         let area = about.topology.area().unwrap_or(about.frame());
-        writeln!(
-            out,
-            "P4\n# teralife-pbm {PBM_VERSION}\n# rule {}\n# generation {}",
-            about.rule_and_grid(),
-            about.generation
-        )?;
-        let seal = about.seal();
-        writeln!(out, "# position {},{}\n# digest {}\n# check {}", area.x, area.y, seal.digest, seal.check)?;
+        let (rule, generation) = (about.rule_text(), about.generation);
+        writeln!(out, "P4\n# teralife-pbm {PBM_VERSION}\n# rule {rule}\n# generation {generation}")?;
+        let (digest, check) = (about.census.digest, header_check(&rule, generation));
+        writeln!(out, "# position {},{}\n# digest {digest}\n# check {check}", area.x, area.y)?;
         about.write_notes(out, ["# name ", "# author ", "# comment "])?;
         writeln!(out, "{} {}", area.width, area.height)?;
         Ok(Self::new(area, out))
     }
 
-    /// For the rows of `area` alone, with no header.
+    /// A writer of the rows of `area` alone, with no header.
     pub fn new(area: Rect, out: &'a mut dyn Write) -> Self {
         let mut parts = Box::new(area.tiles(1 << 20, 1));
         Self { out, part: parts.next().map(Bitmap::new), later_parts: parts }

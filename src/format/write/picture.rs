@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Description, Writer};
+use super::writer::{Description, Writer};
 use crate::{
     error::Result,
     world::{Point, Span, SpanSink},

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Description, Writer};
+use super::writer::{Description, Writer};
 use crate::{
     error::Result,
     world::{Point, Span, SpanSink, bits},
@@ -25,7 +25,7 @@ impl<'a> Rle<'a> {
         let bounds = about.census.bounds.unwrap_or_default();
         writeln!(out, "#CXRLE Pos={},{} Gen={}", bounds.x, bounds.y, about.generation)?;
         about.write_notes(out, ["#N ", "#O ", "#C "])?;
-        writeln!(out, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, about.rule_and_grid())?;
+        writeln!(out, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, about.rule_text())?;
         Ok(Self { out, line: Vec::new(), left: bounds.x, written: bounds.origin(), pending: None })
     }
 

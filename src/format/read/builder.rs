@@ -1,67 +1,47 @@
-//! The pattern being read, and the lines about it that several formats share.
+//! The pattern being read, and the comment and header lines that several formats share.
 
-use super::{Options, Reading, lines::Line, picture, size_lines, unwrap::Allowance};
+use super::{Options, classify, decode::GzipLimit, line::Line, lines::Lines, size_lines};
 use crate::{
     error::{Advice, Error, Result},
     format::{
         Pattern, Placement,
-        limits::{IDLE_BYTES, IDLE_LINE_BYTES, RLE_BYTES_A_BYTE},
+        limits::{GZIP_BYTES, TEXT_BYTES, TEXT_LINE_BYTES},
     },
     memory::{Lease, Ledger},
-    rule::{RuleAndGrid, names},
+    rule::{RuleAndGrid, names, parse_grid},
     text::{excerpt, printable},
-    world::{Cells, Point, Rect, Spans, Topology},
+    world::{Cells, Point, Spans},
 };
 
-pub struct Draft {
+#[derive(Default)]
+pub struct Builder {
     pub pattern: Pattern,
     pub position: Option<Point>,
     /// Whether the rule is of the History or Super kind, whose extra states mark cells.
     pub has_markings: bool,
-    options: Options,
-    allowance: Allowance,
+    pub options: Options,
+    pub gzip_limit: GzipLimit,
     /// The rule and grid, as the file spells them.
     pub rule_text: String,
     /// The numbers above a picture or grid, and the lines that they are on.
     pub stated_size: Vec<u64>,
     pub size_lines: Vec<u64>,
-    idle_bytes: usize,
-    idle_lines: usize,
-    /// For the text that is not cells, which may be kept as notes.
+    text_bytes: usize,
+    text_lines: usize,
+    /// Covers the text that is not cells, which may be kept as notes.
     lease: Lease,
     /// The number of the line at which text began after the cells.
     prose: Option<u64>,
 }
 
-impl Draft {
-    pub fn new(options: Options, allowance: Allowance) -> Self {
-        Self {
-            pattern: Pattern::default(),
-            position: None,
-            has_markings: false,
-            lease: options.ledger.lease(),
-            options,
-            allowance,
-            rule_text: String::new(),
-            stated_size: Vec::new(),
-            size_lines: Vec::new(),
-            idle_bytes: 0,
-            idle_lines: 0,
-            prose: None,
-        }
+impl Builder {
+    pub fn new(options: Options) -> Self {
+        let (lease, gzip_limit) = (options.ledger.lease(), GzipLimit::new(GZIP_BYTES.into()));
+        Self { options, lease, gzip_limit, ..Self::default() }
     }
 
     pub fn ledger(&self) -> &Ledger {
         &self.options.ledger
-    }
-
-    pub fn reading(&self) -> Option<Reading> {
-        self.options.format
-    }
-
-    /// The file's own grid, if that is bounded and will be used.
-    pub fn own_grid(&self) -> Option<Rect> {
-        self.pattern.grid.filter(|_| !self.options.replaces_grid).and_then(Topology::area)
     }
 
     pub fn finish(mut self) -> Pattern {
@@ -77,8 +57,8 @@ impl Draft {
         }
     }
 
-    /// For a guess that the user can overrule by asking for `other_reading`.
-    pub fn warn_of_doubt(&mut self, warning: &str, other_reading: &str) {
+    /// Warns of a guess that the user can overrule by asking for `other_reading`.
+    pub fn warn_of_guess(&mut self, warning: &str, other_reading: &str) {
         self.warn(warning);
         self.pattern.other_reading = Some(other_reading.to_owned());
     }
@@ -96,46 +76,38 @@ impl Draft {
     }
 
     pub fn warn_of_skipping(&mut self, line: &Line) {
-        self.warn(&format!(
-            "line {} is not part of the pattern and was skipped: {}",
-            line.number,
-            excerpt(line.text.trim())
-        ));
+        let text = excerpt(line.text.trim());
+        self.warn(&format!("{} is not part of the pattern and was skipped: {text}", line.place()));
     }
 
-    /// Lets a gzip expand by this much more, because the cells need it.
-    pub fn allow(&mut self, bytes: u128) {
-        self.allowance.set(self.allowance.get().saturating_add(u64::try_from(bytes).unwrap_or(u64::MAX)));
+    /// Lets a gzip expand by `bytes` more, because the cells need that much.
+    pub fn raise_gzip_limit(&mut self, bytes: u128) {
+        self.gzip_limit.update(|limit| limit.saturating_add(u64::try_from(bytes).unwrap_or(u64::MAX)));
     }
 
-    /// The same, for an RLE whose cells have grown by `bytes` in memory.
-    pub fn allow_for_runs(&mut self, bytes: u64) {
-        self.allow((bytes * RLE_BYTES_A_BYTE).into());
-    }
-
-    /// Counts a line that holds no cells.
-    pub fn idle(&mut self, line: &Line) -> Result<()> {
-        self.idle_bytes += line.text.len() + IDLE_LINE_BYTES;
-        self.idle_lines += usize::from(!line.text.trim().is_empty());
-        if self.idle_bytes > IDLE_BYTES {
+    /// Counts a line that holds no cells towards [`TEXT_BYTES`].
+    pub fn count_text(&mut self, line: &Line) -> Result<()> {
+        self.text_bytes += line.text.len() + TEXT_LINE_BYTES;
+        self.text_lines += usize::from(!line.text.trim().is_empty());
+        if self.text_bytes > TEXT_BYTES {
             return Err(line.error("comments, prose and blank lines have passed the limit of 16 MiB"));
         }
-        self.lease.cover((self.idle_bytes + self.idle_lines * 3 * size_of::<String>()) as u128, "the file's comments")
+        self.lease.cover((self.text_bytes + self.text_lines * 3 * size_of::<String>()) as u128, "the file's comments")
     }
 
-    /// For when the lines so far are going to be read again.
-    pub fn forget_idle_text(&mut self) {
-        (self.idle_bytes, self.idle_lines) = (0, 0);
+    /// Call this when the lines so far are going to be read, and counted, again.
+    pub fn reset_text_count(&mut self) {
+        (self.text_bytes, self.text_lines) = (0, 0);
     }
 
     /// Skips words after the cells, such as the end of a message.
-    pub fn take_prose(&mut self, line: &Line) -> Result<()> {
+    fn take_prose(&mut self, line: &Line) -> Result<()> {
         self.warn_of_skipping(line);
         self.prose.get_or_insert(line.number);
-        self.idle(line)
+        self.count_text(line)
     }
 
-    /// Call it before taking cells. If they follow prose, that may have been cells too.
+    /// Call this before taking cells. It refuses cells that follow prose, which may have been mistyped cells.
     pub fn check_not_ended(&self) -> Result<()> {
         let Some(number) = self.prose else { return Ok(()) };
         Err(Error::input("there is text in the middle of the pattern")
@@ -143,15 +115,54 @@ impl Draft {
             .advise("remove it, or start it with #C"))
     }
 
-    /// Takes a line that is blank, starts with `#` or is prose, and says whether this was anything else.
+    /// Takes a line that is blank, starts with `#` or is prose. Returns true for any other line.
     pub fn holds_cells(&mut self, line: &Line) -> Result<bool> {
         if self.take_hash_line(line)? {
             return Ok(false);
         }
-        if line.text.trim_start().starts_with(char::is_alphabetic) && picture::is_prose(&line.text) {
+        if line.text.trim_start().starts_with(char::is_alphabetic) && classify::is_prose(&line.text) {
             return self.take_prose(line).map(|()| false);
         }
         self.check_not_ended().map(|()| true)
+    }
+
+    /// Reads on to the next line that may be a row, blank ones included. Takes comments and closing prose on the way.
+    pub fn next_row(
+        &mut self,
+        lines: &mut Lines<'_>,
+        line: &mut Line,
+        hash_is_mark: bool,
+        is_row: impl Fn(&str) -> bool,
+    ) -> Result<bool> {
+        while lines.next_line(line)? {
+            let text = line.text.trim();
+            let is_drawn_row = hash_is_mark && (is_row(text) || classify::starts_as_hash_row(text));
+            if let Some(comment) = text.strip_prefix('!') {
+                self.count_text(line)?;
+                // The comments that we write have a space after the !, and never set the rule.
+                if !comment.starts_with(' ') && self.take_stated_rule(comment) {
+                    continue;
+                }
+                let notes = &mut self.pattern.notes;
+                match comment.trim_start().split_once(':') {
+                    Some(("Name", name)) => notes.add_name(name),
+                    Some(("Author", author)) => notes.add_author(author),
+                    _ => notes.add_comment(comment.strip_prefix(' ').unwrap_or(comment)),
+                }
+            } else if text.is_empty() {
+                return self.count_text(line).map(|()| true);
+            } else if text.starts_with('#') && !classify::is_spreadsheet_error(text) && !is_drawn_row {
+                if classify::is_hash_row(text) || hash_is_mark && text.starts_with("##") {
+                    self.warn_of_skipping(line);
+                }
+                self.take_hash_line(line)?;
+            } else if !is_row(text) && classify::is_prose(text) {
+                self.take_prose(line)?;
+            } else {
+                return self.check_not_ended().map(|()| true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
@@ -164,8 +175,8 @@ impl Draft {
             Err(error) if !self.options.replaces_rule && !rule.is_empty() => return Err(error),
             Err(_) => {}
         }
-        match format!("Life:{grid}").parse::<RuleAndGrid>() {
-            Ok(read) => self.pattern.grid = read.grid.or(self.pattern.grid),
+        match parse_grid(grid) {
+            Ok(grid) => self.pattern.grid = grid.or(self.pattern.grid),
             Err(error) if !self.options.replaces_grid => return Err(error),
             Err(_) => {}
         }
@@ -173,24 +184,21 @@ impl Draft {
     }
 
     pub fn set_generation(&mut self, text: &str) -> Result<()> {
-        self.pattern.generation = text.trim().replace(',', "").parse().map_err(|_| {
-            Error::input(format!(
-                "the generation \"{}\" is not a whole number from 0 to the limit of 2^128 − 1",
-                excerpt(text)
-            ))
-        })?;
+        let range = "a whole number from 0 to the limit of 2^128 − 1";
+        let refuse = |_| Error::input(format!("the generation \"{}\" is not {range}", excerpt(text)));
+        self.pattern.generation = text.trim().replace(',', "").parse().map_err(refuse)?;
         Ok(())
     }
 
-    /// Takes a line that is blank or starts with `#`, and says whether this was one.
+    /// Takes a line that is blank or starts with `#`. Returns false for any other line.
     pub fn take_hash_line(&mut self, line: &Line) -> Result<bool> {
         let text = line.text.trim();
         if let Some(rest) = text.strip_prefix('#') {
-            self.interpret(rest).map_err(|error| error.within(line.place()))?;
+            self.interpret(rest).map_err(line.locate())?;
         } else if !text.is_empty() {
             return Ok(false);
         }
-        self.idle(line).map(|()| true)
+        self.count_text(line).map(|()| true)
     }
 
     fn interpret(&mut self, line: &str) -> Result<()> {
@@ -210,8 +218,8 @@ impl Draft {
         Ok(())
     }
 
-    /// Takes the rule from a comment such as `Rule: B36/S23` or `R23/36`, and says whether this was one.
-    pub fn take_stated_rule(&mut self, comment: &str) -> bool {
+    /// Takes the rule from a comment such as `Rule: B36/S23` or `R23/36`. Returns false for any other comment.
+    fn take_stated_rule(&mut self, comment: &str) -> bool {
         let rest = ["Rule", "rule", "R"].iter().find_map(|word| comment.trim().strip_prefix(word));
         let rule = rest.map(|rest| rest.trim_start_matches([' ', ':', '='])).filter(|rule| rule.contains('/'));
         rule.is_some_and(|rule| rule.parse::<RuleAndGrid>().is_ok() && self.set_rule(rule).is_ok())
@@ -221,25 +229,20 @@ impl Draft {
         let compact: String = fields.split_whitespace().collect::<String>().to_ascii_lowercase();
         let value = |key: &str| {
             let rest = compact.split_once(key)?.1;
-            Some(
-                rest[..["pos=", "gen="].iter().filter_map(|key| rest.find(key)).min().unwrap_or(rest.len())]
-                    .trim_end_matches(','),
-            )
+            let end = ["pos=", "gen="].iter().filter_map(|key| rest.find(key)).min().unwrap_or(rest.len());
+            Some(rest[..end].trim_end_matches(','))
         };
         self.position = value("pos=").map(point).transpose()?.or(self.position);
         value("gen=").map_or(Ok(()), |generation| self.set_generation(generation))
     }
 
-    /// Ends a picture or a grid that is `size` as it is drawn.
+    /// Ends a picture or a grid, whose drawn width and height are `size`.
     pub fn finish_rows(&mut self, spans: Spans, size: (u64, u64)) -> Result<()> {
         if !self.stated_size.is_empty() && !size_lines::agree(&self.stated_size, size) {
             let numbers: Vec<String> = self.stated_size.iter().map(u64::to_string).collect();
-            self.warn(&format!(
-                "the numbers at the top, {}, were skipped; the cells below are {} rows of {}",
-                numbers.join(" "),
-                size.1,
-                size.0
-            ));
+            let (numbers, (width, height)) = (numbers.join(" "), size);
+            let cells = format!("the cells below are {height} rows of {width}");
+            self.warn(&format!("the numbers at the top, {numbers}, were skipped; {cells}"));
         }
         self.finish_framed(spans, size)
     }
@@ -250,10 +253,8 @@ impl Draft {
         let (right, bottom) = cells.bounds().map_or((0, 0), |bounds| (bounds.right() as u64, bounds.bottom() as u64));
         let (width, height) = if right <= frame.0 && bottom <= frame.1 { frame } else { (right, bottom) };
         if (width, height) != frame && frame.0 > 0 && frame.1 > 0 {
-            self.warn(&format!(
-                "the cells reach {right}×{bottom}, past the {}×{} that the header gives",
-                frame.0, frame.1
-            ));
+            let (width, height) = frame;
+            self.warn(&format!("the cells reach {right}×{bottom}, past the {width}×{height} that the header gives"));
         }
         self.pattern.cells = cells.moved(self.position.unwrap_or_default())?;
         if self.position.is_none() {
@@ -267,11 +268,9 @@ impl Draft {
 pub fn point(text: &str) -> Result<Point> {
     let mut numbers =
         text.split([',', ';', ' ', '\t']).filter(|part| !part.is_empty()).map(|part| part.replace('−', "-").parse());
-    match (numbers.next(), numbers.next(), numbers.next()) {
-        (Some(Ok(x)), Some(Ok(y)), None) => Point::checked(x, y),
-        _ => Err(Error::input(format!(
-            "\"{}\" is not a position: two integers within the limit of ±2^60",
-            excerpt(text.trim())
-        ))),
+    if let (Some(Ok(x)), Some(Ok(y)), None) = (numbers.next(), numbers.next(), numbers.next()) {
+        return Point::checked(x, y);
     }
+    let text = excerpt(text.trim());
+    Err(Error::input(format!("\"{text}\" is not a position: two integers within the limit of ±2^60")))
 }

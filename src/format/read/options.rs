@@ -1,17 +1,38 @@
-//! The ways to read a file that `--format` can ask for. They matter only where the file does not say what it is.
+//! The caller's choices about how a file is read.
 
 use std::{fmt::Display, str::FromStr};
 
-use super::marks;
-use crate::error::{Advice, Error, Result};
+use super::classify::usual_state;
+use crate::{
+    error::{Advice, Error, Result},
+    memory::Ledger,
+};
 
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub ledger: Ledger,
+    /// How the user says to read the file. If `None`, the content decides.
+    pub format: Option<Reading>,
+    /// The caller has a rule of its own, so the file's need not be one that we support.
+    pub replaces_rule: bool,
+    /// The caller has a grid of its own, so the file's need not be one that we support.
+    pub replaces_grid: bool,
+}
+
+impl Options {
+    pub fn new(ledger: &Ledger) -> Self {
+        Self { ledger: ledger.clone(), ..Self::default() }
+    }
+}
+
+/// A way to read a file. The choice matters only where the file does not say what it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
     Rle,
     Picture,
     /// A picture or grid in which only this mark is live.
     Live(char),
-    /// `is_sized` says that the first line or lines give a size, and hold no cells.
+    /// Here and in `Pairs`, `is_sized` says that the first line or lines give a size, and hold no cells.
     Grid {
         is_sized: bool,
     },
@@ -45,10 +66,8 @@ impl FromStr for Reading {
 
     fn from_str(name: &str) -> Result<Self> {
         let reading = match name.split_once(':') {
-            Some(("live", mark)) => {
-                mark.parse().ok().filter(|&mark| marks::usual_state(mark).is_some()).map(Self::Live)
-            }
-            // There is one for each run of the program, and it keeps the options `Copy`.
+            Some(("live", mark)) => mark.parse().ok().filter(|&mark| usual_state(mark).is_some()).map(Self::Live),
+            // Leaking keeps `Reading` `Copy`, and a run of the program parses only one.
             Some(("json", key)) => Some(Self::Json(key.to_owned().leak())),
             _ => NAMED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, reading)| reading),
         };
@@ -58,8 +77,11 @@ impl FromStr for Reading {
     }
 }
 
-/// Refuses a file that could be read in two ways. Each is described, and then named as `--format` takes it.
-pub fn ambiguous(subject: impl Display, [(one, first), (other, second)]: [(&str, &str); 2]) -> Error {
+/// Refuses a file that could be read in two ways. Each way is a description and the name of its [`Reading`].
+pub fn ambiguous(
+    subject: impl Display,
+    [(one, first), (other, second)]: [(impl Display, impl Into<String>); 2],
+) -> Error {
     Error::input(format!("{subject} could be {one} or {other}"))
         .advise(Advice::ReadAs(vec![first.into(), second.into()]))
 }

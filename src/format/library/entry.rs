@@ -1,0 +1,81 @@
+//! One built-in pattern.
+
+use crate::{
+    format::{Pattern, read},
+    memory::Ledger,
+    text::grouped,
+};
+
+/// What a pattern does. The tests prove each claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    StillLife,
+    Oscillator {
+        period: u64,
+    },
+    Spaceship {
+        period: u64,
+        speed: &'static str,
+    },
+    /// Stays in place and gains the same number of cells every period.
+    Gun {
+        period: u64,
+    },
+    /// Travels, and in the end gains the same number of cells every period.
+    Puffer {
+        period: u64,
+    },
+    Methuselah {
+        lifespan: u64,
+        population: u64,
+    },
+    /// Becomes two copies of itself after `generations`.
+    Replicator {
+        generations: u64,
+    },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub title: &'static str,
+    pub claim: Claim,
+    pub description: &'static str,
+    pub rule: &'static str,
+    pub(super) cells: &'static str,
+}
+
+pub(super) fn slug(title: &str) -> String {
+    title.to_lowercase().replace('\'', "").replace([' ', '_'], "-")
+}
+
+impl Entry {
+    /// The title as it is typed on the command line.
+    pub fn name(&self) -> String {
+        slug(self.title)
+    }
+
+    pub fn pattern(&self) -> Pattern {
+        let Self { title, description, rule, cells, .. } = self;
+        let text = format!("#N {title}\n#C {description}\nx = 0, y = 0, rule = {rule}\n{cells}");
+        let options = &read::Options::new(&Ledger::new(1 << 20));
+        read::open(text.as_bytes(), options).expect("the tests read every entry").pattern
+    }
+
+    pub fn summary(&self) -> String {
+        match self.claim {
+            Claim::StillLife => "still life".to_owned(),
+            Claim::Oscillator { period } => format!("oscillator, period {period}"),
+            Claim::Spaceship { speed, .. } => format!("spaceship, {speed}"),
+            Claim::Gun { period } => format!("gun, period {period}"),
+            Claim::Puffer { period } => format!("puffer, period {period}"),
+            Claim::Methuselah { lifespan, .. } => format!("methuselah, {} generations", grouped(lifespan)),
+            Claim::Replicator { generations } => format!("replicator, {generations} generations"),
+        }
+    }
+
+    /// Whether every word of the query is somewhere in the entry.
+    pub fn matches(&self, query: &str) -> bool {
+        let text = format!("{} {} {} {}", self.title, self.summary(), self.description, self.rule).to_lowercase();
+        query.to_lowercase().split([' ', '-']).all(|word| text.contains(word))
+    }
+}

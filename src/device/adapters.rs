@@ -2,6 +2,7 @@
 
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags, Surface};
 
+use super::is_software;
 use crate::{
     error::{Advice, Error, Result},
     platform,
@@ -12,45 +13,6 @@ pub fn instance(mut descriptor: InstanceDescriptor) -> Instance {
     // Our indirect counts come from our own shader and are within the limit; checking each costs another dispatch.
     descriptor.flags = InstanceFlags::empty();
     Instance::new(descriptor.with_env())
-}
-
-/// Whether it is the CPU in disguise, such as lavapipe or SwiftShader.
-pub fn is_software(info: &AdapterInfo) -> bool {
-    info.device_type == DeviceType::Cpu
-        || ["llvmpipe", "swiftshader"].iter().any(|name| info.name.to_lowercase().contains(name))
-}
-
-/// Who made an adapter, which decides the kernel shapes that are worth trying on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
-    Intel,
-    Apple,
-    /// Phones, and browsers that do not say.
-    Other,
-    Software,
-}
-
-impl Vendor {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Nvidia => "nvidia",
-            Self::Amd => "amd",
-            Self::Intel => "intel",
-            Self::Apple => "apple",
-            Self::Other => "other",
-            Self::Software => "software",
-        }
-    }
-}
-
-/// Metal and browsers give no PCI id, so the name counts too.
-pub fn vendor(info: &AdapterInfo) -> Vendor {
-    let ids = [(Vendor::Nvidia, 0x10de), (Vendor::Amd, 0x1002), (Vendor::Intel, 0x8086), (Vendor::Apple, 0x106b)];
-    let found =
-        ids.into_iter().find(|&(vendor, id)| info.vendor == id || info.name.to_lowercase().contains(vendor.name()));
-    if is_software(info) { Vendor::Software } else { found.map_or(Vendor::Other, |(vendor, _)| vendor) }
 }
 
 pub fn driver(info: &AdapterInfo) -> String {
@@ -79,7 +41,7 @@ pub async fn adapters(instance: &Instance, surface: Option<&Surface<'_>>) -> Vec
 
 /// The best adapter that can draw to `surface` and has `wanted` as its number or in its description.
 ///
-/// Processes that share a host each pass a different `turn`, and are dealt the adapters of that kind in turn.
+/// Processes that share a host each pass a different `turn`, which spreads them over equally good adapters.
 pub async fn choose(
     instance: &Instance,
     wanted: Option<&str>,
@@ -94,15 +56,11 @@ pub async fn choose(
         None => true,
     };
     let can_draw = |adapter: &Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
-    let mut usable: Vec<Adapter> = adapters
-        .into_iter()
-        .enumerate()
-        .filter(|(index, adapter)| is_wanted(*index) && can_draw(adapter))
-        .map(|(_, adapter)| adapter)
-        .collect();
+    let indices = (0..adapters.len()).filter(|&index| is_wanted(index));
+    let mut usable: Vec<Adapter> = indices.map(|index| adapters[index].clone()).filter(can_draw).collect();
     #[cfg(target_os = "linux")]
     if wanted.is_none() && surface.is_none() {
-        super::allotment::keep_own(&mut usable);
+        super::visible_devices::keep_visible(&mut usable);
     }
     let best = usable.first().map(|adapter| rank(&adapter.get_info()));
     usable.retain(|adapter| Some(rank(&adapter.get_info())) == best);

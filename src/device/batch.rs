@@ -4,22 +4,26 @@
 //! So work goes in as short slices, with two in flight: one running, and one to keep the device from idling.
 //!
 //! Some drivers report a slice as done when it failed (<https://github.com/gfx-rs/wgpu/issues/9545>), which would leave
-//! stale cells. So each is signed on the device, by `shaders/sign.wgsl`, and is done only once its signature is back.
+//! stale cells. So `shaders/confirm.wgsl` writes a serial number at the end of each slice, and the host checks it.
 
-use std::{collections::VecDeque, num::NonZero, sync::Arc};
+use std::{
+    collections::VecDeque,
+    num::NonZero,
+    sync::{Arc, atomic::Ordering},
+};
 
 use bytemuck::Pod;
 use web_time::Instant;
 use wgpu::{Buffer, BufferUsages};
 
-use super::{Access, Gpu, Kernel, Program, mapping::Mapping};
+use super::{Access, Gpu, Program, kernel::Kernel, mapping::Mapping};
 use crate::error::Result;
 
 /// The offset alignment that WebGPU guarantees, and more than any job needs.
 const JOB_BYTES: usize = 256;
 
-const SIGN: Program =
-    Program { entry: "sign_pass", source: include_str!("../../shaders/sign.wgsl"), buffers: &[(1, Access::Write)] };
+const CONFIRM: Program =
+    Program { entry: "confirm", source: include_str!("../../shaders/confirm.wgsl"), buffers: &[(1, Access::Write)] };
 
 /// How many workgroups a dispatch has.
 #[derive(Clone, Copy)]
@@ -44,16 +48,16 @@ impl Binding {
             .chain([(0, wgpu::BindingResource::Buffer(job))])
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: Some(kernel.program.entry), layout: &kernel.layout, entries: &entries };
-        Self { pipeline: kernel.pipeline.clone(), group: gpu.device.create_bind_group(&descriptor) }
+        let (label, layout) = (Some(kernel.program.entry), &kernel.layout);
+        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries });
+        Self { pipeline: kernel.pipeline.clone(), group }
     }
 }
 
 struct InFlight {
     index: wgpu::SubmissionIndex,
-    /// The device's count of signatures after the slice, and what it should be.
-    receipt: Mapping,
+    /// The serial number on the device after the slice, which should equal `serial`.
+    confirmed: Mapping,
     serial: u32,
 }
 
@@ -61,56 +65,51 @@ pub struct Batch {
     gpu: Arc<Gpu>,
     encoder: Option<wgpu::CommandEncoder>,
     pass: Option<wgpu::ComputePass<'static>>,
-    /// The jobs of the slice being recorded. They are uploaded together, just ahead of it.
+    /// The jobs of the slice being recorded. They are uploaded together, just before the slice is submitted.
     jobs: Vec<u8>,
     job_buffer: Buffer,
-    /// The share of a slice's time that they will take.
+    /// The fraction of a slice's time that those jobs will take.
     load: f64,
-    /// When its recording began.
-    began: Instant,
-    dispatches: u64,
-    sign: Binding,
-    signatures: Buffer,
+    recording_began: Instant,
+    /// The total so far, not counting those of `confirm`.
+    pub dispatches: u64,
+    confirm: Binding,
+    confirmed: Buffer,
     serial: u32,
-    spare_receipts: Vec<Buffer>,
+    spare_staging: Vec<Buffer>,
     in_flight: VecDeque<InFlight>,
 }
 
 impl Batch {
     /// The most dispatches in a slice.
     const CAPACITY: usize = 256;
-    /// Those that may follow one call of `make_room`, signatures included.
+    /// The most dispatches that may follow one call of `make_room`, counting those of `confirm`.
     const RESERVE: usize = 8;
 
     pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
-        let job_buffer =
-            gpu.buffer("jobs", (Self::CAPACITY * JOB_BYTES) as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let signatures = gpu.buffer("signatures", 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let job_bytes = (Self::CAPACITY * JOB_BYTES) as u64;
+        let job_buffer = gpu.buffer("jobs", job_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let confirmed = gpu.buffer("confirmed", 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         Ok(Self {
-            sign: Binding::new(&gpu, &*gpu.kernel(&SIGN)?, &job_buffer, &[&signatures]),
+            confirm: Binding::new(&gpu, &gpu.kernel(&CONFIRM, None)?, &job_buffer, &[&confirmed]),
             gpu,
             encoder: None,
             pass: None,
             jobs: Vec::new(),
             job_buffer,
             load: 0.0,
-            began: Instant::now(),
+            recording_began: Instant::now(),
             dispatches: 0,
-            signatures,
+            confirmed,
             serial: 0,
-            spare_receipts: Vec::new(),
+            spare_staging: Vec::new(),
             in_flight: VecDeque::new(),
         })
     }
 
-    /// `buffers` are in the order of the program's.
+    /// `buffers` are in the order of `Program::buffers`.
     pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Binding {
         Binding::new(&self.gpu, kernel, &self.job_buffer, buffers)
-    }
-
-    /// How many have been asked for, ever.
-    pub fn dispatches(&self) -> u64 {
-        self.dispatches
     }
 
     /// Whether the slice can take a dispatch or two that will last for `load` of a slice's time.
@@ -118,7 +117,7 @@ impl Batch {
         self.jobs.is_empty() || self.load + load <= 1.0 && self.jobs.len() / JOB_BYTES + Self::RESERVE <= Self::CAPACITY
     }
 
-    /// Comes before every dispatch or two, and begins a new slice if it must.
+    /// Call this before every dispatch or two. It begins a new slice if the present one is full.
     pub async fn make_room(&mut self, load: f64) -> Result<()> {
         if !self.has_room(load) {
             self.submit().await?;
@@ -135,7 +134,7 @@ impl Batch {
     fn record(&mut self, binding: &Binding, job: &[u8], groups: Groups<'_>) {
         let offset = self.jobs.len();
         if offset == 0 {
-            self.began = Instant::now();
+            self.recording_began = Instant::now();
         }
         self.jobs.extend_from_slice(job);
         self.jobs.resize(offset + JOB_BYTES, 0);
@@ -152,11 +151,11 @@ impl Batch {
     }
 
     /// For commands other than dispatches. Metal runs each compute pass apart from the copies round it, so the
-    /// signature goes inside the pass.
+    /// `confirm` dispatch goes inside the compute pass.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         if self.pass.is_some() || self.jobs.is_empty() {
             self.serial = self.serial.wrapping_add(1);
-            self.record(&self.sign.clone(), bytemuck::bytes_of(&{ self.serial }), Groups::Count(1));
+            self.record(&self.confirm.clone(), bytemuck::bytes_of(&{ self.serial }), Groups::Count(1));
             self.pass = None;
         }
         self.encoder.get_or_insert_with(|| new_encoder(&self.gpu))
@@ -175,35 +174,32 @@ impl Batch {
     async fn submit_and_wait(&mut self, left_in_flight: usize) -> Result<()> {
         if self.encoder.is_some() {
             self.encoder();
-            let encoder = self.encoder.take().filter(|_| !self.gpu.takes_dropped_slice());
+            let encoder = self.encoder.take().filter(|_| !self.gpu.drops_next_slice.swap(false, Ordering::Relaxed));
             let mut encoder = encoder.unwrap_or_else(|| new_encoder(&self.gpu));
-            let staging = self.spare_receipts.pop().unwrap_or_else(|| Mapping::staging_buffer(&self.gpu, 4));
-            let receipt = Mapping::begin(&mut encoder, &self.signatures, staging);
+            let confirmed = Mapping::begin(&self.gpu, &mut encoder, &self.confirmed, self.spare_staging.pop());
             let (commands, jobs) = (encoder.finish(), std::mem::take(&mut self.jobs));
-            log::trace!(target: "teralife::slices", "{} dispatches in {} ns", jobs.len() / JOB_BYTES, self.began.elapsed().as_nanos());
+            log::trace!(target: "teralife::slices", "{} dispatches in {} ns", jobs.len() / JOB_BYTES, self.recording_began.elapsed().as_nanos());
             self.load = 0.0;
-            let _gate = self.gpu.lock_queue();
+            let _lock = self.gpu.lock_queue();
             let index = self.gpu.guard(|| {
                 self.gpu.queue.write_buffer(&self.job_buffer, 0, &jobs);
                 self.gpu.queue.submit([commands])
             })?;
-            self.in_flight.push_back(InFlight { index, receipt, serial: self.serial });
+            self.in_flight.push_back(InFlight { index, confirmed, serial: self.serial });
         }
-        let awaited: Vec<InFlight> =
-            self.in_flight.drain(..self.in_flight.len().saturating_sub(left_in_flight)).collect();
+        let awaited: Vec<_> = self.in_flight.drain(..self.in_flight.len().saturating_sub(left_in_flight)).collect();
         if let Some(last) = awaited.last() {
-            #[cfg(test)]
-            self.gpu.waits.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            self.gpu.waits.fetch_add(1, Ordering::Relaxed);
             // Natively this blocks the thread and runs callbacks. In a browser it does nothing.
             let wait = wgpu::PollType::Wait { submission_index: Some(last.index.clone()), timeout: None };
             self.gpu.guard(|| self.gpu.device.poll(wait))?.map_err(|error| self.gpu.fail(error))?;
         }
         for slice in awaited {
-            let (signed, staging) = slice.receipt.finish(&self.gpu, bytemuck::pod_read_unaligned::<u32>).await?;
-            if signed != slice.serial {
+            let (serial, staging) = slice.confirmed.finish(&self.gpu, bytemuck::pod_read_unaligned::<u32>).await?;
+            if serial != slice.serial {
                 return Err(self.gpu.fail("the driver dropped some work and reported it done"));
             }
-            self.spare_receipts.push(staging);
+            self.spare_staging.push(staging);
         }
         self.gpu.check()
     }
@@ -221,8 +217,8 @@ impl Batch {
         buffer: &Buffer,
         take: F,
     ) -> impl Future<Output = Result<T>> + use<T, F> {
-        let (staging, gpu) = (Mapping::staging_buffer(&self.gpu, buffer.size()), self.gpu.clone());
-        let mapping = Mapping::begin(self.encoder(), buffer, staging);
+        let gpu = self.gpu.clone();
+        let mapping = Mapping::begin(&gpu, self.encoder(), buffer, None);
         async move { Ok(mapping.finish(&gpu, take).await?.0) }
     }
 }

@@ -1,7 +1,7 @@
 //! How much memory a graphics card has. WebGPU does not say, so this asks the driver beneath it.
 
-/// The memory of a card that does not share the machine's, where the backend tells.
-pub fn own_memory(adapter: &wgpu::Adapter) -> Option<u64> {
+/// `None` if the card shares the host's memory, or the backend does not say.
+pub fn dedicated_memory(adapter: &wgpu::Adapter) -> Option<u64> {
     (adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu).then(|| largest_heap(adapter)).flatten()
 }
 
@@ -13,12 +13,8 @@ fn largest_heap(adapter: &wgpu::Adapter) -> Option<u64> {
         let raw = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
         raw.shared_instance().raw_instance().get_physical_device_memory_properties(raw.raw_physical_device())
     };
-    memory
-        .memory_heaps_as_slice()
-        .iter()
-        .filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0)
-        .map(|heap| heap.size)
-        .max()
+    let heaps = memory.memory_heaps_as_slice().iter();
+    heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "windows")))]

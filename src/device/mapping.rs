@@ -11,7 +11,7 @@ use crate::{
     platform::{self, task::Signal},
 };
 
-/// A copy that is on its way.
+/// A copy of a buffer that is on its way to the host.
 pub struct Mapping {
     staging: Buffer,
     outcome: oneshot::Receiver<Result<(), BufferAsyncError>>,
@@ -19,12 +19,10 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub fn staging_buffer(gpu: &Gpu, size: u64) -> Buffer {
-        gpu.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
-    }
-
-    /// Records a copy of `buffer` into `staging`, which has the same size.
-    pub fn begin(encoder: &mut wgpu::CommandEncoder, buffer: &Buffer, staging: Buffer) -> Self {
+    /// Records a copy of `buffer` into a staging buffer: `spare`, which must have the same size, or else a new one.
+    pub fn begin(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, buffer: &Buffer, spare: Option<Buffer>) -> Self {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let staging = spare.unwrap_or_else(|| gpu.buffer("read-back", buffer.size(), usage));
         let ((sender, outcome), arrival) = (oneshot::channel(), Arc::new(Signal::default()));
         let theirs = arrival.clone();
         encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, None);

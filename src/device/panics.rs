@@ -4,7 +4,7 @@ use std::{cell::Cell, panic};
 
 thread_local!(static IS_CATCHING: Cell<bool> = const { Cell::new(false) });
 
-/// Runs `call`, and returns the message if it panics. The caller must not use again what it was working on.
+/// Runs `call`, and returns the message if it panics. The caller must not use again what `call` was working on.
 pub fn quietly<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     let was_catching = IS_CATCHING.replace(true);
     let result = panic::catch_unwind(panic::AssertUnwindSafe(call));

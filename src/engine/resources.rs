@@ -161,7 +161,7 @@ impl Resources {
     }
 
     fn card_budget(&self, adapter: &wgpu::Adapter) -> Option<u64> {
-        device::own_memory(adapter).filter(|_| self.options.memory.is_none()).map(|bytes| bytes / 10 * 9)
+        device::dedicated_memory(adapter).filter(|_| self.options.memory.is_none()).map(|bytes| bytes / 10 * 9)
     }
 
     /// The budget that boards on this GPU take their memory from.

@@ -130,7 +130,7 @@ impl GpuEngine {
 
     /// How many there have been, not counting the one that signs each slice.
     pub fn dispatches(&self) -> u64 {
-        self.batch.dispatches()
+        self.batch.dispatches
     }
 
     /// The buffer that holds a band as it is now.
@@ -155,7 +155,7 @@ impl GpuEngine {
         pace: Pace,
         mut job: impl FnMut(Items) -> J,
     ) -> Result<()> {
-        let binding = self.batch.bind(&*self.gpu.kernel(program)?, buffers);
+        let binding = self.batch.bind(&self.gpu.kernel(program, None)?, buffers);
         for items in self.layout.items(strips, rows, pace.a_dispatch) {
             self.batch.make_room(f64::from(items.end - items.start) / f64::from(pace.a_slice)).await?;
             self.batch.dispatch(&binding, job(items), Groups::Count(items.groups()));

@@ -94,8 +94,8 @@ impl GpuEngine {
             return Ok(());
         }
         let shape = self.layout.shape;
-        let step = self.gpu.generated_kernel(&STEP, source::step_shader(rule, self.grid.edges, shape))?;
-        let (prepare, count) = (self.gpu.kernel(&PREPARE)?, self.cells.len());
+        let step = self.gpu.kernel(&STEP, Some(source::step_shader(rule, self.grid.edges, shape)))?;
+        let (prepare, count) = (self.gpu.kernel(&PREPARE, None)?, self.cells.len());
         let Stepper { awake, side_change_times, dispatches, .. } = &self.stepper;
         // A lone band has no neighbour, and cannot be bound to be read while it is written.
         let no_band = self.gpu.buffer("no band", 32, BufferUsages::STORAGE);

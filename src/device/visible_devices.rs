@@ -1,6 +1,6 @@
 //! The cards that a job scheduler has given this process.
 //!
-//! Schedulers say so in variables that CUDA and ROCm obey and Vulkan does not. On a shared host, any other card is
+//! Schedulers list the cards in variables that CUDA and ROCm obey and Vulkan does not. On a shared host, any other card is
 //! another job's.
 
 use wgpu::Adapter;
@@ -16,7 +16,7 @@ const VARIABLES: [(Vendor, &str); 3] = [
 
 #[derive(Clone, Debug, PartialEq)]
 struct Card {
-    /// Its place on the PCI bus, by which schedulers number cards.
+    /// The PCI address. Schedulers number cards in this order.
     bus: String,
     /// In hexadecimal, with no dashes.
     uuid: String,
@@ -32,21 +32,20 @@ fn named(cards: &[Card], list: &str) -> Vec<Card> {
 }
 
 /// Drops the adapters of the cards that this process was not given.
-pub fn keep_own(adapters: &mut Vec<Adapter>) {
+pub fn keep_visible(adapters: &mut Vec<Adapter>) {
     for (maker, variable) in VARIABLES {
         let Ok(list) = std::env::var(variable) else { continue };
         let is_concerned = |adapter: &Adapter| vendor(&adapter.get_info()) == maker;
         let card = |adapter: &Adapter| Card { bus: adapter.get_info().device_pci_bus_id, uuid: uuid(adapter) };
-        // OpenGL shows a card again, without saying which it is.
-        let is_identified = |adapter: &&Adapter| adapter.get_info().backend == wgpu::Backend::Vulkan;
-        let mut cards: Vec<Card> =
-            adapters.iter().filter(|a| is_concerned(a)).filter(is_identified).map(card).collect();
+        // OpenGL lists each card again, without saying which card an adapter is.
+        let is_card = |adapter: &&Adapter| is_concerned(adapter) && adapter.get_info().backend == wgpu::Backend::Vulkan;
+        let mut cards: Vec<Card> = adapters.iter().filter(is_card).map(card).collect();
         cards.sort_by(|one, other| one.bus.cmp(&other.bus));
         let own = named(&cards, &list);
         if own.is_empty() && !cards.is_empty() {
+            let name = maker.name();
             log::warn!(
-                "{variable}={list:?} leaves this process none of the {} cards; naming an adapter overrides it",
-                maker.name()
+                "{variable}={list:?} leaves this process none of the {name} cards; naming an adapter overrides it"
             );
         }
         adapters.retain(|adapter| cards.is_empty() || !is_concerned(adapter) || own.contains(&card(adapter)));

@@ -10,7 +10,7 @@ struct Job {
     slot: u32,
     wants_digest: u32,
     primes: vec2<u32>,
-    // Of each prime, modulo 2^32.
+    // The inverse of each prime, modulo 2^32.
     inverses: vec2<u32>,
     // These four are in Montgomery form: times 2^32.
     one: vec2<u32>,
@@ -22,9 +22,9 @@ struct Job {
 // A dispatch has at most 65,536 threads, so nothing here overflows.
 struct Totals {
     population: atomic<u32>,
-    // Complemented, so that all four start at zero.
-    left: atomic<u32>,
-    top: atomic<u32>,
+    // Left and top are complemented, so that all four bounds are maxima that start at zero.
+    not_left: atomic<u32>,
+    not_top: atomic<u32>,
     right: atomic<u32>,
     bottom: atomic<u32>,
     // The low and high 16 bits of each residue, summed apart.
@@ -43,7 +43,7 @@ fn high_product(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     return (a >> half) * (b >> half) + (first >> half) + (second >> half);
 }
 
-// For a value below twice the prime. A subtraction that wraps gives the larger number.
+// `value` modulo the prime, if it is below twice the prime. A subtraction that wraps gives the larger number.
 fn reduced(value: vec2<u32>) -> vec2<u32> {
     return min(value, value - job.primes);
 }
@@ -103,9 +103,9 @@ fn census(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let slot = &totals[job.slot];
     atomicAdd(&(*slot).population, counts.x + counts.y + counts.z + counts.w);
-    atomicMax(&(*slot).left, ~(place.x * STRIP_CELLS + left));
+    atomicMax(&(*slot).not_left, ~(place.x * STRIP_CELLS + left));
     atomicMax(&(*slot).right, place.x * STRIP_CELLS + right);
-    atomicMax(&(*slot).top, ~(job.band.top + first + firstTrailingBit(rows)));
+    atomicMax(&(*slot).not_top, ~(job.band.top + first + firstTrailingBit(rows)));
     atomicMax(&(*slot).bottom, job.band.top + first + firstLeadingBit(rows));
     if job.wants_digest == 0u {
         return;

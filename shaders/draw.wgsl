@@ -22,7 +22,7 @@ struct Job {
     block_side: f32,
     // Zero for no grid.
     cell_side: f32,
-    unused: vec2<u32>,
+    padding: vec2<u32>,
     // The rule's 512 bits, and 256 colours of a byte a channel.
     table: array<vec4<u32>, 4>,
     palette: array<vec4<u32>, 64>,

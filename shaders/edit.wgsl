@@ -26,8 +26,8 @@ struct Job {
 @group(0) @binding(2) var<storage, read_write> change_times: array<atomic<u32>>;
 @group(0) @binding(3) var<storage, read> bitmap: array<vec2<u32>>;
 
-// 64 cells of the soup or bitmap. Those outside it do not matter, since they are masked.
-fn source_words(index: u32, y: u32) -> vec2<u32> {
+// 64 cells of the soup or bitmap. Cells outside the edit may be anything, since they are masked.
+fn pattern_words(index: u32, y: u32) -> vec2<u32> {
     if job.paint == SOUP {
         return soup_words(job.seed, job.density, index, y);
     }
@@ -35,17 +35,17 @@ fn source_words(index: u32, y: u32) -> vec2<u32> {
 }
 
 // The strip's worth of cells that starts at `at` in the soup or bitmap.
-fn source_row(at: vec2<u32>) -> Row {
+fn pattern_row(at: vec2<u32>) -> Row {
     var row = Row();
     var x = at.x;
-    var pair = source_words(x >> 6u, at.y);
+    var pair = pattern_words(x >> 6u, at.y);
     for (var index = 0u; index < STRIP_WORDS; index++) {
         var words = pair;
         if (x & 32u) != 0u {
-            pair = source_words((x + 32u) >> 6u, at.y);
+            pair = pattern_words((x + 32u) >> 6u, at.y);
             words = vec2(words.y, pair.x);
         }
-        row = either(row, from_plain_word(funnel(words.x, words.y, x & 31u), index));
+        row = either(row, from_plain_word(funnel_shift(words.x, words.y, x & 31u), index));
         x += 32u;
     }
     return row;
@@ -67,7 +67,7 @@ fn edit(@builtin(global_invocation_id) id: vec3<u32>) {
     } else if job.paint == INVERT {
         painted = without(mask, old);
     } else if job.paint != CLEAR {
-        painted = both(mask, source_row(vec2(x, job.band.top + place.y) + job.offset));
+        painted = both(mask, pattern_row(vec2(x, job.band.top + place.y) + job.offset));
     }
     cells[index] = either(painted, without(old, both(mask, every_word(select(~0u, 0u, job.paint == ADD)))));
     if job.paint != ADD || !is_empty(painted) {

@@ -1,7 +1,7 @@
 // How cells are stored. Every compute shader starts with this file.
 //
-// A band is cut into strips 224 cells wide. A strip is one run of memory, and its rows, ghost rows included, are dealt
-// out to a few piles in turn. Threads that step several rows each then read memory side by side, as a card likes.
+// A band is cut into strips 224 cells wide. A strip is one run of memory in n segments, and its row r, counting ghost
+// rows, is in segment r % n. Threads that step several rows each then read adjacent addresses, which is fastest.
 //
 // A row of a strip has 256 positions in eight words: 16 of rim, the 224 cells, and 16 of rim.
 // Position p is bit p / 8 of word p % 8. A cell's neighbours are then the same bit of the words beside it, and only the
@@ -16,7 +16,7 @@ const RIM = 16u;
 const GHOST_ROWS = 16u;
 const CELL_BITS = 0x3ffffffcu;
 
-// Besides its own stamp, a tile has one for each side: when it last changed within a rim's width of that side.
+// Besides its own change time, a tile has one for each side: when it last changed within a rim's width of that side.
 const LEFT = 0u;
 const RIGHT = 1u;
 const TOP = 2u;
@@ -28,28 +28,28 @@ struct Row {
 }
 
 struct Band {
-    // Of the whole board, in cells.
+    // The board's width, in cells.
     width: u32,
     strips: u32,
     // The board's row at which the band starts.
     top: u32,
     rows: u32,
-    // There are 2^pile_bits piles.
-    pile_bits: u32,
-    unused: u32,
-    also_unused: vec2<u32>,
+    // A strip has 2^segment_bits segments.
+    segment_bits: u32,
+    padding: u32,
+    more_padding: vec2<u32>,
 }
 
-// A rectangle of strips and of rows, or groups of rows, with an item for each thread. One dispatch does part of it.
+// A rectangle of strips and of rows, or groups of rows, with an item for each thread. A dispatch does items start..end.
 struct Items {
     first_strip: u32,
     first_row: u32,
     rows: u32,
     start: u32,
     end: u32,
-    // Of the board's grid of tiles, whose stamps say when each last changed.
+    // The rows in a tile, to find an item's entry in `change_times`.
     tile_height: u32,
-    unused: vec2<u32>,
+    padding: vec2<u32>,
 }
 
 // The strip and row of an item.
@@ -59,9 +59,9 @@ fn item_place(items: Items, item: u32) -> vec2<u32> {
 
 // `row` counts from the first ghost row.
 fn stored_index(band: Band, strip: u32, row: u32) -> u32 {
-    let last_pile = (1u << band.pile_bits) - 1u;
-    let pile_rows = (band.rows + 2u * GHOST_ROWS + last_pile) >> band.pile_bits;
-    return ((strip << band.pile_bits) + (row & last_pile)) * pile_rows + (row >> band.pile_bits);
+    let last_segment = (1u << band.segment_bits) - 1u;
+    let segment_rows = (band.rows + 2u * GHOST_ROWS + last_segment) >> band.segment_bits;
+    return ((strip << band.segment_bits) + (row & last_segment)) * segment_rows + (row >> band.segment_bits);
 }
 
 fn row_index(band: Band, strip: u32, row: u32) -> u32 {
@@ -128,6 +128,6 @@ fn from_plain_word(word: u32, index: u32) -> Row {
 }
 
 // The 32 bits of a pair of words that start at bit `shift`, which is below 32.
-fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+fn funnel_shift(low: u32, high: u32, shift: u32) -> u32 {
     return (low >> shift) | ((high << 1u) << (31u - shift));
 }

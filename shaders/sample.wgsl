@@ -1,5 +1,5 @@
-// Makes the raster. Close up, `tally` counts the cells of each block in view. Further out, it keeps a map of the counts
-// of all 32×32 blocks, and `gather` adds those up. `shade` then turns counts into bytes.
+// Makes the raster. Close up, `count_blocks` counts the cells of each block in view. Further out, it keeps a map of the
+// counts of all 32×32 blocks, and `add_counts` adds those up. `to_coverage` then turns counts into bytes.
 
 const MAP_LEVEL = 5u;
 
@@ -10,9 +10,9 @@ struct Job {
     corner: vec2<u32>,
     size: vec2<u32>,
     level: u32,
-    // Sums are divided by 2^scale, rounding up, where they could pass 32 bits.
-    scale: u32,
-    // Tiles whose stamps are older than this are already counted.
+    // Sums are divided by 2^sum_shift, rounding up, where they could pass 32 bits.
+    sum_shift: u32,
+    // Tiles that last changed more than `stale_age` before `now` are already counted.
     now: u32,
     stale_age: u32,
 }
@@ -23,7 +23,7 @@ struct Job {
 @group(0) @binding(3) var<storage, read_write> sums: array<u32>;
 @group(0) @binding(4) var<storage, read> count_map: array<u32>;
 @group(0) @binding(5) var<storage, read_write> shared_sums: array<atomic<u32>>;
-@group(0) @binding(6) var<storage, read_write> shades: array<u32>;
+@group(0) @binding(6) var<storage, read_write> coverage: array<u32>;
 
 // Replaces each field of 2^level bits with its number of set bits.
 fn field_counts(words: vec4<u32>) -> vec4<u32> {
@@ -41,7 +41,7 @@ fn lane(row: Row, index: u32) -> u32 {
 
 // One thread counts one row of blocks in one strip. Even and odd blocks are kept apart, to give each room for its sum.
 @compute @workgroup_size(64)
-fn tally(@builtin(global_invocation_id) id: vec3<u32>) {
+fn count_blocks(@builtin(global_invocation_id) id: vec3<u32>) {
     if job.items.start + id.x >= job.items.end {
         return;
     }
@@ -79,7 +79,7 @@ fn tally(@builtin(global_invocation_id) id: vec3<u32>) {
 // One thread adds a square of up to 8×8 counts, as far as it lies in this band, to the block that holds it.
 // The items are such squares, counted from the board's corner.
 @compute @workgroup_size(64)
-fn gather(@builtin(global_invocation_id) id: vec3<u32>) {
+fn add_counts(@builtin(global_invocation_id) id: vec3<u32>) {
     if job.items.start + id.x >= job.items.end {
         return;
     }
@@ -97,27 +97,27 @@ fn gather(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     if sum > 0u {
         let block = (square >> vec2(min(job.level - MAP_LEVEL - shift, 31u))) - job.corner;
-        atomicAdd(&shared_sums[block.y * job.size.x + block.x], ((sum - 1u) >> job.scale) + 1u);
+        atomicAdd(&shared_sums[block.y * job.size.x + block.x], ((sum - 1u) >> job.sum_shift) + 1u);
     }
 }
 
 // Rounds up, so that only an empty block is 0.
-fn shade_of(x: u32, y: u32) -> u32 {
+fn coverage_of(x: u32, y: u32) -> u32 {
     let sum = sums[y * job.size.x + min(x, job.size.x - 1u)];
-    let bits = 2u * job.level - job.scale;
+    let bits = 2u * job.level - job.sum_shift;
     let exact = min(bits, 24u);
     let count = ((sum - 1u) >> min(bits - exact, 31u)) + 1u;
     return select(((count * 255u - 1u) >> exact) + 1u, 0u, sum == 0u);
 }
 
-// One thread packs four blocks. An item's strip is a row of blocks, and its row is a word of that.
+// One thread packs four blocks. Here an item's strip means a row of blocks, and its row means a word of that row.
 @compute @workgroup_size(64)
-fn shade(@builtin(global_invocation_id) id: vec3<u32>) {
+fn to_coverage(@builtin(global_invocation_id) id: vec3<u32>) {
     let item = job.items.start + id.x;
     if item < job.items.end {
         let place = item_place(job.items, item);
         let x = 4u * place.y;
-        shades[item] = shade_of(x, place.x) | (shade_of(x + 1u, place.x) << 8u)
-            | (shade_of(x + 2u, place.x) << 16u) | (shade_of(x + 3u, place.x) << 24u);
+        coverage[item] = coverage_of(x, place.x) | (coverage_of(x + 1u, place.x) << 8u)
+            | (coverage_of(x + 2u, place.x) << 16u) | (coverage_of(x + 3u, place.x) << 24u);
     }
 }

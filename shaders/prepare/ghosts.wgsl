@@ -31,7 +31,7 @@ fn wrapped(ends: Ends) -> Ends {
     var head = plain_word(ends.first, 0u);
     var tail = 0u;
     if width >= RIM {
-        tail = funnel(word_near_end(ends, (width - RIM) / 32u), word_near_end(ends, (width - 1u) / 32u), (width - RIM) % 32u);
+        tail = funnel_shift(word_near_end(ends, (width - RIM) / 32u), word_near_end(ends, (width - 1u) / 32u), (width - RIM) % 32u);
     } else {
         // The row is repeated, in copies that double in length.
         head &= (1u << width) - 1u;
@@ -53,8 +53,8 @@ fn store_ends(ends: Ends, stored_row: u32) {
     cells[stored_index(job.band, job.band.strips - 1u, stored_row)] = ends.last;
 }
 
-// On a torus of one band, which may be shorter than its ghosts are deep, this also does the ends of the ghost rows that
-// copy these rows.
+// Gives ghost cells to the band's rows from `first` on. On a torus of one band, which may be shorter than GHOST_ROWS,
+// this also writes the ends of the ghost rows that copy these rows.
 fn wrap_own_rows(first: u32) {
     let last = job.band.strips - 1u;
     let before_last = max(last, 1u) - 1u;
@@ -65,7 +65,7 @@ fn wrap_own_rows(first: u32) {
     }
     let stored_rows = job.band.rows + 2u * GHOST_ROWS;
     let period = select(stored_rows, job.band.rows, job.rows_above == 0u);
-    for (var row = first; row < min(first + job.rows_a_thread, job.band.rows); row++) {
+    for (var row = first; row < min(first + job.rows_per_thread, job.band.rows); row++) {
         let ends = wrapped(Ends(
             cells[row_index(job.band, 0u, row)],
             cells[row_index(job.band, before_last, row)],
@@ -98,14 +98,14 @@ fn from_neighbour(strip: u32, ghost: u32) -> Row {
     return below[row_index(other, strip, ghost - GHOST_ROWS)];
 }
 
-// For a torus of several bands. The neighbour's own ghost cells may not have been refreshed yet.
+// Writes the ends of a ghost row on a torus of several bands. The neighbour's own ghost cells may be stale.
 fn wrap_ghost_row(ghost: u32) {
     let last = job.band.strips - 1u;
     let ends = Ends(from_neighbour(0u, ghost), from_neighbour(max(last, 1u) - 1u, ghost), from_neighbour(last, ghost));
     store_ends(wrapped(ends), stored_ghost_row(ghost));
 }
 
-// One strip of a ghost row, unless it has ghost cells. Beyond a dead edge it stays empty.
+// Copies one strip of a ghost row, unless the strip has ghost cells. Beyond a dead edge the row stays empty.
 fn copy_ghost(strip: u32, ghost: u32) {
     if job.wraps == 1u && (strip == 0u || strip == job.band.strips - 1u) {
         return;

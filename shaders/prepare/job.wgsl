@@ -7,7 +7,7 @@ struct Job {
     rows_above: u32,
     rows_below: u32,
     wraps: u32,
-    // Of the board's grid of tiles.
+    // The rows in a tile, and the board's rows of tiles.
     tile_height: u32,
     tile_rows: u32,
     // The tiles to look at.
@@ -15,16 +15,16 @@ struct Job {
     end: u32,
     // Which of the two `dispatches` to fill.
     slot: u32,
-    // Stamps wrap, so they are compared by age.
+    // Times wrap, so they are compared by age. A change no older than `waking_age` wakes the tiles round it.
     now: u32,
     waking_age: u32,
-    // Whether a stamp of just that age is from the last pass, so that the stamps of its sides tell what it can reach.
+    // Whether a change of just that age is from the last pass, so that `side_change_times` tells what it can reach.
     is_repeat: u32,
-    // How many threads do each kind of ghost work, and how many of the band's own rows one of the last kind does.
+    // How many threads run `copy_ghost`, `wrap_ghost_row` and `wrap_own_rows`, and the rows in a call of the last.
     copy_threads: u32,
     corner_threads: u32,
     wrap_threads: u32,
-    rows_a_thread: u32,
+    rows_per_thread: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -44,7 +44,7 @@ fn prepare(@builtin(global_invocation_id) id: vec3<u32>) {
         atomicStore(&dispatches[job.slot][2], 1u);
         atomicStore(&dispatches[job.slot ^ 1u][0], 0u);
     }
-    // Each of these wraps round for a thread that comes too early, and so is out of range too.
+    // The thread's index within each kind of work. Before that kind's range it wraps round, and so fails the test too.
     let copy = id.x - (job.end - job.start);
     let corner = copy - job.copy_threads;
     let wrap = corner - job.corner_threads;
@@ -58,6 +58,6 @@ fn prepare(@builtin(global_invocation_id) id: vec3<u32>) {
         wrap_ghost_row(corner);
     }
     if wrap < job.wrap_threads {
-        wrap_own_rows(wrap * job.rows_a_thread);
+        wrap_own_rows(wrap * job.rows_per_thread);
     }
 }

@@ -1,4 +1,4 @@
-// Decides whether a tile is awake. engine/sleep.rs explains the stamps.
+// Decides whether a tile is awake. engine/sleep.rs explains the change times.
 
 // The first and last tile along one axis that can affect tile `index`, each plus twice the count to keep it positive.
 // The last tile may be thinner than a pass is deep, so on a torus a change can cross it.
@@ -9,8 +9,8 @@ fn reach(index: u32, count: u32) -> vec2<u32> {
     return vec2(2u * count + index - 1u - u32(index == 0u), 2u * count + index + 1u + u32(index + 2u == count));
 }
 
-// Whether a change in `other` can reach the tile that it is `offset` from.
-fn is_felt(other: u32, offset: vec2<i32>) -> bool {
+// Whether a change in tile `other`, which lies at `offset` from the tile being decided, can reach that tile.
+fn can_wake(other: u32, offset: vec2<i32>) -> bool {
     let time = change_times[other];
     if job.now - time != job.waking_age || job.is_repeat == 0u {
         return job.now - time <= job.waking_age;
@@ -27,7 +27,7 @@ fn is_awake(tile: u32) -> bool {
     for (var y = down.x; y <= down.y; y++) {
         for (var x = across.x; x <= across.y; x++) {
             let offset = vec2<i32>(vec2(x, y) - place - 2u * vec2(job.band.strips, job.tile_rows));
-            if is_felt(y % job.tile_rows * job.band.strips + x % job.band.strips, offset) {
+            if can_wake(y % job.tile_rows * job.band.strips + x % job.band.strips, offset) {
                 return true;
             }
         }

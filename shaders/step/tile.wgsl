@@ -1,7 +1,7 @@
 // One workgroup advances one tile by up to 16 generations.
 //
-// A tile is one strip wide. Each thread keeps ROWS of its rows in registers, and for each generation passes only its
-// first and last to its neighbours. The tile's rim, 16 cells on every side, goes stale by a cell a generation and is not
+// A tile is one strip wide. Each thread keeps ROWS rows in registers, and each generation passes only its first and
+// last row to its neighbours. The tile's rim, 16 cells on every side, goes stale by a cell a generation and is not
 // written back.
 //
 // engine/gpu/source.rs adds constants, the code of a generation, and the functions that it calls: Life's or any rule's.
@@ -23,8 +23,8 @@ struct Job {
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
-@group(0) @binding(1) var<storage, read> source: array<Row>;
-@group(0) @binding(2) var<storage, read_write> result: array<Row>;
+@group(0) @binding(1) var<storage, read> old_cells: array<Row>;
+@group(0) @binding(2) var<storage, read_write> new_cells: array<Row>;
 @group(0) @binding(3) var<storage, read> awake: array<u32>;
 @group(0) @binding(4) var<storage, read_write> change_times: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> side_change_times: array<array<atomic<u32>, 4>>;
@@ -48,9 +48,9 @@ fn load_row(strip: u32, stored_row: u32) -> Row {
     let row = min(stored_row, job.band.rows + 2u * GHOST_ROWS - 1u);
     let has_left = strip > 0u;
     let has_right = strip + 1u < job.band.strips;
-    let own = source[stored_index(job.band, strip, row)];
-    let left = source[stored_index(job.band, strip - u32(has_left), row)];
-    let right = source[stored_index(job.band, strip + u32(has_right), row)];
+    let own = old_cells[stored_index(job.band, strip, row)];
+    let left = old_cells[stored_index(job.band, strip - u32(has_left), row)];
+    let right = old_cells[stored_index(job.band, strip + u32(has_right), row)];
     let from_left = vec4(select(0u, 0x3u, has_left));
     // The rim is zero in memory, so a product shifts, masks and adds in one instruction.
     let from_right = select(0u, 1u << 28u, has_right);
@@ -68,7 +68,7 @@ fn high_words(row: Row) -> Words {
     return Words(vec4(row.low.w, row.high.xyz), row.high, vec4(row.high.yzw, row.low.x >> 1u));
 }
 
-// The end threads get rows from the wrong end, which only reach the rim.
+// The first and last thread get a row from the tile's other end. The errors that this causes stay in the rim.
 fn thread_above(thread: u32) -> u32 {
     return (thread + THREADS - 1u) % THREADS;
 }
@@ -82,7 +82,7 @@ fn clipped(row: Row, columns: Row, stored_row: u32) -> Row {
     return both(both(row, columns), every_word(select(0u, ~0u, job.band.top + stored_row - GHOST_ROWS < job.height)));
 }
 
-fn stamp_side(tile: u32, side: u32, is_reached: bool) {
+fn record_side_change(tile: u32, side: u32, is_reached: bool) {
     if is_reached {
         atomicStore(&side_change_times[tile][side], job.time);
     }
@@ -111,15 +111,16 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let kept = own_cells(job.band, strip);
     let start = max(first, top + GHOST_ROWS);
     let end = min(first + ROWS, min(top + KEPT_ROWS, job.band.rows) + GHOST_ROWS);
-    if first + $u >= start && first + $u < end { result[stored_index(job.band, strip, first + $u)] = both(row$, kept); } // for each row
+    if first + $u >= start && first + $u < end { new_cells[stored_index(job.band, strip, first + $u)] = both(row$, kept); } // for each row
 
-    // In a busy tile this stops at the first row. The last strip may end anywhere, so all of it counts as its right side.
+    // Find which sides changed. In a busy tile the loop stops at the first row. The last strip may end anywhere, so all
+    // of that strip counts as its right side.
     let right_side = select(RIGHT_SIDE_BITS, CELL_BITS, strip + 1u == job.band.strips);
     var changed = 0u;
     for (var row = start; row < end && ((changed & LEFT_SIDE_BITS) == 0u || (changed & right_side) == 0u); row++) {
         let index = stored_index(job.band, strip, row);
-        let old = both(source[index], kept);
-        let now = result[index];
+        let old = both(old_cells[index], kept);
+        let now = new_cells[index];
         let bits = (old.low ^ now.low) | (old.high ^ now.high);
         changed |= bits.x | bits.y | bits.z | bits.w;
         // Changes over a quarter of the width are taken to reach both sides. At worst a neighbour wakes for nothing.
@@ -127,9 +128,9 @@ fn step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     if changed != 0u {
         atomicStore(&change_times[tile], job.time);
-        stamp_side(tile, LEFT, (changed & LEFT_SIDE_BITS) != 0u);
-        stamp_side(tile, RIGHT, (changed & right_side) != 0u);
-        stamp_side(tile, TOP, start < top + 2u * GHOST_ROWS);
-        stamp_side(tile, BOTTOM, end > min(top + KEPT_ROWS, job.band.rows));
+        record_side_change(tile, LEFT, (changed & LEFT_SIDE_BITS) != 0u);
+        record_side_change(tile, RIGHT, (changed & right_side) != 0u);
+        record_side_change(tile, TOP, start < top + 2u * GHOST_ROWS);
+        record_side_change(tile, BOTTOM, end > min(top + KEPT_ROWS, job.band.rows));
     }
 }

@@ -43,7 +43,7 @@ pub struct Binding {
 impl Binding {
     fn new(gpu: &Gpu, kernel: &Kernel, jobs: &Buffer, buffers: &[&Buffer]) -> Self {
         let job = wgpu::BufferBinding { buffer: jobs, offset: 0, size: NonZero::new(JOB_BYTES as u64) };
-        let entries: Vec<wgpu::BindGroupEntry<'_>> = (kernel.program.buffers.iter().zip(buffers))
+        let entries: Vec<_> = (kernel.program.buffers.iter().zip(buffers))
             .map(|(&(binding, _), buffer)| (binding, buffer.as_entire_binding()))
             .chain([(0, wgpu::BindingResource::Buffer(job))])
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
@@ -150,8 +150,8 @@ impl Batch {
         }
     }
 
-    /// For commands other than dispatches. Metal runs each compute pass apart from the copies round it, so the
-    /// `confirm` dispatch goes inside the compute pass.
+    /// Ends the compute pass, and returns the encoder for other commands. Metal runs each compute pass apart from the
+    /// copies round it, so `confirm` is dispatched inside the pass.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         if self.pass.is_some() || self.jobs.is_empty() {
             self.serial = self.serial.wrapping_add(1);
@@ -225,4 +225,16 @@ impl Batch {
 
 fn new_encoder(gpu: &Gpu) -> wgpu::CommandEncoder {
     gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("slice") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::testing::{Field, Shader};
+
+    #[test]
+    fn the_job_of_confirm_is_just_the_serial_number() {
+        let batch = Batch::new(crate::testing::gpu()).unwrap();
+        assert_eq!(Shader::parse(CONFIRM.source).fields("Job"), [Field::new("serial", 0, &batch.serial)]);
+    }
 }

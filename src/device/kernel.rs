@@ -5,6 +5,8 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use wgpu::BufferBindingType;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
@@ -76,15 +78,13 @@ fn compile(device: &wgpu::Device, program: &'static Program, source: &str) -> Ke
 
 /// The job's offset is dynamic, so that one bind group serves any number of dispatches.
 fn bind_group_layout(device: &wgpu::Device, program: &Program) -> wgpu::BindGroupLayout {
-    let entry = |binding: u32, ty: wgpu::BufferBindingType| wgpu::BindGroupLayoutEntry {
+    let entry = |binding: u32, ty: BufferBindingType| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
         ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None },
         count: None,
     };
-    let storage =
-        |&(binding, access)| entry(binding, wgpu::BufferBindingType::Storage { read_only: access == Access::Read });
-    let entries: Vec<_> =
-        program.buffers.iter().map(storage).chain([entry(0, wgpu::BufferBindingType::Uniform)]).collect();
+    let storage = |&(binding, access)| entry(binding, BufferBindingType::Storage { read_only: access == Access::Read });
+    let entries: Vec<_> = program.buffers.iter().map(storage).chain([entry(0, BufferBindingType::Uniform)]).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(program.entry), entries: &entries })
 }

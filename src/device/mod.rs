@@ -8,6 +8,8 @@ mod gpu;
 mod kernel;
 mod mapping;
 mod panics;
+#[cfg(test)]
+pub mod testing;
 mod vendor;
 #[cfg(target_os = "linux")]
 mod visible_devices;

@@ -1,7 +1,7 @@
 //! The cards that a job scheduler has given this process.
 //!
-//! Schedulers list the cards in variables that CUDA and ROCm obey and Vulkan does not. On a shared host, any other card is
-//! another job's.
+//! Schedulers list the cards in variables that CUDA and ROCm obey and Vulkan does not. On a shared host, any other card
+//! is another job's.
 
 use wgpu::Adapter;
 

@@ -35,13 +35,13 @@ pub struct ResourceOptions {
 }
 
 #[derive(Default)]
-pub(super) struct GpuSlot {
+pub(super) struct GpuState {
     gpu: Option<Arc<Gpu>>,
     /// The shapes that have passed their self-test on this device.
     pub tested: Vec<Shape>,
     /// The tuning, once a board has waited for it. Later boards do not wait again.
     pub search: Option<Search>,
-    /// Set once `auto` has found no GPU worth using, or has been let down by one.
+    /// Set once `auto` has found no GPU worth using, or a GPU has failed.
     pub is_avoided: bool,
     /// The budget of a card that has memory of its own.
     card_memory: Option<Ledger>,
@@ -57,7 +57,7 @@ pub struct Resources {
     /// The longest that a new board may wait for tuning, however long its job is.
     pub(super) tuning_limit: Duration,
     pub(super) workers: Workers,
-    slot: Arc<Mutex<GpuSlot>>,
+    gpu_state: Arc<Mutex<GpuState>>,
 }
 
 impl Resources {
@@ -70,10 +70,10 @@ impl Resources {
             Ledger::new(options.memory.unwrap_or_else(|| platform::default_budget() / options.memory_sharers.max(1)));
         let is_open_ended = options.is_interactive || options.generations.is_none();
         let tuning_limit = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
-        Self { workers: Workers::new(options.threads), options, memory, tuning_limit, slot: Arc::default() }
+        Self { workers: Workers::new(options.threads), options, memory, tuning_limit, gpu_state: Arc::default() }
     }
 
-    /// For a grid that may not last for the whole job, and so should not wait long for tuning.
+    /// Resources for a grid that may not last for the whole job, and so should not wait long for tuning.
     pub fn with_short_tuning(&self) -> Self {
         Self { tuning_limit: Self::SHORT_WAIT, ..self.clone() }
     }
@@ -95,33 +95,33 @@ impl Resources {
         Duration::from_millis(if self.options.is_interactive { 10 } else { 100 })
     }
 
-    pub(super) fn slot(&self) -> MutexGuard<'_, GpuSlot> {
-        self.slot.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn gpu_state(&self) -> MutexGuard<'_, GpuState> {
+        self.gpu_state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Uses a device that is already open, or with `None` opens a new one when it is next needed.
     pub fn set_gpu(&self, gpu: Option<Arc<Gpu>>) {
-        let mut slot = self.slot();
-        (slot.gpu, slot.tested) = (gpu, Vec::new());
+        let mut state = self.gpu_state();
+        (state.gpu, state.tested) = (gpu, Vec::new());
     }
 
-    /// The default budget leaves room for the drivers. One that the user has set gives them up to half.
+    /// The default budget leaves room for the drivers. A budget that the user has set gives up as much as half.
     fn driver_share(&self) -> u64 {
         self.options.memory.map_or(0, |budget| Self::DRIVER_BYTES.min(budget / 2))
     }
 
-    /// Call it before the drivers are loaded.
+    /// Takes the drivers' share from the budget. Call this before they are loaded.
     pub fn make_room_for_drivers(&self) {
-        self.slot().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
+        self.gpu_state().drivers.get_or_insert_with(|| self.memory.lease()).settle(self.driver_share());
     }
 
     /// Keeps `auto` on the CPU from now on.
     pub fn avoid_gpu(&self) {
-        self.slot().is_avoided = true;
+        self.gpu_state().is_avoided = true;
     }
 
     pub fn open_gpu(&self) -> Option<Arc<Gpu>> {
-        self.slot().gpu.clone()
+        self.gpu_state().gpu.clone()
     }
 
     pub async fn gpu(&self) -> Result<Arc<Gpu>> {
@@ -130,10 +130,8 @@ impl Resources {
         }
         self.make_room_for_drivers();
         let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        let gpu = Gpu::open(
-            device::choose(&instance, self.options.adapter.as_deref(), self.options.adapter_turn, None).await?,
-        )
-        .await?;
+        let ResourceOptions { adapter, adapter_turn, .. } = &self.options;
+        let gpu = Gpu::open(device::choose(&instance, adapter.as_deref(), *adapter_turn, None).await?).await?;
         self.set_gpu(Some(gpu.clone()));
         Ok(gpu)
     }
@@ -147,7 +145,7 @@ impl Resources {
         Ok(gpu)
     }
 
-    /// The processor, as an engine with so many threads uses it.
+    /// The thread count and the vector instructions, in words.
     pub fn describe_cpu(&self, threads: usize) -> String {
         let is_chosen = |level: &Level| std::mem::discriminant(level) == std::mem::discriminant(&self.vectors());
         let vectors =
@@ -167,7 +165,7 @@ impl Resources {
     /// The budget that boards on this GPU take their memory from.
     pub fn gpu_memory(&self, gpu: &Gpu) -> Ledger {
         let Some(budget) = self.card_budget(&gpu.adapter) else { return self.memory.clone() };
-        self.slot().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()
+        self.gpu_state().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()
     }
 }
 

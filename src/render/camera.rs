@@ -19,14 +19,14 @@ pub struct Camera {
 
 impl Camera {
     const MAX_SCALE: f64 = 256.0;
-    /// Any screen then spans at most 2^62 cells or so, and all the plane fits on a small one.
+    /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
     const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
 
     pub fn new(size: [u32; 2], scale: f64) -> Self {
         Self { cell: Point::default(), fraction: [0.0; 2], scale, size }
     }
 
-    /// With the corner of `area` exactly at the corner of the screen, which is just large enough for it.
+    /// A camera whose screen is just large enough for `area`, and shares its top-left corner.
     pub fn framing(area: Rect, scale: f64) -> Self {
         let size = [area.width, area.height].map(|side| (side as f64 * scale).ceil() as u32);
         let mut camera = Self { cell: area.origin(), ..Self::new(size, scale) };
@@ -59,9 +59,7 @@ impl Camera {
 
     /// Left, top, right and bottom.
     pub fn pixels_of(&self, area: Rect) -> [f64; 4] {
-        let ([left, top], [right, bottom]) =
-            (self.pixel_of(area.origin()), self.pixel_of(Point::new(area.right(), area.bottom())));
-        [left, top, right, bottom]
+        bytemuck::cast([area.origin(), Point::new(area.right(), area.bottom())].map(|corner| self.pixel_of(corner)))
     }
 
     /// Moves the board by this many pixels.
@@ -70,7 +68,7 @@ impl Camera {
         (self.cell, self.fraction) = (self.cell_at(middle), self.offset(middle).map(|offset| offset - offset.floor()));
     }
 
-    /// Keeps whatever is under `pixel` there.
+    /// Zooms about `pixel`, so that the cell under it stays put.
     pub fn zoom(&mut self, factor: f64, pixel: [f64; 2]) {
         let from_middle = [0, 1].map(|axis| pixel[axis] - f64::from(self.size[axis]) / 2.0);
         self.pan(from_middle.map(|distance| -distance));
@@ -83,11 +81,11 @@ impl Camera {
         self.fraction = [area.width, area.height].map(|side| (side % 2) as f64 / 2.0);
     }
 
-    /// Shows all of `area`, with a little round it and cells of at most `largest` pixels.
+    /// Shows all of `area`, with a small margin and cells of at most `largest` pixels.
     pub fn fit(&mut self, area: Rect, largest: f64) {
         self.look_at(area);
-        let scale =
-            (f64::from(self.size[0]) / area.width as f64).min(f64::from(self.size[1]) / area.height as f64) * 0.96;
+        let [width, height] = self.size.map(f64::from);
+        let scale = (width / area.width as f64).min(height / area.height as f64) * 0.96;
         // Whole pixels keep small cells all the same size.
         self.scale = if scale >= 2.0 { scale.floor() } else { scale }.clamp(Self::MIN_SCALE, largest);
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages;
 
 use super::Scene;
 use crate::{
@@ -16,11 +17,11 @@ struct Job {
     board: [f32; 4],
     raster_corner: [f32; 2],
     cell_corner: [f32; 2],
-    raster_size: [u32; 2],
+    raster_size: [i32; 2],
     wraps: [u32; 2],
     block_side: f32,
     cell_side: f32,
-    unused: [u32; 2],
+    padding: [u32; 2],
     table: [u32; 16],
     palette: [[u8; 4]; 256],
 }
@@ -31,44 +32,34 @@ pub struct Renderer {
     /// Without and with fates. A software adapter runs both sides of a branch, so they are separate shaders.
     pipelines: [Option<wgpu::RenderPipeline>; 2],
     job: wgpu::Buffer,
+    /// The raster to draw.
     texture: wgpu::Texture,
     /// Where rasters from the host are uploaded.
-    own_texture: wgpu::Texture,
+    upload: wgpu::Texture,
 }
 
 impl Renderer {
     pub fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
-        let job =
-            gpu.buffer("draw job", size_of::<Job>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        let job = gpu.buffer("draw job", size_of::<Job>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let texture = gpu.coverage_texture(1, 1);
-        Self { format, pipelines: [None, None], job, own_texture: texture.clone(), texture, gpu }
+        Self { format, pipelines: [None, None], job, upload: texture.clone(), texture, gpu }
     }
 
     fn pipeline(&mut self, shows_fates: bool) -> wgpu::RenderPipeline {
         let create = || {
             let constants = format!("const SHOWS_FATES = {shows_fates};\nconst IS_SRGB = {};\n", self.format.is_srgb());
             let source = wgpu::ShaderSource::Wgsl((constants + include_str!("../../shaders/draw.wgsl")).into());
-            let module =
-                &self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
-            let compilation_options = wgpu::PipelineCompilationOptions::default;
-            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("draw"),
+            let (device, label, entry_point) = (&self.gpu.device, Some("draw"), None);
+            let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            let (options, targets) = (Default::default, &[Some(self.format.into())]);
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label,
                 layout: None,
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: compilation_options(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options: compilation_options(),
-                    targets: &[Some(self.format.into())],
-                }),
-                primitive: wgpu::PrimitiveState::default(),
+                vertex: wgpu::VertexState { module, entry_point, compilation_options: options(), buffers: &[] },
+                fragment: Some(wgpu::FragmentState { module, entry_point, compilation_options: options(), targets }),
+                primitive: Default::default(),
                 depth_stencil: None,
-                multisample: wgpu::MultisampleState::default(),
+                multisample: Default::default(),
                 multiview_mask: None,
                 cache: None,
             })
@@ -76,26 +67,22 @@ impl Renderer {
         self.pipelines[usize::from(shows_fates)].get_or_insert_with(create).clone()
     }
 
-    /// Call it once for each new raster, before drawing that. False if its texture is not on this device.
-    pub fn load(&mut self, raster: &Raster) -> bool {
-        self.texture = match &raster.coverage {
-            Coverage::OnDevice(handle) => {
-                let Some(texture) = self.gpu.kept_raster(*handle) else { return false };
-                texture
-            }
+    /// Call this once for each new raster, before drawing it. False if the raster's texture is not on this device.
+    pub fn load(&mut self, &Raster { width, height, ref coverage, .. }: &Raster) -> bool {
+        let texture = match coverage {
+            Coverage::OnDevice(handle) => self.gpu.kept_raster(*handle),
             Coverage::Bytes(bytes) => {
-                if self.own_texture.width() < raster.width || self.own_texture.height() < raster.height {
-                    self.own_texture = self
-                        .gpu
-                        .coverage_texture(raster.width.next_multiple_of(256), raster.height.next_multiple_of(256));
+                if self.upload.width() < width || self.upload.height() < height {
+                    self.upload = self.gpu.coverage_texture(width.next_multiple_of(256), height.next_multiple_of(256));
                 }
-                let layout =
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(raster.width), rows_per_image: None };
-                let size = wgpu::Extent3d { width: raster.width, height: raster.height, depth_or_array_layers: 1 };
-                self.gpu.queue.write_texture(self.own_texture.as_image_copy(), bytes, layout, size);
-                self.own_texture.clone()
+                let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width), ..Default::default() };
+                let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+                self.gpu.queue.write_texture(self.upload.as_image_copy(), bytes, layout, size);
+                Some(self.upload.clone())
             }
         };
+        let Some(texture) = texture else { return false };
+        self.texture = texture;
         true
     }
 
@@ -114,24 +101,20 @@ impl Renderer {
         };
         if let Some(raster) = raster {
             job.raster_corner = placed(camera.pixel_of(raster.origin));
-            job.raster_size = [raster.width, raster.height];
+            job.raster_size = [raster.width as i32, raster.height as i32];
             job.wraps = scene.wraps(raster).map(|wraps| u32::from(wraps && fates.is_some()));
-            job.block_side = (camera.scale() * f64::from(raster.level).exp2()) as f32;
+            job.block_side = scene.block_side(raster) as f32;
         }
-        (0..512)
-            .filter(|&cells| fates.is_some_and(|table| table.get(cells)))
-            .for_each(|cells| job.table[cells / 32] |= 1 << (cells % 32));
+        for cells in (0..512).filter(|&cells| fates.is_some_and(|table| table.get(cells))) {
+            job.table[cells / 32] |= 1 << (cells % 32);
+        }
         self.gpu.queue.write_buffer(&self.job, 0, bytemuck::bytes_of(&job));
 
-        let (pipeline, view) =
-            (self.pipeline(fates.is_some()), self.texture.create_view(&wgpu::TextureViewDescriptor::default()));
+        let (pipeline, view) = (self.pipeline(fates.is_some()), self.texture.create_view(&Default::default()));
         let entries = [(0, self.job.as_entire_binding()), (1, wgpu::BindingResource::TextureView(&view))];
         let entries = entries.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let descriptor = wgpu::BindGroupDescriptor {
-            label: Some("draw"),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        };
+        let layout = &pipeline.get_bind_group_layout(0);
+        let descriptor = wgpu::BindGroupDescriptor { label: Some("draw"), layout, entries: &entries };
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &self.gpu.device.create_bind_group(&descriptor), &[]);
         pass.set_scissor_rect(corner[0], corner[1], camera.size[0], camera.size[1]);
@@ -146,7 +129,10 @@ mod tests {
     use super::*;
     use crate::{
         board::Start,
-        device::Batch,
+        device::{
+            Batch,
+            testing::{Shader, fields},
+        },
         engine::{EngineKind, ResourceOptions, Resources},
         progress::UNWATCHED,
         render::{Camera, Picture, Theme},
@@ -155,6 +141,19 @@ mod tests {
     };
 
     const SIDE: u32 = 128;
+
+    #[test]
+    fn the_job_and_the_palette_indices_are_the_same_in_rust_and_wgsl() {
+        let constants = "const SHOWS_FATES = true; const IS_SRGB = true;";
+        let shader = Shader::parse(&[constants, include_str!("../../shaders/draw.wgsl")].concat());
+        let job =
+            fields!(Job: board raster_corner cell_corner raster_size wraps block_side cell_side padding table palette);
+        assert_eq!(shader.fields("Job"), job);
+        assert_eq!(
+            ["DEAD", "DYING", "BORN", "OUTSIDE", "GRID", "FAINTEST"].map(|name| shader.constant(name)),
+            [Theme::DEAD, Theme::DYING, Theme::BORN, Theme::OUTSIDE, Theme::GRID, Theme::FAINTEST].map(u32::from)
+        );
+    }
 
     fn drawn(gpu: &Arc<Gpu>, format: wgpu::TextureFormat, scene: &Scene, raster: &Raster) -> Vec<u8> {
         let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -210,6 +209,7 @@ mod tests {
             let (picture, palette) = (Picture::paint(&scene, Some(&on_host)), theme.palette());
             for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
                 let pixels = drawn(&gpu, format, &scene, &on_device);
+                assert_eq!(pixels.len(), 4 * picture.pixels.len());
                 let differs = |(pixel, &index): (&[u8], &u8)| {
                     (0..3).any(|i| pixel[i].abs_diff(palette[usize::from(index)][i]) > 1)
                 };

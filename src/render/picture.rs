@@ -27,6 +27,11 @@ impl Scene {
         (self.theme == Theme::Fates && raster.level == 0).then(|| self.rule.phases()[(self.generation % 2) as usize])
     }
 
+    /// The side of the raster's blocks, in pixels.
+    pub fn block_side(&self, raster: &Raster) -> f64 {
+        self.camera.scale() * f64::from(raster.level).exp2()
+    }
+
     /// For each axis, whether the raster goes all the way round a torus.
     pub fn wraps(&self, raster: &Raster) -> [bool; 2] {
         let torus = self.topology.area().filter(|_| self.topology.edges() == Some(Edges::Wrap)).unwrap_or_default();
@@ -53,14 +58,15 @@ pub struct Picture {
 impl Picture {
     /// The raster must be on the host.
     pub fn paint(scene: &Scene, raster: Option<&Raster>) -> Self {
-        let (size, board) = (scene.camera.size, scene.board_pixels());
-        let blocks = raster.map(|raster| Blocks::new(scene, raster));
+        let (camera, size, board) = (&scene.camera, scene.camera.size, scene.board_pixels());
+        let colours = raster.map(|raster| block_colours(scene, raster));
+        let is_on_grid = |x, y| camera.cell_at([x, y]) != camera.cell_at([x - 1.0, y - 1.0]);
         let mut pixels = Vec::with_capacity(size[0] as usize * size[1] as usize);
         for y in (0..size[1]).map(|y| f64::from(y) + 0.5) {
-            pixels.extend((0..size[0]).map(|x| f64::from(x) + 0.5).map(|x| match &blocks {
+            pixels.extend((0..size[0]).map(|x| f64::from(x) + 0.5).map(|x| match &colours {
                 _ if x < board[0] || y < board[1] || x >= board[2] || y >= board[3] => Theme::OUTSIDE,
-                _ if scene.camera.scale() >= Scene::GRID_SCALE && is_on_grid(&scene.camera, [x, y]) => Theme::GRID,
-                Some(blocks) => blocks.colour([x, y]),
+                _ if camera.scale() >= Scene::GRID_SCALE && is_on_grid(x, y) => Theme::GRID,
+                Some(colour) => colour([x, y]),
                 None => Theme::DEAD,
             }));
         }
@@ -68,48 +74,25 @@ impl Picture {
     }
 }
 
-fn is_on_grid(camera: &Camera, [x, y]: [f64; 2]) -> bool {
-    camera.cell_at([x, y]) != camera.cell_at([x - 1.0, y - 1.0])
-}
-
-struct Blocks<'a> {
-    coverage: &'a [u8],
-    size: [i64; 2],
-    corner: [f64; 2],
-    side: f64,
-    fates: Option<Table>,
-    wraps: [bool; 2],
-}
-
-impl<'a> Blocks<'a> {
-    fn new(scene: &Scene, raster: &'a Raster) -> Self {
-        Self {
-            coverage: if let Coverage::Bytes(bytes) = &raster.coverage { bytes } else { &[] },
-            size: [raster.width.into(), raster.height.into()],
-            corner: scene.camera.pixel_of(raster.origin),
-            side: scene.camera.scale() * f64::from(raster.level).exp2(),
-            fates: scene.fates(raster),
-            wraps: scene.wraps(raster),
-        }
-    }
-
-    fn coverage(&self, block: [i64; 2]) -> u8 {
-        let [x, y] =
-            [0, 1].map(|axis| if self.wraps[axis] { block[axis].rem_euclid(self.size[axis]) } else { block[axis] });
-        let is_inside = (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y);
-        if is_inside { self.coverage.get((y * self.size[0] + x) as usize).copied().unwrap_or(0) } else { 0 }
-    }
-
-    fn colour(&self, pixel: [f64; 2]) -> u8 {
-        let [x, y] = [0, 1].map(|axis| ((pixel[axis] - self.corner[axis]) / self.side).floor() as i64);
-        let coverage = self.coverage([x, y]);
+/// A function from a pixel to the palette index of the raster's block there.
+fn block_colours(scene: &Scene, raster: &Raster) -> impl Fn([f64; 2]) -> u8 {
+    let bytes: &[u8] = if let Coverage::Bytes(bytes) = &raster.coverage { bytes } else { &[] };
+    let (size, wraps) = ([raster.width, raster.height].map(i64::from), scene.wraps(raster));
+    let coverage = move |block: [i64; 2]| {
+        let [x, y] = [0, 1].map(|axis| if wraps[axis] { block[axis].rem_euclid(size[axis]) } else { block[axis] });
+        let is_inside = (0..size[0]).contains(&x) && (0..size[1]).contains(&y);
+        if is_inside { bytes.get((y * size[0] + x) as usize).copied().unwrap_or(0) } else { 0 }
+    };
+    let (corner, side, fates) = (scene.camera.pixel_of(raster.origin), scene.block_side(raster), scene.fates(raster));
+    move |pixel| {
+        let [x, y] = [0, 1].map(|axis| ((pixel[axis] - corner[axis]) / side).floor() as i64);
         let cells =
-            || (0..9).fold(0, |cells, i| cells << 1 | usize::from(self.coverage([x + i % 3 - 1, y + i / 3 - 1]) != 0));
-        match (coverage, self.fates.map(|table| table.get(cells()))) {
+            || (0..9).fold(0, |cells, i| cells << 1 | usize::from(coverage([x + i % 3 - 1, y + i / 3 - 1]) != 0));
+        match (coverage([x, y]), fates.map(|table| table.get(cells()))) {
             (0, Some(true)) => Theme::BORN,
             (0, _) => Theme::DEAD,
             (_, Some(false)) => Theme::DYING,
-            _ => coverage.max(Theme::FAINTEST),
+            (coverage, _) => coverage.max(Theme::FAINTEST),
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    /// A palette's entries. From `FAINTEST` to 255 they are coverage.
+    /// Indices into a palette. Those from `FAINTEST` to 255 are levels of coverage.
     pub const DEAD: u8 = 0;
     pub const DYING: u8 = 1;
     pub const BORN: u8 = 2;
@@ -32,8 +32,8 @@ impl Theme {
             Self::Classic | Self::Fates => ([0; 3], [255; 3], [34, 36, 42], [42, 42, 46]),
             Self::Light => ([255; 3], [20, 22, 28], [208, 211, 217], [222, 222, 226]),
         };
-        // The least coverage already stands well clear of the background, and the root spreads the low densities that
-        // old soups have.
+        // The least coverage already stands well clear of the background, and the square root spreads out the low
+        // densities of old soups.
         let mut palette = std::array::from_fn(|coverage| {
             let strength = 0.3 + 0.7 * ((coverage as f32 - f32::from(Self::FAINTEST)).max(0.0) / 250.0).sqrt();
             [0, 1, 2].map(|i| (f32::from(dead[i]) + (f32::from(live[i]) - f32::from(dead[i])) * strength).round() as u8)

@@ -4,15 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::{
-    GpuEngine,
-    layout::{Band, Items, STRIP_CELLS},
-    source::shader,
+    grid::GpuGrid,
+    layout::{Band, Items},
+    shape::STRIP_CELLS,
+    source::CENSUS,
 };
 use crate::{
-    device::{
-        Access::{Read, Write},
-        Program,
-    },
     error::Result,
     world::{
         Census, Detail, Rect,
@@ -20,24 +17,22 @@ use crate::{
     },
 };
 
-const CENSUS: Program = Program { entry: "census", source: shader!("census"), buffers: &[(1, Read), (2, Write)] };
-
-/// That one thread counts.
-const ROWS: u32 = 32;
+/// The rows that one thread counts.
+pub const ROWS: u32 = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct CensusJob {
-    band: Band,
-    items: Items,
-    slot: u32,
-    wants_digest: u32,
-    primes: [u32; 2],
-    inverses: [u32; 2],
-    one: [u32; 2],
-    word_base: [u32; 2],
-    strip_base: [u32; 2],
-    row_base: [u32; 2],
+    pub band: Band,
+    pub items: Items,
+    pub slot: u32,
+    pub wants_digest: u32,
+    pub primes: [u32; 2],
+    pub inverses: [u32; 2],
+    pub one: [u32; 2],
+    pub word_base: [u32; 2],
+    pub strip_base: [u32; 2],
+    pub row_base: [u32; 2],
 }
 
 impl CensusJob {
@@ -45,14 +40,12 @@ impl CensusJob {
         // `value * 2^bits` in Montgomery form.
         let montgomery =
             |value: u32, bits: u32| PRIMES.map(|prime| (0..bits + 32).fold(value, |value, _| 2 * value % prime));
-        // Each of Newton's steps doubles the number of right bits.
-        let inverse = |prime: u32| {
-            (0..4).fold(prime, |guess, _| guess.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(guess))))
-        };
+        // Each of Newton's steps doubles the number of correct bits.
+        let refine = |prime: u32, guess: u32| guess.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(guess)));
         Self {
             wants_digest: (detail == Detail::Full).into(),
             primes: PRIMES,
-            inverses: PRIMES.map(inverse),
+            inverses: PRIMES.map(|prime| (0..4).fold(prime, |guess, _| refine(prime, guess))),
             one: montgomery(1, 0),
             word_base: montgomery(1, 32),
             strip_base: montgomery(1, STRIP_CELLS),
@@ -64,13 +57,13 @@ impl CensusJob {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Totals {
-    population: u32,
-    not_left: u32,
-    not_top: u32,
-    right: u32,
-    bottom: u32,
-    digest: [[u32; 2]; 2],
+pub struct Totals {
+    pub population: u32,
+    pub not_left: u32,
+    pub not_top: u32,
+    pub right: u32,
+    pub bottom: u32,
+    pub digest: [[u32; 2]; 2],
 }
 
 impl Totals {
@@ -86,28 +79,21 @@ impl Totals {
     }
 }
 
-impl GpuEngine {
-    pub(super) async fn take_census(&mut self, detail: Detail) -> Result<Census> {
-        let (job, mut pace) =
-            (CensusJob::new(detail), self.pace(if detail == Detail::Full { 2 * ROWS } else { ROWS / 2 }));
-        pace.a_dispatch = pace.a_dispatch.min(1 << 16);
-        let slots: u32 = self
-            .layout
-            .bands
-            .iter()
-            .map(|band| (band.strips * band.rows.div_ceil(ROWS)).div_ceil(pace.a_dispatch))
-            .sum();
-        let size = u64::from(slots) * size_of::<Totals>() as u64;
+impl GpuGrid {
+    pub async fn census(&mut self, detail: Detail) -> Result<Census> {
+        let mut limits = self.limits(if detail == Detail::Full { 2 * ROWS } else { ROWS / 2 });
+        // A larger dispatch could overflow its totals.
+        limits.per_dispatch = limits.per_dispatch.min(1 << 16);
+        let dispatches = |band: &Band| (band.strips * band.rows.div_ceil(ROWS)).div_ceil(limits.per_dispatch);
+        let size = u64::from(self.layout.bands.iter().map(dispatches).sum::<u32>()) * size_of::<Totals>() as u64;
         let totals = self.gpu.buffer("census", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let mut slots = 0..;
+        let (job, mut slots) = (CensusJob::new(detail), 0..);
         for (index, band) in self.layout.bands.clone().into_iter().enumerate() {
             let job = |items: Items| CensusJob { band, items, slot: slots.next().unwrap_or(0), ..job };
             let all = (0..band.strips, 0..band.rows.div_ceil(ROWS));
-            self.run(&CENSUS, &[&self.source(index), &totals], all, pace, job).await?;
+            self.run(&CENSUS, &[&self.band_cells(index), &totals], all, limits, job).await?;
         }
-        let add = |bytes: &[u8]| {
-            bytemuck::cast_slice(bytes).iter().map(Totals::census).fold(Census::default(), |sum, part| sum + part)
-        };
-        Ok(self.batch.read(&totals, add).await?.moved(self.grid.area.origin()))
+        let totals: Vec<Totals> = self.batch.read(&totals, bytemuck::pod_collect_to_vec).await?;
+        Ok(totals.iter().fold(Census::default(), |sum, part| sum + part.census()).moved(self.area.origin()))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Shape;
+use super::shape::{GHOST_ROWS, STRIP_CELLS, Shape};
 use crate::{
     engine::bands,
     error::{Advice, Error, Result},
@@ -13,20 +13,13 @@ use crate::{
 
 /// WebGPU's default limit on a storage binding.
 pub const DEFAULT_BAND_BYTES: u64 = 128 << 20;
-/// Its limit on the workgroups along one side of a dispatch, which hardly any adapter raises.
+/// WebGPU's limit on the workgroups along one side of a dispatch, which hardly any adapter raises.
 pub const MOST_WORKGROUPS: u32 = 65_535;
 
-pub const STRIP_CELLS: u32 = 224;
-/// Plain 32-bit words in a strip's row.
-pub const STRIP_WORDS: u32 = STRIP_CELLS / 32;
-const ROW_BYTES: u64 = 32;
+/// A row of a strip, with its rim.
+pub const ROW_BYTES: u64 = 32;
 
-/// Rows copied from each neighbouring band before a pass, and cells of rim round a tile.
-///
-/// A wrong cell spreads one cell a generation, so this is also the generations in a full pass.
-pub const GHOST_ROWS: u32 = 16;
-
-/// The most that a board may be wide, so that a thread for each strip of each ghost row fits in one dispatch.
+/// Limits the width, so that one dispatch can have a thread for each strip of each ghost row.
 const MOST_STRIPS: u32 = 65_536;
 
 /// The size of a band that holds so many rows of tiles, its ghost rows, and a remainder too short to be a band.
@@ -41,15 +34,15 @@ pub struct Band {
     pub strips: u32,
     pub top: u32,
     pub rows: u32,
-    pub pile_bits: u32,
-    pub unused: [u32; 3],
+    pub segment_bits: u32,
+    pub padding: u32,
+    pub more_padding: [u32; 2],
 }
 
 impl Band {
     pub fn bytes(self) -> u64 {
-        u64::from(self.strips)
-            * u64::from((self.rows + 2 * GHOST_ROWS).next_multiple_of(1 << self.pile_bits))
-            * ROW_BYTES
+        let stored_rows = (self.rows + 2 * GHOST_ROWS).next_multiple_of(1 << self.segment_bits);
+        u64::from(self.strips) * u64::from(stored_rows) * ROW_BYTES
     }
 }
 
@@ -62,13 +55,7 @@ pub struct Items {
     pub start: u32,
     pub end: u32,
     pub tile_height: u32,
-    pub unused: [u32; 2],
-}
-
-impl Items {
-    pub fn groups(self) -> u32 {
-        (self.end - self.start).div_ceil(64)
-    }
+    pub padding: [u32; 2],
 }
 
 /// The part of a band that an area touches.
@@ -89,12 +76,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Both buffers and the count map, with a little over for ghost rows and stamps.
+    /// Both buffers and the count map, with a little over for ghost rows and change times.
     pub fn bytes_for(area: Rect) -> u128 {
-        let strips = u128::from(area.width.div_ceil(STRIP_CELLS.into()));
-        let board = strips * u128::from(area.height) * u128::from(ROW_BYTES);
-        let ghosts =
-            (board / u128::from(DEFAULT_BAND_BYTES) + 1) * strips * u128::from(2 * GHOST_ROWS) * u128::from(ROW_BYTES);
+        let row = u128::from(area.width.div_ceil(STRIP_CELLS.into()) * ROW_BYTES);
+        let board = row * u128::from(area.height);
+        let ghosts = (board / u128::from(DEFAULT_BAND_BYTES) + 1) * row * u128::from(2 * GHOST_ROWS);
         2 * (board + ghosts) + board / 32
     }
 
@@ -112,16 +98,10 @@ impl Layout {
         let tile_rows = (most_bytes - spare) / (band_bytes(area.width, shape, 1) - spare);
         // The last band may have one more row of tiles, for its remainder.
         let tile_rows = tile_rows.min((MOST_WORKGROUPS / strips).saturating_sub(1).max(1).into()) as u32;
-        let bands = bands::plan(height, tile_rows * shape.kept_rows(), GHOST_ROWS);
-        let bands = bands.into_iter().map(|rows| Band {
-            width,
-            strips,
-            top: rows.start,
-            rows: rows.end - rows.start,
-            pile_bits: shape.pile_bits(),
-            unused: [0; 3],
-        });
-        Ok(Self { shape, strips, height, bands: bands.collect() })
+        let common = Band { width, strips, segment_bits: shape.segment_bits(), ..Band::zeroed() };
+        let band = |rows: Range<u32>| Band { top: rows.start, rows: rows.end - rows.start, ..common };
+        let bands = bands::plan(height, tile_rows * shape.kept_rows(), GHOST_ROWS).into_iter().map(band).collect();
+        Ok(Self { shape, strips, height, bands })
     }
 
     pub fn tile_rows(&self) -> u32 {
@@ -146,19 +126,5 @@ impl Layout {
             Part { index, band, strips: strips.clone(), rows: row(area.y)..row(area.bottom()) }
         };
         self.bands.iter().enumerate().map(part).filter(|part| !part.rows.is_empty()).collect()
-    }
-
-    /// A rectangle of items in dispatches of at most `most`.
-    pub fn items(&self, strips: Range<u32>, rows: Range<u32>, most: u32) -> impl Iterator<Item = Items> + use<> {
-        let all = Items {
-            first_strip: strips.start,
-            first_row: rows.start,
-            rows: rows.end - rows.start,
-            start: 0,
-            end: (strips.end - strips.start) * (rows.end - rows.start),
-            tile_height: self.shape.kept_rows(),
-            unused: [0; 2],
-        };
-        (0..all.end).step_by(most as usize).map(move |start| Items { start, end: all.end.min(start + most), ..all })
     }
 }

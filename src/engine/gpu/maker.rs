@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 
 use super::{
-    GpuEngine, NAME, Options, Shape,
+    GpuEngine, Options, Shape,
+    engine::NAME,
     layout::Layout,
     tuning::{self, Search, Tuning, trial},
 };
@@ -15,7 +16,7 @@ use crate::{
     error::{Advice, Error, Result},
     platform,
     progress::{Progress, UNWATCHED},
-    world::{Edges, Rect},
+    world::Rect,
 };
 
 /// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
@@ -46,7 +47,9 @@ impl Maker for GpuMaker {
         let lease = self.reserve(grid.area, &memory)?;
         let slice_updates = tuning.slice_updates(resources.options.is_interactive);
         let options = Options { sleeping: !resources.options.no_sleep, slice_updates, ..trial::options(tuning) };
-        Ok(Box::new(GpuEngine { lease, ..GpuEngine::new(gpu, grid, options).await? }))
+        let mut engine = GpuEngine::new(gpu, grid, options).await?;
+        *engine.lease() = lease;
+        Ok(Box::new(engine))
     }
 }
 
@@ -57,7 +60,8 @@ pub async fn is_worth_using(resources: &Resources, area: Rect) -> bool {
     /// The drivers and their threads reserve far more addresses than they use.
     const DRIVER_ADDRESSES: u64 = 2 << 30;
     let work = area.cells().saturating_mul(resources.options.generations.unwrap_or(u128::MAX));
-    if area.cells() < LARGE_BOARD || work < OPENING_COST * resources.threads() as u128 || resources.slot().is_avoided {
+    let is_small_job = area.cells() < LARGE_BOARD || work < OPENING_COST * resources.threads() as u128;
+    if is_small_job || resources.gpu_state().is_avoided {
         return false;
     }
     // Even looking for a GPU loads its drivers.
@@ -68,46 +72,41 @@ pub async fn is_worth_using(resources: &Resources, area: Rect) -> bool {
         return false;
     }
     let is_real = resources.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software());
-    resources.slot().is_avoided |= !is_real;
+    resources.gpu_state().is_avoided |= !is_real;
     is_real
 }
 
 /// The kernel for a board. No shape is used before it has been tested against the reference.
 async fn kernel_for(resources: &Resources, gpu: &Arc<Gpu>, grid: Grid, budget: u64) -> Result<Tuning> {
-    let known = resources.slot().search.clone();
+    let known = resources.gpu_state().search.clone();
     let mut search = known.clone().unwrap_or_else(|| Search::recall(gpu));
     let is_large = grid.area.cells() >= LARGE_BOARD;
     if known.is_none() && is_large && resources.options.shape.is_none() {
-        // A window is likely to stay open for longer than a program keeps a `Simulation`.
+        // Where the generations are not known, guess that a window runs more of them than a `Simulation` does.
         let likely = if resources.options.is_interactive { 1 << 24 } else { 1 << 16 };
         let updates = grid.area.cells().saturating_mul(resources.options.generations.unwrap_or(likely));
         let allowance = search.allowance(gpu, updates).min(resources.tuning_limit);
-        go_on_tuning(resources, &mut search, gpu, budget, allowance, UNWATCHED).await?;
+        resume_tuning(resources, &mut search, gpu, budget, allowance, UNWATCHED).await?;
     }
     let is_small = !is_large && search.favours_small(gpu, grid.area, resources.options.generations.unwrap_or(0));
     let tuning = search.pick(gpu, grid.area, resources.options.shape.or(is_small.then_some(Shape::SMALL)));
-    // A shape that was timed was tested then. The small one is quick to test, and tries the device as it is now.
-    let was_tested = search.rate_of(tuning.shape).is_some_and(|rate| rate > 0.0);
-    self_test(resources, gpu, if was_tested { Shape::SMALL } else { tuning.shape }, grid.edges).await.map(|()| tuning)
-}
-
-async fn self_test(resources: &Resources, gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<()> {
-    if resources.slot().tested.contains(&shape) {
-        return Ok(());
+    // A timed shape has been tested already. The small shape is quick to test, and shows that the device still works.
+    let shape = if search.timing(tuning.shape).is_some() { Shape::SMALL } else { tuning.shape };
+    if resources.gpu_state().tested.contains(&shape) {
+        return Ok(tuning);
     }
-    if let Some(fault) = trial::self_test(gpu, shape, edges).await? {
+    if let Some(fault) = trial::self_test(gpu, shape, grid.edges).await? {
         let device = device::describe(&gpu.info);
-        return Err(Error::device(format!("{device} failed its self-test with kernel {shape}: {fault}"))
-            .advise("update its driver")
-            .or_advise(Advice::UseAnotherAdapter)
-            .or_advise(Advice::UseEngine("cpu".into())));
+        let error = Error::device(format!("{device} failed its self-test with kernel {shape}: {fault}"));
+        let error = error.advise("update its driver").or_advise(Advice::UseAnotherAdapter);
+        return Err(error.or_advise(Advice::UseEngine("cpu".into())));
     }
-    resources.slot().tested.push(shape);
-    Ok(())
+    resources.gpu_state().tested.push(shape);
+    Ok(tuning)
 }
 
-/// Keeps what was found, even if the search ends in an error.
-async fn go_on_tuning(
+/// Keeps the timings, even if the search ends in an error.
+async fn resume_tuning(
     resources: &Resources,
     search: &mut Search,
     gpu: &Arc<Gpu>,
@@ -116,12 +115,12 @@ async fn go_on_tuning(
     progress: Progress<'_>,
 ) -> Result<()> {
     let before = search.clone();
-    let outcome = search.go_on(gpu, budget, allowance, progress).await;
+    let outcome = search.resume(gpu, budget, allowance, progress).await;
     if *search != before {
         search.remember(gpu);
     }
     if !allowance.is_zero() {
-        resources.slot().search = Some(search.clone());
+        resources.gpu_state().search = Some(search.clone());
     }
     outcome
 }
@@ -133,9 +132,9 @@ pub async fn tuned_filling_side(resources: &Resources, progress: Progress<'_>) -
     if let Some(shape) = resources.options.shape {
         return trial::find_filling_side(&gpu, shape, budget).await;
     }
-    let known = resources.slot().search.clone();
+    let known = resources.gpu_state().search.clone();
     let mut search = known.unwrap_or_else(|| Search::recall(&gpu));
-    go_on_tuning(resources, &mut search, &gpu, budget, Duration::MAX, progress).await?;
+    resume_tuning(resources, &mut search, &gpu, budget, Duration::MAX, progress).await?;
     let best = search.best().unwrap_or(Tuning::untimed(&gpu, Shape::SMALL));
     match tuning::filling_side(best.rate, budget) {
         side if side <= search.side => Ok(side),

@@ -1,31 +1,43 @@
-//! The variants of the step kernel. They differ only in speed, and which is fastest depends on the card.
+//! The step kernel's tile and its variants, which differ only in speed. The fastest depends on the card.
 
 use std::{fmt, str::FromStr};
 
-use super::layout::{GHOST_ROWS, STRIP_WORDS};
 use crate::{
     device::Vendor::{self, Amd, Apple, Intel, Nvidia, Other, Software},
     error::{Error, Result},
 };
 
+/// The width of a strip, and so of every tile.
+pub const STRIP_CELLS: u32 = 224;
+/// Plain 32-bit words in a strip's row.
+pub const STRIP_WORDS: u32 = STRIP_CELLS / 32;
+
+/// Rows copied from each neighbouring band before a pass, and cells of rim round a tile.
+///
+/// A wrong cell spreads one cell a generation, so this is also the generations in a full pass.
+pub const GHOST_ROWS: u32 = 16;
+
 /// The instructions that a shape's gates are laid out for. All but the first have a circuit of their own for Life.
+///
+/// Each value is the last character of a shape's name.
+#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Logic {
-    TwoInput,
-    ThreeInput,
+    TwoInput = b'2',
+    ThreeInput = b'3',
     /// Three-input gates, with some of the work given to the multipliers.
-    MultiplyAdd,
+    MultiplyAdd = b'm',
     /// Two-input gates, and `a & b | c` in one instruction.
-    AndOr,
+    AndOr = b'a',
 }
 
 /// Written `ROWSxTHREADS-LOGIC`, as in `6x128-2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Rows of eight words that each thread keeps in registers: an even number. More waste less on exchange, but fit
-    /// fewer threads on the card.
+    /// Rows of eight words that each thread keeps in registers: an even number. With more rows, less time goes on
+    /// exchanging rows between threads, but fewer threads fit on the card.
     pub rows: u32,
-    /// Threads in a workgroup. More waste less on the rim, but make sleeping coarser.
+    /// Threads in a workgroup. With more threads, less of a tile is rim, but sleeping is coarser.
     pub threads: u32,
     pub logic: Logic,
 }
@@ -34,7 +46,7 @@ const fn shape(rows: u32, threads: u32, logic: Logic) -> Shape {
     Shape { rows, threads, logic }
 }
 
-/// Every shape and the vendors that it is offered to. Each vendor's are in the order of their promise, and end with
+/// Every shape and the vendors that it is offered to. A vendor's most promising shapes come first, and its last have
 /// ever shorter tiles, for boards so wide that a tall one does not fit in a band.
 const OFFERS: &[(Shape, &[Vendor])] = &[
     (shape(4, 128, Logic::MultiplyAdd), &[Nvidia]),
@@ -62,15 +74,11 @@ const OFFERS: &[(Shape, &[Vendor])] = &[
 ];
 
 impl Shape {
-    /// Quick to compile, for boards on which that matters more than the rate. It also has the shortest tile.
+    /// Quick to compile, for boards on which compile time matters more than the rate. It also has the shortest tile.
     pub const SMALL: Self = shape(2, 32, Logic::TwoInput);
 
     pub fn all() -> impl Iterator<Item = Self> {
         OFFERS.iter().map(|&(shape, _)| shape)
-    }
-
-    pub fn offered_to(vendor: Vendor) -> impl Iterator<Item = Self> {
-        Self::all().filter(move |shape| shape.vendors().contains(&vendor))
     }
 
     pub fn vendors(self) -> &'static [Vendor] {
@@ -82,9 +90,9 @@ impl Shape {
         self.rows * self.threads - 2 * GHOST_ROWS
     }
 
-    /// A strip's rows are stored in 2^this piles: one for each of a thread's rows, or as near as a power of two comes.
-    /// The tallest threads are a CPU's, whose cache prefers a single pile.
-    pub fn pile_bits(self) -> u32 {
+    /// A strip is stored in 2^this segments: one for each of a thread's rows, or as near as a power of two comes.
+    /// Only a CPU has 16 rows a thread or more, and its cache prefers a single segment.
+    pub fn segment_bits(self) -> u32 {
         if self.rows >= 16 { 0 } else { self.rows.trailing_zeros() }
     }
 
@@ -96,13 +104,7 @@ impl Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let logic = match self.logic {
-            Logic::TwoInput => '2',
-            Logic::ThreeInput => '3',
-            Logic::MultiplyAdd => 'm',
-            Logic::AndOr => 'a',
-        };
-        f.pad(&format!("{}x{}-{logic}", self.rows, self.threads))
+        f.pad(&format!("{}x{}-{}", self.rows, self.threads, char::from(self.logic as u8)))
     }
 }
 

@@ -1,11 +1,15 @@
-//! Putting the step shader together, for a rule and a shape.
+//! The engine's programs, and putting the step shader together for a rule and a shape.
 
-use std::{fmt::Write, hash::BuildHasher, sync::LazyLock};
+use std::{hash::BuildHasher, sync::LazyLock};
 
 use regex_lite::{Captures, Regex};
 
 use super::{Shape, shape::Logic};
 use crate::{
+    device::{
+        Access::{Read, Write},
+        Program,
+    },
     rule::{
         Rule, Table,
         circuit::{Circuit, Gate, INPUTS, Style},
@@ -20,15 +24,29 @@ macro_rules! shader {
     };
 }
 
-pub(super) use shader;
-
 macro_rules! parts {
     ($($name:literal),+) => {
         concat!($("\n", include_str!(concat!("../../../shaders/step/", $name, ".wgsl"))),+)
     };
 }
 
-pub const TEMPLATE: &str = shader!("step/tile");
+pub const CENSUS: Program = Program { entry: "census", source: shader!("census"), buffers: &[(1, Read), (2, Write)] };
+pub const READ: Program = Program { entry: "read_cells", source: shader!("read"), buffers: &[(1, Read), (2, Write)] };
+pub const EDIT: Program =
+    Program { entry: "edit", source: shader!("soup", "edit"), buffers: &[(1, Write), (2, Write), (3, Read)] };
+pub const COUNT_BLOCKS: Program =
+    Program { entry: "count_blocks", source: shader!("sample"), buffers: &[(1, Read), (2, Read), (3, Write)] };
+pub const ADD_COUNTS: Program = Program { entry: "add_counts", buffers: &[(4, Read), (5, Write)], ..COUNT_BLOCKS };
+pub const TO_COVERAGE: Program = Program { entry: "to_coverage", buffers: &[(3, Write), (6, Write)], ..COUNT_BLOCKS };
+pub const PREPARE: Program = Program {
+    entry: "prepare",
+    source: shader!("prepare/job", "prepare/wake", "prepare/ghosts"),
+    buffers: &[(1, Write), (2, Read), (3, Read), (4, Read), (5, Read), (6, Write), (7, Write)],
+};
+pub const STEP: Program =
+    Program { entry: "step", source: TEMPLATE, buffers: &[(1, Read), (2, Write), (3, Read), (4, Write), (5, Write)] };
+
+const TEMPLATE: &str = shader!("step/tile");
 const ANY_RULE: &str = parts!("any_rule");
 const ANY_GENERATION: &str = parts!("any_rule_generation");
 const LIFE_GENERATION: &str = parts!("life_generation");
@@ -45,8 +63,7 @@ fn life(logic: Logic) -> Option<&'static str> {
 
 /// Changes whenever the shapes or their shaders do.
 pub fn kernel_version() -> u64 {
-    let shapes: Vec<(String, Option<&str>)> =
-        Shape::all().map(|shape| (shape.to_string(), life(shape.logic))).collect();
+    let shapes: Vec<_> = Shape::all().map(|shape| (shape.to_string(), life(shape.logic))).collect();
     rustc_hash::FxBuildHasher.hash_one((TEMPLATE, ANY_RULE, ANY_GENERATION, LIFE_GENERATION, shapes))
 }
 
@@ -69,7 +86,7 @@ pub fn step_shader(rule: Rule, edges: Edges, shape: Shape) -> String {
     text + &rule_function("odd_rule", if rule.alternates() { odd } else { Table::NEVER }, style)
 }
 
-/// The template with a generation in it, and its marked lines repeated as its first comment describes.
+/// The template with a generation's code in it, and its marked lines repeated as the top of `tile.wgsl` describes.
 fn unrolled(generation: &str, rows: u32) -> String {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\w*)\$([+-]\d)?").expect("the pattern is valid"));
     let for_row = |line: &str, row: i64| {
@@ -108,8 +125,6 @@ fn rule_function(name: &str, table: Table, style: Style) -> String {
         Gate::Xor(a, b) => format!("s{a} ^ s{b}"),
         Gate::Select(a, b, c) => format!("((s{b} ^ s{c}) & s{a}) ^ s{c}"),
     });
-    for (signal, value) in inputs.chain(gates).enumerate() {
-        writeln!(text, "    let s{signal} = {value};").unwrap_or_default();
-    }
+    text.extend(inputs.chain(gates).enumerate().map(|(signal, value)| format!("    let s{signal} = {value};\n")));
     text + &format!("    return s{};\n}}\n", INPUTS + circuit.gates().len() - 1)
 }

@@ -7,16 +7,14 @@ use web_time::Instant;
 use wgpu::{Buffer, BufferUsages};
 
 use super::{
-    GpuEngine,
-    layout::{Band, GHOST_ROWS, Layout, MOST_WORKGROUPS, STRIP_CELLS},
-    prepare::PREPARE,
-    source,
+    grid::GpuGrid,
+    layout::{Band, Layout, MOST_WORKGROUPS},
+    prepare::PrepareJob,
+    shape::{GHOST_ROWS, STRIP_CELLS},
+    source::{PREPARE, STEP, step_shader},
 };
 use crate::{
-    device::{
-        Access::{Read, Write},
-        Binding, Gpu, Groups, Program,
-    },
+    device::{Binding, Gpu, Groups},
     engine::{StepRequest, sleep::Pass},
     error::Result,
     rule::{
@@ -25,29 +23,23 @@ use crate::{
     },
 };
 
-const STEP: Program = Program {
-    entry: "step",
-    source: source::TEMPLATE,
-    buffers: &[(1, Read), (2, Write), (3, Read), (4, Write), (5, Write)],
-};
-
 /// The three words of an indirect dispatch.
 const SLOT_BYTES: u64 = 12;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct StepJob {
-    band: Band,
-    height: u32,
-    first_tile: u32,
-    generations: u32,
-    odd: u32,
-    time: u32,
-    one: u32,
-    minus_two: i32,
+    pub band: Band,
+    pub height: u32,
+    pub first_tile: u32,
+    pub generations: u32,
+    pub odd: u32,
+    pub time: u32,
+    pub one: u32,
+    pub minus_two: u32,
 }
 
-/// For one band, and one of its two buffers as the source.
+/// The bindings of a pass that reads one of a band's two buffers and writes the other.
 struct Bindings {
     prepare: Binding,
     step: Binding,
@@ -66,7 +58,7 @@ pub struct Stepper {
     /// The workgroup counts of two indirect dispatches, and which is next.
     dispatches: Buffer,
     slot: u32,
-    /// How far the present pass has got.
+    /// The band and the tile that the present pass does next.
     band: usize,
     tile: u32,
 }
@@ -78,107 +70,94 @@ impl Stepper {
             bindings: Vec::new(),
             tile_updates: 0,
             awake: gpu.buffer("awake tiles", 4 * u64::from(layout.tiles().min(MOST_WORKGROUPS)), BufferUsages::STORAGE),
-            side_change_times: gpu.buffer("side change_times", 16 * u64::from(layout.tiles()), BufferUsages::STORAGE),
+            side_change_times: gpu.buffer("side change times", 16 * u64::from(layout.tiles()), BufferUsages::STORAGE),
             dispatches: gpu.buffer("dispatches", 2 * SLOT_BYTES, BufferUsages::STORAGE | BufferUsages::INDIRECT),
             slot: 0,
             band: 0,
             tile: 0,
         }
     }
-}
 
-impl GpuEngine {
-    /// Makes everything that a pass needs, unless that has been done for this rule.
-    fn get_ready(&mut self, rule: Rule) -> Result<()> {
-        if self.stepper.rule == Some(rule) {
+    /// Compiles and binds the kernels of a pass, unless that has been done for this rule.
+    fn bind(&mut self, grid: &GpuGrid, rule: Rule) -> Result<()> {
+        if self.rule == Some(rule) {
             return Ok(());
         }
-        let shape = self.layout.shape;
-        let step = self.gpu.kernel(&STEP, Some(source::step_shader(rule, self.grid.edges, shape)))?;
-        let (prepare, count) = (self.gpu.kernel(&PREPARE, None)?, self.cells.len());
-        let Stepper { awake, side_change_times, dispatches, .. } = &self.stepper;
+        let shape = grid.layout.shape;
+        let step = grid.gpu.kernel(&STEP, Some(step_shader(rule, grid.edges, shape)))?;
+        let (prepare, count) = (grid.gpu.kernel(&PREPARE, None)?, grid.cells.len());
+        let (times, side_times, awake) = (&grid.change_times, &self.side_change_times, &self.awake);
         // A lone band has no neighbour, and cannot be bound to be read while it is written.
-        let no_band = self.gpu.buffer("no band", 32, BufferUsages::STORAGE);
-        let bind = |band: usize, side: usize| {
-            let neighbour = |band: usize| if count == 1 { &no_band } else { &self.cells[band % count][side] };
-            let (own, above, below) = (&self.cells[band], neighbour(band + count - 1), neighbour(band + 1));
-            Bindings {
-                prepare: self.batch.bind(
-                    &prepare,
-                    &[&own[side], above, below, &self.change_times, side_change_times, awake, dispatches],
-                ),
-                step: self
-                    .batch
-                    .bind(&step, &[&own[side], &own[side ^ 1], awake, &self.change_times, side_change_times]),
-            }
+        let no_band = grid.gpu.buffer("no band", 32, BufferUsages::STORAGE);
+        let bind = |band: usize, current: usize| {
+            let neighbour = |band: usize| if count == 1 { &no_band } else { &grid.cells[band % count][current] };
+            let (old, new) = (&grid.cells[band][current], &grid.cells[band][current ^ 1]);
+            let (above, below) = (neighbour(band + count - 1), neighbour(band + 1));
+            let prepare = grid.batch.bind(&prepare, &[old, above, below, times, side_times, awake, &self.dispatches]);
+            Bindings { prepare, step: grid.batch.bind(&step, &[old, new, awake, times, side_times]) }
         };
-        self.stepper.bindings = (0..count).map(|band| [bind(band, 0), bind(band, 1)]).collect();
+        self.bindings = (0..count).map(|band| [bind(band, 0), bind(band, 1)]).collect();
 
         let gates = |rule: Rule| Circuit::new(rule.phases()[0], Style::TwoInput).gates().len() as u64;
         let weight = (gates(rule) / gates(Rule::LIFE)).max(1) << u8::from(rule.alternates());
-        self.stepper.tile_updates = u64::from(STRIP_CELLS * shape.kept_rows() * GHOST_ROWS) * weight;
-        self.stepper.rule = Some(rule);
+        self.tile_updates = u64::from(STRIP_CELLS * shape.kept_rows() * GHOST_ROWS) * weight;
+        self.rule = Some(rule);
         Ok(())
     }
 
     /// Nothing is read back, so a slice is sized for the worst case, in which all of its tiles are awake.
-    pub(super) async fn step(&mut self, request: StepRequest) -> Result<u128> {
-        self.get_ready(request.rule)?;
-        let slice_tiles = (self.slice_updates / self.stepper.tile_updates).max(1);
+    pub async fn step(&mut self, grid: &mut GpuGrid, request: StepRequest) -> Result<u128> {
+        self.bind(grid, request.rule)?;
+        let slice_tiles = (grid.slice_updates / self.tile_updates).max(1);
         let (mut done, mut has_begun) = (0, false);
         while done < request.generations {
-            let (pass, is_new) = self.clock.pass(request.after(done), GHOST_ROWS);
+            let (pass, is_new) = grid.clock.pass(request.after(done), GHOST_ROWS);
             if is_new {
-                (self.stepper.band, self.stepper.tile) = (0, 0);
+                (self.band, self.tile) = (0, 0);
             }
-            let tiles = self.next_tiles(slice_tiles.min(MOST_WORKGROUPS.into()) as u32);
+            let tiles = self.next_tiles(grid, slice_tiles.min(MOST_WORKGROUPS.into()) as u32);
             let load = tiles.len() as f64 / slice_tiles as f64;
-            if has_begun && !self.batch.has_room(load) {
-                self.batch.submit().await?;
+            if has_begun && !grid.batch.has_room(load) {
+                grid.batch.submit().await?;
                 if Instant::now() >= request.deadline {
                     break;
                 }
             }
             has_begun = true;
-            self.batch.make_room(load).await?;
-            self.record_tiles(pass, tiles);
-            if self.stepper.band == self.cells.len() {
-                self.clock.finish_pass();
-                self.side ^= 1;
+            grid.batch.make_room(load).await?;
+            self.record_tiles(grid, pass, tiles);
+            if self.band == grid.cells.len() {
+                grid.clock.finish_pass();
+                grid.current ^= 1;
                 done += u128::from(pass.kind.generations);
             }
         }
-        self.batch.finish().await.map(|()| done)
+        grid.batch.finish().await.map(|()| done)
     }
 
     /// The rest of the band, or an even share of it if that is more than `most` tiles.
-    fn next_tiles(&self, most: u32) -> Range<u32> {
-        let start = self.stepper.tile;
-        let left = self.layout.tiles_of(self.layout.bands[self.stepper.band]).end - start;
-        start..start + left.div_ceil(left.div_ceil(most))
+    fn next_tiles(&self, grid: &GpuGrid, most: u32) -> Range<u32> {
+        let left = grid.layout.tiles_of(grid.layout.bands[self.band]).end - self.tile;
+        self.tile..self.tile + left.div_ceil(left.div_ceil(most))
     }
 
-    fn record_tiles(&mut self, pass: Pass, tiles: Range<u32>) {
-        let (index, slot) = (self.stepper.band, self.stepper.slot);
-        let (band, bindings) = (self.layout.bands[index], &self.stepper.bindings[index][self.side]);
-        let (all, prepare) = (self.layout.tiles_of(band), self.prepare_job(pass, index, tiles.clone(), slot));
-        self.batch.dispatch(&bindings.prepare, prepare, prepare.groups());
+    fn record_tiles(&mut self, grid: &mut GpuGrid, pass: Pass, tiles: Range<u32>) {
+        let (band, bindings) = (grid.layout.bands[self.band], &self.bindings[self.band][grid.current]);
+        let (all, prepare) = (grid.layout.tiles_of(band), PrepareJob::new(grid, pass, self.band, &tiles, self.slot));
+        grid.batch.dispatch(&bindings.prepare, prepare, Groups::Count(prepare.threads().div_ceil(64)));
         let step = StepJob {
             band,
-            height: self.layout.height,
+            height: grid.layout.height,
             first_tile: all.start,
             generations: pass.kind.generations,
             odd: pass.kind.odd.into(),
             time: pass.time as u32,
             one: 1,
-            minus_two: -2,
+            minus_two: 2u32.wrapping_neg(),
         };
-        self.batch.dispatch(
-            &bindings.step,
-            step,
-            Groups::Indirect(&self.stepper.dispatches, SLOT_BYTES * u64::from(slot)),
-        );
-        (self.stepper.tile, self.stepper.slot) = (tiles.end, slot ^ 1);
-        self.stepper.band += usize::from(tiles.end == all.end);
+        let groups = Groups::Indirect(&self.dispatches, SLOT_BYTES * u64::from(self.slot));
+        grid.batch.dispatch(&bindings.step, step, groups);
+        (self.tile, self.slot) = (tiles.end, self.slot ^ 1);
+        self.band += usize::from(tiles.end == all.end);
     }
 }

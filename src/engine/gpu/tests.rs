@@ -1,35 +1,83 @@
-use naga::{TypeInner, front::wgsl};
+use std::sync::Arc;
 
 use pollster::block_on;
 
-use super::{source::shader, *};
+use super::{
+    census::{CensusJob, Totals},
+    edit::EditJob,
+    layout::{Band, DEFAULT_BAND_BYTES, Items, Layout},
+    prepare::PrepareJob,
+    read::ReadJob,
+    sample::SampleJob,
+    source::{CENSUS, COUNT_BLOCKS, EDIT, PREPARE, READ},
+    step::StepJob,
+    *,
+};
 use crate::{
     Rule,
-    engine::pair::run_for,
+    device::{
+        Gpu,
+        testing::{HasKind, Kind, Shader, fields},
+    },
+    engine::{Engine, Grid, pair::run_for},
+    error::ErrorKind,
     testing,
-    world::{Density, Edges, Soup},
+    world::{Bitmap, Density, Detail, Edges, Edit, Paint, Rect, Soup, View},
 };
 
-/// Where the last field of the shader's `Job` ends, and the sum of its fields' sizes.
-fn job_extent(source: &str) -> (usize, usize) {
-    let module = wgsl::parse_str(source).unwrap();
-    let (_, job) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Job")).unwrap();
-    let TypeInner::Struct { members, .. } = &job.inner else { panic!("Job is a struct") };
-    let size = |member: &naga::StructMember| module.types[member.ty].inner.size(module.to_ctx()) as usize;
-    (members.last().map(|last| last.offset as usize + size(last)).unwrap(), members.iter().map(size).sum())
+impl HasKind for Band {
+    fn kind() -> Kind {
+        Kind::Struct("Band".to_owned())
+    }
+}
+
+impl HasKind for Items {
+    fn kind() -> Kind {
+        Kind::Struct("Items".to_owned())
+    }
 }
 
 #[test]
-fn every_job_has_the_same_size_in_rust_and_wgsl_and_no_padding() {
-    for (source, size) in [
-        (step_shader(Rule::LIFE, Edges::Wrap, Shape::SMALL).as_str(), size_of::<step::StepJob>()),
-        (prepare::PREPARE.source, size_of::<prepare::PrepareJob>()),
-        (shader!("soup", "edit"), size_of::<edit::EditJob>()),
-        (shader!("read"), size_of::<read::ReadJob>()),
-        (shader!("census"), size_of::<census::CensusJob>()),
-        (shader!("sample"), size_of::<sample::SampleJob>()),
+fn every_struct_has_the_same_fields_in_rust_and_wgsl() {
+    let step = step_shader(Rule::LIFE, Edges::Wrap, Shape::SMALL);
+    let prepare = fields!(PrepareJob: band rows_above rows_below wraps tile_height tile_rows start end slot now
+        waking_age is_repeat copy_threads corner_threads wrap_threads rows_per_thread);
+    let census = fields!(CensusJob: band items slot wants_digest primes inverses one word_base strip_base row_base);
+    for (source, name, fields) in [
+        (READ.source, "Band", fields!(Band: width strips top rows segment_bits padding more_padding)),
+        (READ.source, "Items", fields!(Items: first_strip first_row rows start end tile_height padding)),
+        (READ.source, "Job", fields!(ReadJob: band items top stride)),
+        (EDIT.source, "Job", fields!(EditJob: band items paint time left right offset seed density bitmap_stride)),
+        (CENSUS.source, "Job", census),
+        (CENSUS.source, "Totals", fields!(Totals: population not_left not_top right bottom digest)),
+        (COUNT_BLOCKS.source, "Job", fields!(SampleJob: band items corner size level sum_shift now stale_age)),
+        (PREPARE.source, "Job", prepare),
+        (&step, "Job", fields!(StepJob: band height first_tile generations odd time one minus_two)),
     ] {
-        assert_eq!(job_extent(source), (size, size));
+        assert_eq!(Shader::parse(source).fields(name), fields);
+    }
+    // These two are the elements of arrays, so any padding at their ends counts too.
+    let sizes = ["Totals", "Row"].map(|name| Shader::parse(CENSUS.source).size_of(name));
+    assert_eq!(sizes, [size_of::<Totals>() as u64, layout::ROW_BYTES]);
+}
+
+#[test]
+fn every_constant_has_the_same_value_in_rust_and_wgsl() {
+    let code = |paint: Paint| EditJob::new(&paint, 0).paint;
+    for (program, name, value) in [
+        (READ, "STRIP_CELLS", shape::STRIP_CELLS),
+        (READ, "STRIP_WORDS", shape::STRIP_WORDS),
+        (READ, "GHOST_ROWS", shape::GHOST_ROWS),
+        (READ, "RIM", shape::GHOST_ROWS),
+        (CENSUS, "ROWS", census::ROWS),
+        (COUNT_BLOCKS, "MAP_LEVEL", sample::MAP_LEVEL),
+        (EDIT, "CLEAR", code(Paint::Fill(false))),
+        (EDIT, "FILL", code(Paint::Fill(true))),
+        (EDIT, "INVERT", code(Paint::Invert)),
+        (EDIT, "SOUP", code(Paint::Soup(Soup { seed: 1, density: Density::HALF }))),
+        (EDIT, "ADD", code(Edit::add(Bitmap::new(Rect::centred(1, 1))).paint)),
+    ] {
+        assert_eq!(Shader::parse(program.source).constant(name), value, "{name}");
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Search;
 use crate::{
     device::{self, Gpu},
-    engine,
+    engine::gpu::source::kernel_version,
     error::{Error, Result},
     platform::files,
 };
@@ -14,7 +14,7 @@ const FILE: &str = "tuning.json";
 
 /// A new driver or a new kernel is tuned afresh.
 fn key(gpu: &Gpu) -> String {
-    let (info, kernel) = (&gpu.info, engine::gpu::kernel_version());
+    let (info, kernel) = (&gpu.info, kernel_version());
     format!("{} | {} | {} | kernel {kernel:016x}", info.name, info.backend, device::driver(info))
 }
 
@@ -25,7 +25,7 @@ fn read() -> BTreeMap<String, Search> {
 }
 
 impl Search {
-    /// A rate that is far too high would make slices long enough for the system to reset the card.
+    /// Ignores an implausible entry: a rate that is far too high would make slices so long that the card is reset.
     pub fn recall(gpu: &Gpu) -> Self {
         let plausible = 1e7..if gpu.is_software() { 1e13 } else { 1e15 };
         let is_sound = |search: &Self| {
@@ -43,7 +43,7 @@ impl Search {
         files::keep(&folder.join(FILE), &serde_json::to_vec_pretty(&cache).unwrap_or_default())
     }
 
-    /// Saves it if it can. A cache that cannot be written only means tuning again next time.
+    /// Saves the search if possible. A cache that cannot be written only means tuning again next time.
     pub fn remember(&self, gpu: &Gpu) {
         if let Err(error) = self.save(gpu) {
             log::info!("the tuning was not saved: {error}");

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     device::{self, Gpu},
     engine::{
-        gpu::{self, Shape, layout::Layout},
+        gpu::{Shape, band_bytes, layout::Layout},
         largest_square,
     },
     world::Rect,
@@ -21,12 +21,12 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// With a rate that is low for the kind of adapter, so that slices err on the short side.
+    /// Guesses a low rate for the kind of adapter, so that slices err on the short side.
     pub fn untimed(gpu: &Gpu, shape: Shape) -> Self {
         Self { shape, rate: usual_rates(gpu)[0] }
     }
 
-    /// The work in one submission. A frame waits for two at most. With no window, longer ones just cost less to submit.
+    /// The work in one submission. A frame waits for two slices at most. With no window, longer slices are cheaper.
     pub fn slice_updates(self, is_interactive: bool) -> u64 {
         (self.rate * if is_interactive { 0.002 } else { 0.04 }) as u64
     }
@@ -43,18 +43,18 @@ fn usual_rates(gpu: &Gpu) -> [f64; 2] {
 
 /// The shapes worth timing on an adapter, the most promising first.
 pub fn offered(gpu: &Gpu) -> Vec<Shape> {
-    Shape::offered_to(device::vendor(&gpu.info)).collect()
+    Shape::all().filter(|shape| shape.vendors().contains(&device::vendor(&gpu.info))).collect()
 }
 
 /// The side of a board that fills an adapter of this rate.
 ///
-/// A pass over it takes a millisecond or more, beside which its start and its last few tiles hardly count.
+/// A pass over that board takes a millisecond or more, so starting the pass and draining its last tiles hardly count.
 pub fn wanted_side(rate: f64) -> u64 {
     const PASS_SECONDS: f64 = 0.001;
     ((rate * PASS_SECONDS / 16.0).sqrt() as u64).next_power_of_two().clamp(2048, 65536)
 }
 
-/// The same, or the nearest that fits in `budget`.
+/// [`wanted_side`], or the largest power of two that fits in `budget` if that is less.
 pub fn filling_side(rate: f64, budget: u64) -> u64 {
     wanted_side(rate).min(1 << largest_square(budget, Layout::bytes_for).max(1).ilog2())
 }
@@ -63,16 +63,16 @@ pub fn filling_side(rate: f64, budget: u64) -> u64 {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Search {
-    /// Of the board that the shapes were timed on.
+    /// The side of the board that the shapes were timed on.
     pub side: u64,
-    /// Cell updates a second, by shape. One that gave wrong cells has 0.
+    /// Cell updates a second, by shape. A shape that gave wrong cells has 0.
     pub(super) rates: BTreeMap<String, f64>,
     /// The answer, once every shape has been timed on a board that is large enough.
     pub(super) shape: Option<String>,
 }
 
 impl Search {
-    /// Timings that the user asked for, which stand as the answer whatever their size.
+    /// Timings that the user asked for, which stand as the answer whatever the size of their board.
     pub fn settled(side: u64, timings: &[Tuning]) -> Self {
         let rates = timings.iter().map(|tuning| (tuning.shape.to_string(), tuning.rate)).collect();
         let search = Self { side, rates, shape: None };
@@ -87,23 +87,26 @@ impl Search {
         self.rates.get(&shape.to_string()).copied()
     }
 
-    /// The fastest so far.
-    pub fn best(&self) -> Option<Tuning> {
-        let timed = Shape::all().filter_map(|shape| Some(Tuning { shape, rate: self.rate_of(shape)? }));
-        timed.filter(|tuning| tuning.rate > 0.0).max_by(|a, b| a.rate.total_cmp(&b.rate))
+    /// `None` unless the shape has been timed, and gave the right cells.
+    pub fn timing(&self, shape: Shape) -> Option<Tuning> {
+        self.rate_of(shape).filter(|&rate| rate > 0.0).map(|rate| Tuning { shape, rate })
     }
 
-    /// The fastest shape whose tile fits in a band of `area`, and is not mostly off it. `chosen` need only fit.
+    /// The fastest so far.
+    pub fn best(&self) -> Option<Tuning> {
+        Shape::all().filter_map(|shape| self.timing(shape)).max_by(|a, b| a.rate.total_cmp(&b.rate))
+    }
+
+    /// The fastest shape whose tile fits in a band and is not mostly off `area`. `chosen` wins if it fits.
     pub fn pick(&self, gpu: &Gpu, area: Rect, chosen: Option<Shape>) -> Tuning {
-        let fits = |shape: &Shape| gpu::band_bytes(area.width, *shape, 1) <= gpu.largest_binding();
-        // Shapes that have not been timed come last, in the order of their promise.
+        let fits = |shape: &Shape| band_bytes(area.width, *shape, 1) <= gpu.largest_binding();
+        // Shapes that have not been timed come last, the most promising first.
         let timed = Shape::all().filter(|&shape| self.rate_of(shape).is_some());
         let mut ranking: Vec<Shape> = timed.chain(offered(gpu)).collect();
         ranking.retain(|&shape| self.rate_of(shape) != Some(0.0) && u64::from(shape.kept_rows()) <= 2 * area.height);
         ranking.sort_by(|&a, &b| self.rate_of(b).unwrap_or(0.0).total_cmp(&self.rate_of(a).unwrap_or(0.0)));
         let shape = chosen.into_iter().chain(ranking).find(fits).unwrap_or(Shape::SMALL);
-        let rate = self.rate_of(shape).filter(|&rate| rate > 0.0);
-        rate.map_or(Tuning::untimed(gpu, shape), |rate| Tuning { shape, rate })
+        self.timing(shape).unwrap_or(Tuning::untimed(gpu, shape))
     }
 
     /// How long so many cell updates take, at the least.
@@ -112,7 +115,7 @@ impl Search {
     }
 
     /// Whether a small board is better off with [`Shape::SMALL`]: either the job is too short to pay for compiling
-    /// another, or a pass leaves most of the card idle, and short tiles spread it wider.
+    /// another, or a pass leaves most of the card idle, and short tiles keep more of the card busy.
     pub fn favours_small(&self, gpu: &Gpu, area: Rect, generations: u128) -> bool {
         self.seconds_for(gpu, area.cells().saturating_mul(generations)) < 0.5
             || self.seconds_for(gpu, 16 * area.cells()) < 10e-6

@@ -3,7 +3,13 @@ use std::{cell::Cell, time::Duration};
 use pollster::block_on;
 
 use super::*;
-use crate::{engine::gpu::Shape, error::Error, progress::UNWATCHED, testing, world::Rect};
+use crate::{
+    engine::gpu::Shape,
+    error::{Error, ErrorKind},
+    progress::UNWATCHED,
+    testing,
+    world::Rect,
+};
 
 const AMPLE: u64 = 8 << 30;
 const HOUR: Duration = Duration::from_secs(3600);
@@ -11,18 +17,20 @@ const HOUR: Duration = Duration::from_secs(3600);
 #[test]
 fn a_search_that_is_cut_short_is_not_the_answer_and_goes_on_where_it_stopped() {
     let (gpu, mut search, begun) = (testing::gpu(), Search::default(), Cell::new(0));
-    block_on(search.go_on(&gpu, AMPLE, Duration::ZERO, UNWATCHED)).unwrap();
+    block_on(search.resume(&gpu, AMPLE, Duration::ZERO, UNWATCHED)).unwrap();
     assert_eq!(search, Search::default());
 
     let stop_at_second = |_| if begun.replace(begun.get() + 1) == 0 { Ok(()) } else { Err(Error::interrupted()) };
-    block_on(search.go_on(&gpu, AMPLE, HOUR, &stop_at_second)).unwrap_err();
+    let error = block_on(search.resume(&gpu, AMPLE, HOUR, &stop_at_second)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Interrupted);
     assert_eq!((search.rates.len(), search.is_finished()), (1, false));
 
     // A slow rate that is already known asks for no larger board, and must not be measured again.
     let first = offered(&gpu)[0];
     search.rates.insert(first.to_string(), 1e8);
-    block_on(search.go_on(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
+    block_on(search.resume(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
     assert_eq!((search.rate_of(first), search.rates.len()), (Some(1e8), offered(&gpu).len()));
+    assert!(search.is_finished());
     assert_eq!(search.shape, search.best().map(|best| best.shape.to_string()));
 }
 
@@ -31,9 +39,9 @@ fn timings_on_a_board_too_small_for_the_card_are_never_the_answer() {
     let gpu = testing::gpu();
     let rates = offered(&gpu).iter().map(|shape| (shape.to_string(), 200e9)).collect();
     let mut search = Search { side: 2048, rates, shape: None };
-    block_on(search.go_on(&gpu, 2 << 20, HOUR, UNWATCHED)).unwrap();
+    block_on(search.resume(&gpu, 2 << 20, HOUR, UNWATCHED)).unwrap();
     assert_eq!((search.side, search.is_finished()), (2048, false));
-    block_on(search.go_on(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
+    block_on(search.resume(&gpu, AMPLE, HOUR, UNWATCHED)).unwrap();
     assert!(search.side >= 4096 && search.is_finished(), "{search:?}");
 }
 

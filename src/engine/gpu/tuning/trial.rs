@@ -22,7 +22,7 @@ use crate::{
 /// An idle card runs at a low clock until it has been busy for about this long.
 pub const WARM_UP: Duration = Duration::from_millis(150);
 
-/// With bands as large as the adapter allows, and no sleeping.
+/// The options for a trial: bands as large as the adapter allows, and no sleeping.
 pub fn options(tuning: Tuning) -> Options {
     Options { shape: tuning.shape, sleeping: false, band_bytes: u64::MAX, slice_updates: tuning.slice_updates(false) }
 }
@@ -34,7 +34,7 @@ pub async fn self_test(gpu: &Arc<Gpu>, shape: Shape, edges: Edges) -> Result<Opt
     Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&[Step::soup(grid.area, 1), Step::Jump(19)]).await
 }
 
-/// Grows a board until `shape` is too fast for it no longer. That also warms the card up.
+/// Grows a board until it fills the adapter at the rate of `shape`. That also warms the card up.
 pub async fn find_filling_side(gpu: &Arc<Gpu>, shape: Shape, budget: u64) -> Result<u64> {
     let mut side = filling_side(0.0, budget);
     loop {
@@ -46,7 +46,7 @@ pub async fn find_filling_side(gpu: &Arc<Gpu>, shape: Shape, budget: u64) -> Res
     }
 }
 
-/// The rate of a shape on a soup of `side`²: the best of short runs, for at least `time` and until they stop gaining.
+/// A shape's rate on a soup of `side`²: the best of short runs, for at least `time` and until the rate stops rising.
 pub async fn measure(gpu: &Arc<Gpu>, shape: Shape, side: u64, time: Duration) -> Result<f64> {
     const RUN_SECONDS: f64 = 0.025;
     let area = Rect::centred(side, side);
@@ -63,42 +63,33 @@ pub async fn measure(gpu: &Arc<Gpu>, shape: Shape, side: u64, time: Duration) ->
         let rate = (area.cells() * generations) as f64 / seconds.max(platform::gpu::CLOCK_STEP);
         runs_without_gain = if rate > 1.02 * best { 0 } else { runs_without_gain + 1 };
         best = rate.max(best);
-        engine.set_slice_updates(Tuning { shape, rate: best }.slice_updates(false));
+        engine.grid.slice_updates = Tuning { shape, rate: best }.slice_updates(false);
     }
     Ok(best)
 }
 
 impl Search {
-    /// Times the shapes that are still missing, and begins none after `allowance`.
-    pub async fn go_on(
-        &mut self,
-        gpu: &Arc<Gpu>,
-        budget: u64,
-        allowance: Duration,
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    /// Times the shapes that are still missing, and begins none after `time`.
+    pub async fn resume(&mut self, gpu: &Arc<Gpu>, budget: u64, time: Duration, progress: Progress<'_>) -> Result<()> {
         let (began, shapes, mut is_warm) = (Instant::now(), offered(gpu), false);
         while !self.is_finished() {
-            // The first shape's rate says how large the board must be. Timings on a smaller one are of no use.
-            let guess = shapes.iter().find_map(|&shape| self.rate_of(shape).filter(|&rate| rate > 0.0));
-            let guess = guess.unwrap_or(0.0);
+            // The first shape's rate says how large the board must be. Timings on a smaller board are of no use.
+            let guess = shapes.iter().find_map(|&shape| self.timing(shape)).map_or(0.0, |first| first.rate);
             let (wanted, side) = (wanted_side(guess), filling_side(guess, budget));
             let is_larger = side > self.side;
-            let Some(&shape) = shapes.iter().find(|&&shape| match self.rate_of(shape) {
-                Some(rate) => is_larger && rate > 0.0,
-                None => true,
-            }) else {
+            let needs_timing = |&shape: &Shape| self.rate_of(shape).is_none_or(|rate| is_larger && rate > 0.0);
+            let Some(shape) = shapes.iter().copied().find(needs_timing) else {
                 self.shape = self.best().filter(|_| self.side >= wanted).map(|best| best.shape.to_string());
                 break;
             };
-            if began.elapsed() >= allowance || side < 2048 || side < wanted.min(self.side) {
+            if began.elapsed() >= time || side < 2048 || side < wanted.min(self.side) {
                 break;
             }
             progress(self.rates.len() as f64 / shapes.len() as f64)?;
             let side = side.max(self.side);
-            let time = if std::mem::replace(&mut is_warm, true) { Duration::ZERO } else { WARM_UP };
+            let warm_up = if std::mem::replace(&mut is_warm, true) { Duration::ZERO } else { WARM_UP };
             let rate = match self_test(gpu, shape, Edges::Wrap).await? {
-                None => measure(gpu, shape, side, time).await,
+                None => measure(gpu, shape, side, warm_up).await,
                 Some(fault) => {
                     log::warn!("kernel {shape} is not used: {fault}");
                     Ok(0.0)

@@ -1,0 +1,91 @@
+//! The engine: a grid on the device, and the state that stepping and sampling keep.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use super::{Options, grid::GpuGrid, sample::CountMap, step::Stepper};
+use crate::{
+    device::Gpu,
+    engine::{Engine, Grid, StepRequest},
+    error::Result,
+    memory::Lease,
+    progress::Progress,
+    world::{Bitmap, Census, Detail, Edit, Raster, Rect, View},
+};
+
+pub const NAME: &str = "gpu";
+
+pub struct GpuEngine {
+    pub(super) grid: GpuGrid,
+    stepper: Stepper,
+    count_map: CountMap,
+    lease: Lease,
+}
+
+impl GpuEngine {
+    pub async fn new(gpu: Arc<Gpu>, grid: Grid, options: Options) -> Result<Self> {
+        let grid = GpuGrid::new(gpu, grid, options).await?;
+        let stepper = Stepper::new(&grid.gpu, &grid.layout);
+        grid.gpu.check().map(|()| Self { grid, stepper, count_map: CountMap::default(), lease: Lease::default() })
+    }
+
+    pub fn bands(&self) -> usize {
+        self.grid.cells.len()
+    }
+
+    /// The total so far, not counting the one that confirms each slice.
+    pub fn dispatches(&self) -> u64 {
+        self.grid.batch.dispatches
+    }
+}
+
+#[async_trait(?Send)]
+impl Engine for GpuEngine {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn area(&self) -> Option<Rect> {
+        Some(self.grid.area)
+    }
+
+    fn lease(&mut self) -> &mut Lease {
+        &mut self.lease
+    }
+
+    async fn advance(&mut self, request: StepRequest) -> Result<u128> {
+        self.stepper.step(&mut self.grid, request).await
+    }
+
+    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
+        self.grid.start_edit(edit).await
+    }
+
+    async fn finish(&mut self) -> Result<()> {
+        self.grid.batch.finish().await
+    }
+
+    async fn read(&mut self, area: Rect) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(area);
+        for strip in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
+            let later = self.grid.start_read(strip, bitmap).await?;
+            self.finish().await?;
+            bitmap = later.await?;
+        }
+        Ok(bitmap)
+    }
+
+    #[cfg(any(test, feature = "window"))]
+    async fn read_later(&mut self, area: Rect) -> Result<crate::engine::Later<Bitmap>> {
+        self.grid.start_read(area, Bitmap::new(area)).await
+    }
+
+    async fn census(&mut self, detail: Detail) -> Result<Census> {
+        self.grid.census(detail).await
+    }
+
+    async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
+        self.grid.raster(view, &mut self.count_map).await
+    }
+}

@@ -32,8 +32,9 @@ mod tests {
         let read = ["1000", "1,000", "1_000", "1e3", "1.0E3", "10^3"].map(|text| generations(text).unwrap());
         assert_eq!(read, [1000; 6]);
         assert_eq!(generations("1.23e30").unwrap(), 123 * 10u128.pow(28));
-        assert!(
-            ["", "-1", "1.5", "1,5", "1.25e1", "2^128", "1e39", "ten"].iter().all(|text| generations(text).is_err())
-        );
+        for text in ["", "-1", "1.5", "1,5", "1.25e1", "2^128", "1e39", "ten"] {
+            let error = generations(text).unwrap_err().to_string();
+            assert!(error.starts_with("expected a whole number below 2^128"), "{text}: {error}");
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! How long work reports itself, and is cancelled.
+//! Progress reports from slow work, and its cancellation.
 
 use crate::error::Result;
 
-/// Told the fraction done, from 0 to 1, between slices of long work. An error from it cancels the work.
+/// Called with the fraction done, from 0 to 1, between slices of work. Returning an error cancels the work.
 pub type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
 
-/// For work that nobody watches.
+/// Ignores the reports, and never cancels.
 pub const UNWATCHED: Progress<'static> = &|_| Ok(());
 
 /// Reports from a loop whose steps are too short for each to report.

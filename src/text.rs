@@ -1,9 +1,9 @@
 //! Numbers and untrusted text, made fit to show.
 
-/// Replaces whatever could steer a terminal, reorder a line or end a comment.
+/// Replaces with spaces the characters that could control a terminal, reorder a line or end a comment.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
 }
 
 /// The start of `text`, short enough to quote in a message.

@@ -10,24 +10,17 @@ use crate::{
     error::Result,
     progress::Progress,
     text::grouped,
-    world::{Detail, Point, Topology},
+    world::{Detail, Edges, Point, Topology},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
-    /// From generation `after` on, it comes back every `period` generations, moved by `shift`.
-    Repeats {
-        after: u64,
-        period: u64,
-        shift: Point,
-    },
-    Dies {
-        after: u64,
-    },
-    /// It did not repeat in the generations that there was time for.
-    Unknown {
-        generations: u64,
-    },
+    /// From generation `after` on, the pattern recurs every `period` generations, moved by `shift`.
+    Repeats { after: u64, period: u64, shift: Point },
+    /// No cell is live from generation `after` on.
+    Dies { after: u64 },
+    /// The pattern did not repeat in the generations that there was time for.
+    Unknown { generations: u64 },
 }
 
 impl Identity {
@@ -48,10 +41,8 @@ impl Identity {
         let (far, near) = (x.max(y), x.min(y));
         let common = (1..=far).rev().find(|divisor| [far, near, period].iter().all(|n| n % divisor == 0))?;
         let (far, near, period) = (far / common, near / common, period / common);
-        let (cells, time) = (
-            if far == 1 { String::new() } else { far.to_string() },
-            if period == 1 { String::new() } else { format!("/{period}") },
-        );
+        let cells = if far == 1 { String::new() } else { far.to_string() };
+        let time = if period == 1 { String::new() } else { format!("/{period}") };
         Some(match near {
             0 => format!("{cells}c{time} orthogonal"),
             _ if near == far => format!("{cells}c{time} diagonal"),
@@ -92,7 +83,7 @@ pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'
         let census = board.census(Detail::Full).await?;
         let Some(bounds) = census.bounds else { return Ok(Identity::Dies { after: generation }) };
         // Between dead edges, a pattern that has moved is not in the same situation.
-        let may_move = start.topology == Topology::Plane || start.topology.edges() == Some(crate::Edges::Wrap);
+        let may_move = start.topology == Topology::Plane || start.topology.edges() == Some(Edges::Wrap);
         let corner = if may_move { bounds.origin() } else { Point::default() };
         let shape = census.moved(Point::default() - corner);
         let key = (shape.population, shape.bounds, shape.digest, start.rule.alternates() && generation % 2 == 1);

@@ -1,12 +1,12 @@
 //! Splitting a board into full-width bands.
 //!
 //! A storage binding holds 128 MiB to 2 GiB, so a large board is many buffers. Each band also stores ghost rows: copies
-//! of its neighbours' nearest rows, refreshed before each pass. A wrong cell spreads one row a generation, so a band can
-//! then advance alone for as many generations as it has ghost rows on each side.
+//! of its neighbours' nearest rows, refreshed before each pass. A wrong cell spreads one row a generation, so a band
+//! can then advance alone for as many generations as it has ghost rows on each side.
 
 use std::ops::Range;
 
-/// Bands of `rows` rows each, but for the last.
+/// Bands of `rows` rows each, except that the last may differ.
 ///
 /// Ghost rows come from the adjacent band alone, so a remainder shorter than `ghost_rows` joins the band before it.
 pub fn plan(height: u32, rows: u32, ghost_rows: u32) -> Vec<Range<u32>> {

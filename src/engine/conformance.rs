@@ -7,8 +7,7 @@ use proptest::prelude::*;
 use web_time::Instant;
 
 use super::{
-    Workers,
-    cpu::{self, Cpu},
+    cpu::CpuMaker,
     gpu::{self, GpuEngine, Shape},
     pair::{self, Step},
     *,
@@ -49,15 +48,17 @@ fn on_gpu(grid: Grid, rule: Rule, shape: Shape, tiles_a_band: u32, sleeping: boo
 
 fn on_cpu(grid: Grid, rule: Rule, level: usize, threads: usize, sleeping: bool) -> Pair {
     let (name, level) = vector_levels()[level % vector_levels().len()];
-    let engine = Cpu::new(grid, cpu::Options { workers: Workers::new(Some(threads)), level, sleeping }).unwrap();
-    Pair::new(Box::new(engine), grid, rule, format!("cpu {name}, {threads} threads, sleeping {sleeping}"))
+    let options =
+        ResourceOptions { threads: Some(threads), vectors: Some(level), no_sleep: !sleeping, ..Default::default() };
+    let engine = block_on(CpuMaker.bounded(&Resources::new(options), grid)).unwrap();
+    Pair::new(engine, grid, rule, format!("cpu {name}, {threads} threads, sleeping {sleeping}"))
 }
 
 fn soup(area: Rect, seed: u64) -> Step {
     Step::Edit(Edit::soup(area, Soup { seed, density: Density::new(0.4).unwrap() }))
 }
 
-fn time(rle: &str, at: Point) -> Step {
+fn pattern(rle: &str, at: Point) -> Step {
     Step::add(rle, at).unwrap()
 }
 
@@ -83,13 +84,14 @@ fn script(board: Rect, rules: BoxedStrategy<Rule>) -> impl Strategy<Value = Vec<
             _ => soup,
         })
     });
+    let view = (area_near(board), 0..11u32).prop_map(|(area, level)| View { area, level, on_device: false });
     let step = prop_oneof![
-        2 => (1..4u32).prop_map(Step::Walk),
+        2 => (1..4u32).prop_map(Step::Singles),
         4 => prop_oneof![1..70u32, Just(64)].prop_map(Step::Jump),
-        2 => prop_oneof![1..40u32, Just(32)].prop_map(Step::Nudge),
+        2 => prop_oneof![1..40u32, Just(32)].prop_map(Step::Partial),
         4 => edit,
         1 => rules.prop_map(Step::Rule),
-        2 => (area_near(board), 0..11u32).prop_map(|(area, level)| Step::Look(View { area, level, on_device: false })),
+        2 => view.prop_map(Step::Raster),
     ];
     let start = (prop_oneof![Just(board), area_near(board)], any::<u64>()).prop_map(|(area, seed)| soup(area, seed));
     (start, prop::collection::vec(step, 3..10))
@@ -154,7 +156,7 @@ fn every_kernel_shape_matches_the_reference() {
         for edges in [Edges::Wrap, Edges::Dead] {
             let area = Rect::centred(451, u64::from(shape.kept_rows()) * 2 + 21);
             for tiles_a_band in [1, 3] {
-                let script = [soup(area, 1), Step::Walk(2), Step::Jump(37)];
+                let script = [soup(area, 1), Step::Singles(2), Step::Jump(37)];
                 on_gpu(Grid { area, edges }, Rule::LIFE, shape, tiles_a_band, true).run(&script);
             }
         }
@@ -182,8 +184,8 @@ fn a_torus_narrower_or_shorter_than_its_ghosts_repeats_in_them() {
 #[test]
 fn a_picture_of_several_parts_has_no_seams() {
     let grid = Grid { area: Rect::centred(2300, 2100), edges: Edges::Dead };
-    let look = Step::Look(View { area: Rect::new(-1100, -1003, 2400, 2100), level: 0, on_device: false });
-    on_gpu(grid, Rule::LIFE, Shape::SMALL, 25, true).run(&[soup(grid.area, 1), look]);
+    let raster = Step::Raster(View { area: Rect::new(-1100, -1003, 2400, 2100), level: 0, on_device: false });
+    on_gpu(grid, Rule::LIFE, Shape::SMALL, 25, true).run(&[soup(grid.area, 1), raster]);
 }
 
 #[test]
@@ -196,7 +198,7 @@ fn every_vector_level_matches_the_reference_with_every_kind_of_kernel() {
         {
             on_cpu(Grid { area, edges }, name.parse().unwrap(), level, 2, true).run(&[
                 soup(area, 2),
-                Step::Walk(1),
+                Step::Singles(1),
                 Step::Jump(35),
             ]);
         }
@@ -209,13 +211,16 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
     let script = |area: Rect| {
         let (corner, far) = (area.origin(), Point::new(area.right(), area.bottom()));
         let ships = [
-            time("bo$2bo$3o!", far - Point::new(40, 40)),
-            time("3o$o$bo!", corner + Point::new(50, 30)),
-            time("bo2bo$o$o3bo$4o!", Point::new(area.x + 90, 0)),
-            time("3o5b2o$8b2o!", Point::new(5, 5)),
+            pattern("bo$2bo$3o!", far - Point::new(40, 40)),
+            pattern("3o$o$bo!", corner + Point::new(50, 30)),
+            pattern("bo2bo$o$o3bo$4o!", Point::new(area.x + 90, 0)),
+            pattern("3o5b2o$8b2o!", Point::new(5, 5)),
         ];
-        [&ships[..], &[Step::Jump(320), Step::Walk(3), Step::Jump(64), soup(Rect::new(0, 0, 9, 9), 3), Step::Jump(64)]]
-            .concat()
+        [
+            &ships[..],
+            &[Step::Jump(320), Step::Singles(3), Step::Jump(64), soup(Rect::new(0, 0, 9, 9), 3), Step::Jump(64)],
+        ]
+        .concat()
     };
     let torus = |width: u64, height: u64| Grid { area: Rect::centred(width, height), edges: Edges::Wrap };
     let (for_gpu, for_cpu) = (torus(5 * 224 + 1, 6 * 32 + 1), torus(4 * 960 + 1, 4 * 256 + 1));
@@ -229,8 +234,11 @@ fn census_of_an_old_soup(Pair(pair, _): Pair, seed: u64, generations: u128) -> C
     for (area, density) in [(pair.area, 0.012), (Rect::centred(300, 300), 0.5)] {
         block_on(engine.edit(&Edit::soup(area, Soup { seed, density: Density::new(density).unwrap() }))).unwrap();
     }
-    block_on(engine.advance(StepRequest { rule: pair.rule, odd: false, generations, deadline })).unwrap();
-    block_on(engine.census(Detail::Full)).unwrap()
+    let request = StepRequest { rule: pair.rule, odd: false, generations, deadline };
+    assert_eq!(block_on(engine.advance(request)).unwrap(), generations);
+    let census = block_on(engine.census(Detail::Full)).unwrap();
+    assert!(census.population > 0, "two empty boards would agree whatever had slept");
+    census
 }
 
 #[test]
@@ -256,15 +264,15 @@ fn sleeping_never_changes_the_course_of_a_long_run_on_the_gpu() {
     }
 }
 
-/// They leave the waking of their surroundings no slack.
+/// Such ships reach the very edge of the area that their last change woke.
 #[test]
 fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
     let grid = Grid { area: Rect::centred(960 + 3, 512 + 3), edges: Edges::Wrap };
     for offset in [0, 1, 15, 31] {
         // Under Seeds, these fly east, west, south and north.
         let ships = [("bo$o$o$bo!", 100, 0), ("o$bo$bo$o!", -100, 60), ("b2o$o2bo!", 0, 100), ("o2bo$b2o!", 60, -100)];
-        let change_times = ships.map(|(rle, x, y)| time(rle, Point::new(x + offset, y + offset)));
-        let (script, seeds) = ([&change_times[..], &[Step::Jump(512)]].concat(), "Seeds".parse().unwrap());
+        let ships = ships.map(|(rle, x, y)| pattern(rle, Point::new(x + offset, y + offset)));
+        let (script, seeds) = ([&ships[..], &[Step::Jump(512)]].concat(), "Seeds".parse().unwrap());
         on_gpu(grid, seeds, Shape::SMALL, 5, true).run(&script);
         on_cpu(grid, seeds, offset as usize, 2, true).run(&script);
     }
@@ -273,8 +281,8 @@ fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
 #[test]
 fn a_lone_glider_stays_visible_however_far_out_the_view_is() {
     let grid = Grid { area: Rect::centred(700, 700), edges: Edges::Dead };
-    let looks = [5, 12, 13, 16, 24, 40].map(|level| Step::Look(View { area: grid.area, level, on_device: false }));
-    let script = [&[time("bo$2bo$3o!", Point::new(300, 300))], &looks[..]].concat();
+    let rasters = [5, 12, 13, 16, 24, 40].map(|level| Step::Raster(View { area: grid.area, level, on_device: false }));
+    let script = [&[pattern("bo$2bo$3o!", Point::new(300, 300))], &rasters[..]].concat();
     on_gpu(grid, Rule::LIFE, Shape::SMALL, 3, true).run(&script);
     on_cpu(grid, Rule::LIFE, 0, 1, true).run(&script);
 }

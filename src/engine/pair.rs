@@ -16,15 +16,15 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub enum Step {
-    /// With a check after each generation.
-    Walk(u32),
-    /// In one request, which is the only way to run the fused kernels.
+    /// Advances one generation at a time, with a check after each.
+    Singles(u32),
+    /// Asks for all the generations at once, which is the only way to run the fused kernels.
     Jump(u32),
-    /// Whatever one call does with no time to spare, which may leave a pass half done.
-    Nudge(u32),
+    /// Makes one request whose deadline has passed, which may leave a pass half done.
+    Partial(u32),
     Edit(Edit),
     Rule(Rule),
-    Look(View),
+    Raster(View),
 }
 
 impl Step {
@@ -48,13 +48,12 @@ pub struct Fault {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Symptom {
-    Cell {
-        at: Point,
-        expected_live: bool,
-    },
+    /// The first wrong cell.
+    Cell { at: Point, expected_live: bool },
     /// The cells are right, but not their population, bounds or digest.
     Counts,
-    Picture(View),
+    /// The raster of this view is wrong.
+    Raster(View),
 }
 
 impl fmt::Display for Fault {
@@ -65,12 +64,12 @@ impl fmt::Display for Fault {
                 write!(f, "cell {at} should be {}", if expected_live { "live" } else { "dead" })
             }
             Symptom::Counts => f.write_str("the cells are right but are counted wrongly"),
-            Symptom::Picture(view) => write!(f, "the picture of {} at 1:{} is wrong", view.area, 1u64 << view.level),
+            Symptom::Raster(view) => write!(f, "the picture of {} at 1:{} is wrong", view.area, 1u64 << view.level),
         }
     }
 }
 
-/// Advances all the way from `generation`, and returns how long that took.
+/// Advances by `generations` from `generation`, and returns how long that took.
 pub async fn run_for(engine: &mut dyn Engine, rule: Rule, generation: u128, generations: u128) -> Result<Duration> {
     let began = Instant::now();
     let deadline = began + Duration::from_secs(86_400);
@@ -123,7 +122,7 @@ impl Pair {
 
     async fn take(&mut self, step: &Step) -> Result<Option<Symptom>> {
         match step {
-            Step::Walk(generations) => {
+            Step::Singles(generations) => {
                 for _ in 0..*generations {
                     if let Some(symptom) = self.jump(1).await? {
                         return Ok(Some(symptom));
@@ -131,17 +130,16 @@ impl Pair {
                 }
             }
             Step::Jump(generations) => return self.jump(*generations).await,
-            Step::Nudge(generations) => self.advance((*generations).into(), Duration::ZERO).await?,
+            Step::Partial(generations) => self.advance((*generations).into(), Duration::ZERO).await?,
             Step::Edit(edit) => {
                 self.engine.edit(edit).await?;
                 self.reference.edit(edit).await?;
                 return self.compare_cells().await;
             }
             Step::Rule(rule) => self.rule = *rule,
-            Step::Look(view) => {
-                let (ours, right) =
-                    (picture(&mut *self.engine, *view).await?, picture(&mut self.reference, *view).await?);
-                return Ok((ours != right).then_some(Symptom::Picture(*view)));
+            Step::Raster(view) => {
+                let ours = rasterise(&mut *self.engine, *view).await?;
+                return Ok((ours != rasterise(&mut self.reference, *view).await?).then_some(Symptom::Raster(*view)));
             }
         }
         Ok(None)
@@ -163,14 +161,14 @@ impl Pair {
         self.compare_cells().await
     }
 
-    /// A little beyond the board too, where every cell is dead.
+    /// Compares a margin round the board too, where every cell must be dead.
     async fn compare_cells(&mut self) -> Result<Option<Symptom>> {
         wrong_cell(&mut *self.engine, &mut self.reference, self.area.grown(3)).await
     }
 }
 
 /// A raster's corner, width and bytes.
-async fn picture(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u32, Vec<u8>)>> {
+async fn rasterise(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u32, Vec<u8>)>> {
     Ok(engine.raster(view).await?.map(|raster| match raster.coverage {
         Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
         Coverage::OnDevice(_) => (raster.origin, raster.width, Vec::new()),
@@ -190,7 +188,7 @@ mod tests {
         let mut pair = Pair::new(Box::new(Reference::new(grid).unwrap()), grid, Rule::LIFE).unwrap();
         assert_eq!(block_on(pair.run(&[Step::Jump(3)])).unwrap(), None);
         block_on(pair.engine.edit(&Edit::fill(Rect::new(4, -7, 2, 2), true))).unwrap();
-        let fault = block_on(pair.run(&[Step::Walk(5)])).unwrap().unwrap();
+        let fault = block_on(pair.run(&[Step::Singles(5)])).unwrap().unwrap();
         assert_eq!(fault.to_string(), "at generation 4, cell (4, -7) should be dead");
     }
 }

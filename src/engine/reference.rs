@@ -1,6 +1,6 @@
 //! The engine that the others are checked against: a byte a cell and a table look-up.
 //!
-//! It is meant to be checked by eye, and shares no stepping code with the others.
+//! The code is meant to be checked by eye, and shares no stepping with the other engines.
 
 use async_trait::async_trait;
 use web_time::Instant;
@@ -77,10 +77,6 @@ impl Reference {
         y as usize * self.grid.area.width as usize + x as usize
     }
 
-    fn bitmap(&self, area: Rect) -> Bitmap {
-        Bitmap::from_fn(area, |at| self.grid.area.contains(at) && self.cells[self.index(at)] == 1)
-    }
-
     /// The points of an area that are on the board.
     fn points(&self, area: Rect) -> impl Iterator<Item = Point> + use<> {
         let area = area.intersection(self.grid.area).unwrap_or_default();
@@ -120,15 +116,15 @@ impl Engine for Reference {
     }
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
-        Ok(self.bitmap(area))
+        Ok(Bitmap::from_fn(area, |at| self.grid.area.contains(at) && self.cells[self.index(at)] == 1))
     }
 
     async fn census(&mut self, detail: Detail) -> Result<Census> {
-        Ok(self
-            .grid
-            .area
-            .strips()
-            .fold(Census::default(), |sum, strip| sum + Census::of(self.bitmap(strip).spans(), detail)))
+        let mut census = Census::default();
+        for strip in self.grid.area.strips() {
+            census = census + Census::of(self.read(strip).await?.spans(), detail);
+        }
+        Ok(census)
     }
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {

@@ -4,13 +4,13 @@
 //! the last pass as they went in, an identical pass gives the same tile again, and the other buffer already holds it.
 //! With an even k that covers empty areas, still lifes and period 2.
 //!
-//! Each tile carries a stamp: the time, on a clock that ticks for every pass and edit, at which it last changed. A tile
-//! is awake if it or a neighbour has a stamp from the start of the last pass or later. When k or the rule changes, every
-//! stamp counts but 0, which marks a tile that has never held a cell. Stamps are never cleared, so a pass can be
-//! abandoned halfway, and other caches can use them to see what changed.
+//! Each tile records the time of its last change, on a clock that ticks for every pass and edit. A tile is awake if it
+//! or a neighbour changed in the last pass or later. When k or the rule changes, every time counts as recent except 0,
+//! which marks a tile that has never held a cell. Change times are never cleared, so a pass can be abandoned halfway,
+//! and other caches can use them to see what changed.
 //!
-//! A pass also notes where in a tile it made changes, each engine in its own way. If the next is a repeat of it, only
-//! what lies within k cells of those has to wake.
+//! A pass also notes where in a tile it made changes, each engine in its own way. If the next pass is of the same kind,
+//! only what lies within k cells of those changes has to wake.
 
 use super::StepRequest;
 use crate::rule::Rule;
@@ -20,18 +20,18 @@ use crate::rule::Rule;
 pub struct PassKind {
     pub rule: Rule,
     pub generations: u32,
-    /// Whether it starts with the rule's second table.
+    /// Whether the pass starts with the rule's second table.
     pub odd: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
     pub kind: PassKind,
-    /// For the tiles that it changes.
+    /// The change time of the tiles that the pass changes.
     pub time: u64,
-    /// Stamps from this one on wake their surroundings.
+    /// Tiles that changed at this time or later wake their surroundings.
     pub wake_since: u64,
-    /// Whether that is the stamp of the last pass, which was of the same kind.
+    /// Whether `wake_since` is the time of the last pass, and that pass was of the same kind.
     pub is_repeat: bool,
 }
 
@@ -51,7 +51,7 @@ impl Clock {
         self.now
     }
 
-    /// A GPU keeps only the low 32 bits of a stamp, which must not pass for 0.
+    /// Skips times whose low 32 bits are 0: a GPU keeps only those bits, and 0 means "never changed".
     fn tick(&mut self) {
         self.now += 1 + u64::from(self.now as u32 == u32::MAX);
     }
@@ -76,14 +76,14 @@ impl Clock {
         self.finished = self.pending.take();
     }
 
-    /// Abandons any pass under way, and returns the stamp for the edited tiles.
+    /// Abandons any pass under way, and returns the change time for the edited tiles.
     pub fn edit(&mut self) -> u64 {
         self.pending = None;
         self.tick();
         self.now
     }
 
-    /// The least stamp that a change to the board as it is now can carry.
+    /// The earliest time that a change to the board as it is now can carry.
     pub fn next_change(&self) -> u64 {
         self.pending.map_or(self.now + 1, |pass| pass.time)
     }

@@ -15,7 +15,7 @@ impl Workers {
     /// Less work than about this many cells takes longer to hand out than to do.
     const WORTH_SHARING: u64 = 1 << 20;
 
-    /// With `None`, one for each core.
+    /// `None` gives one thread for each core.
     pub fn new(threads: Option<usize>) -> Self {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Self { threads, pool: Arc::default() }

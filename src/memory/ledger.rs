@@ -1,8 +1,8 @@
 //! One account of the memory in use, so that the sum of everything keeps to the budget.
 //!
 //! Systems and drivers hand out memory lazily and fail much later. So whatever grows with the user's input first takes
-//! a [`Lease`] from the [`Ledger`], and keeps it beside the memory that it stands for. Dropping it gives the bytes back.
-//! Buffers of a fixed size, such as a strip of cells on its way to a file, are left out.
+//! a [`Lease`] from the [`Ledger`], and keeps it beside the memory that it stands for. Dropping the lease gives the
+//! bytes back. Buffers of a fixed size, such as a strip of cells on its way to a file, are left out.
 
 use std::{
     fmt::Display,
@@ -24,7 +24,7 @@ struct Account {
     used: AtomicU64,
 }
 
-/// Clones share one budget. The default has none to give.
+/// Clones share one budget. The default ledger has a budget of 0.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger(Arc<Account>);
 
@@ -42,12 +42,12 @@ impl Ledger {
         self.0.budget.saturating_sub(self.0.used.load(Relaxed))
     }
 
-    /// Of no bytes yet.
+    /// An empty lease, which can grow.
     pub fn lease(&self) -> Lease {
         Lease { ledger: self.clone(), bytes: 0 }
     }
 
-    /// Takes `bytes` for `what`, or refuses it by name.
+    /// Takes `bytes`, or fails with an error that names `what`.
     pub fn reserve(&self, bytes: u128, what: impl Display) -> Result<Lease> {
         let mut lease = self.lease();
         if lease.try_resize(bytes) { Ok(lease) } else { Err(lease.refusal(bytes, what)) }
@@ -70,21 +70,21 @@ impl Lease {
         self.bytes
     }
 
-    /// The most that it could be now.
+    /// The largest size that the lease could have now.
     pub fn most(&self) -> u64 {
         self.ledger.budget().saturating_sub(self.ledger.0.used.load(Relaxed) - self.bytes)
     }
 
-    /// Makes it at least `bytes`, or refuses `what` by name. It is cheap enough to call for each item that is added.
+    /// Grows the lease to at least `bytes`, or fails, naming `what`. Cheap enough to call for each item added.
     #[inline]
     pub fn cover(&mut self, bytes: u128, what: impl Display) -> Result<()> {
         if self.try_cover(bytes) { Ok(()) } else { Err(self.refusal(bytes, what)) }
     }
 
-    /// The same, for a cache that can do without.
+    /// Like `cover`, for a cache that can do without the memory.
     #[inline]
     pub fn try_cover(&mut self, bytes: u128) -> bool {
-        // A little over spares most visits to the shared counter.
+        // Taking a little extra lets most calls skip the shared counter.
         bytes <= self.bytes.into() || self.try_resize(bytes.saturating_add(bytes / 64)) || self.try_resize(bytes)
     }
 
@@ -94,7 +94,7 @@ impl Lease {
         used.fetch_update(Relaxed, Relaxed, resized).inspect(|_| self.bytes = bytes).is_ok()
     }
 
-    /// Records what is held now, without asking: to give bytes back, or to take ones that were seen to be free.
+    /// Sets the size without checking the budget: to give bytes back, or to take ones that were seen to be free.
     pub fn settle(&mut self, bytes: u64) {
         self.ledger.0.used.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
         self.bytes = bytes;
@@ -133,7 +133,7 @@ impl Buffer {
 
 impl io::Write for Buffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // Twice, for the copy that is then handed on.
+        // Count the bytes twice, since the caller then makes a copy.
         self.lease.cover(2 * (self.bytes.len() + bytes.len()) as u128, self.what).map_err(io::Error::other)?;
         self.bytes.write(bytes)
     }

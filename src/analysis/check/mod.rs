@@ -1,4 +1,4 @@
-//! Holds an adapter to the reference, and times it, for `teralife check`.
+//! Compares an adapter with the reference engine, and times it, for `teralife check`.
 
 mod scripts;
 
@@ -37,7 +37,7 @@ pub struct Torus {
     pub dispatches_per_pass: u64,
 }
 
-/// It keeps what it has found, even if the device fails before the end.
+/// A run of the check. Its results so far remain even if the device fails before the end.
 pub struct Check<'a> {
     resources: &'a Resources,
     gpu: Arc<Gpu>,
@@ -67,7 +67,7 @@ impl<'a> Check<'a> {
     }
 
     pub async fn run(&mut self, progress: Progress<'_>) -> Result<()> {
-        /// For the reference beside the tallest of the small boards.
+        /// Enough for the reference engine on the tallest of the small boards.
         const LEAST_MEMORY: u128 = 16 << 20;
         drop(self.resources.memory.reserve(LEAST_MEMORY, "the check")?);
         let only = self.resources.options.shape;
@@ -86,7 +86,7 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    fn note(&mut self, test: Test) -> Result<()> {
+    fn record(&mut self, test: Test) -> Result<()> {
         let shown = (self.on_test)(&test);
         self.tests.push(test);
         shown
@@ -99,7 +99,7 @@ impl<'a> Check<'a> {
             self.gpu.inject_fault(self.tests.len() as u128);
             let engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
             let fault = Pair::new(Box::new(engine), grid, Rule::LIFE)?.run(&steps).await?;
-            self.note(Test { name, shape: Some(options.shape), area: grid.area, fault })?;
+            self.record(Test { name, shape: Some(options.shape), area: grid.area, fault })?;
         }
         Ok(())
     }
@@ -119,11 +119,11 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    /// Twice the side that fills the adapter, if it fits beside the CPU's copy and a pass over it fits in a slice.
+    /// Twice the side that fills the adapter, halved until it fits beside the CPU's copy and a pass fits in a slice.
     fn largest_side(&self, best: Tuning) -> u64 {
         let fits = |side: &u64| {
             let area = Rect::centred(*side, *side);
-            // A part of the board is read from each engine at once, a few times over.
+            // Comparing the engines holds a few copies of a strip of the board at once.
             let on_cpu = EngineKind::Cpu.maker().bytes_for(area) + (area.cells() / 2).min(32 << 20);
             let lease = self.resources.memory.reserve(on_cpu, "the check");
             lease.is_ok()
@@ -134,7 +134,7 @@ impl<'a> Check<'a> {
     }
 
     /// Some faults show only when the whole card is busy, or buffers are huge. The reference is too slow for such a
-    /// board, so the CPU engine stands in, after it has been held to the reference itself.
+    /// board, so the CPU engine stands in, after it has itself been compared with the reference.
     async fn run_largest_torus(&mut self, best: Tuning, progress: Progress<'_>) -> Result<()> {
         const PASSES: u64 = 2;
         const GENERATIONS: u128 = 16 * PASSES as u128;
@@ -147,7 +147,7 @@ impl<'a> Check<'a> {
         let side = self.largest_side(best);
         let grid = Grid { area: Rect::centred(side, side), edges: Edges::Wrap };
         let (soup, mut cpu) = (Edit::soup(grid.area, Soup { seed: 6, density: Density::HALF }), on_cpu(grid).await?);
-        self.note(cpu_test)?;
+        self.record(cpu_test)?;
         cpu.edit(&soup).await?;
         pair::run_for(&mut *cpu, Rule::LIFE, 0, GENERATIONS).await?;
         let right = cpu.census(Detail::Full).await?;
@@ -163,15 +163,14 @@ impl<'a> Check<'a> {
                 let dispatches_per_pass = (engine.dispatches() - before).div_ceil(PASSES);
                 self.torus = Some(Torus { side, bands: engine.bands(), dispatches_per_pass });
             }
-            // The digest covers every cell, so the others are read back only to say where they went wrong.
+            // The digest covers every cell, so a shape other than the best is read back only to locate a fault.
             let is_miscounted = engine.census(Detail::Full).await? != right;
-            let mut symptom = None;
+            let mut symptom = is_miscounted.then_some(Symptom::Counts);
             if is_miscounted || shape == best.shape {
-                symptom = pair::wrong_cell(&mut engine, &mut *cpu, grid.area).await?;
+                symptom = pair::wrong_cell(&mut engine, &mut *cpu, grid.area).await?.or(symptom);
             }
-            let symptom = symptom.or(is_miscounted.then_some(Symptom::Counts));
             let fault = symptom.map(|symptom| Fault { generation: GENERATIONS, symptom });
-            self.note(Test { name: "largest torus".to_owned(), shape: Some(shape), area: grid.area, fault })?;
+            self.record(Test { name: "largest torus".to_owned(), shape: Some(shape), area: grid.area, fault })?;
         }
         Ok(())
     }

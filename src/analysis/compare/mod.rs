@@ -20,7 +20,7 @@ pub use self::sweep::{Findings, Sweep};
 pub const SOFTWARE_NOTE: &str =
     "This \"GPU\" is a software one that runs on the CPU. Its rate says nothing about a real GPU.";
 
-/// Of a board that keeps the CPU's threads busy.
+/// The side of a board that is large enough to keep the CPU's threads busy.
 pub const LEAST_SIDE: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ impl Contender {
         }
     }
 
-    /// For bars and curves. These stay apart in the common kinds of colour blindness.
+    /// The colour of its bar and curve. These colours stay distinct in the common kinds of colour blindness.
     pub fn colour(self) -> [u8; 3] {
         match (self.engine, self.threads) {
             (EngineKind::Reference, _) => [130, 130, 130],
@@ -79,23 +79,18 @@ pub struct Measurement {
     pub seconds: f64,
     pub cells_per_second: f64,
     pub digest: String,
-    /// Whether the "GPU" is the CPU in disguise.
+    /// Whether the "GPU" is a software one that runs on the CPU.
     pub software: bool,
 }
 
 impl Measurement {
-    /// Where it goes on a plot: the powers of two in its side, and of ten in its rate.
+    /// The point on a plot: log2 of the side, and log10 of the rate.
     pub fn place(&self) -> [f64; 2] {
         [(self.width as f64).log2(), self.cells_per_second.log10()]
     }
 }
 
-/// A ratio, as in `1.5×` or `38×`.
-fn times(ratio: f64) -> String {
-    format!("{ratio:.0$}×", usize::from(ratio < 9.95))
-}
-
-/// The side of a board that fills the adapter, if that is among `engines`, and that fits each of them but the reference.
+/// The side of a board that fills the GPU, if that is among `engines`, and fits them all but the reference.
 pub async fn filling_side(resources: &Resources, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
     let largest = |engine: EngineKind, budget: u64| 1 << engine.maker().largest_square(budget).max(1).ilog2();
     let mut side = LEAST_SIDE;
@@ -110,11 +105,10 @@ pub async fn filling_side(resources: &Resources, engines: &[EngineKind], progres
             side = side.min(largest(EngineKind::Gpu, resources.gpu_memory(&gpu).free()));
         }
     }
-    Ok(if engines.contains(&EngineKind::Cpu) {
-        side.min(largest(EngineKind::Cpu, resources.memory.free()))
-    } else {
-        side
-    })
+    if engines.contains(&EngineKind::Cpu) {
+        side = side.min(largest(EngineKind::Cpu, resources.memory.free()));
+    }
+    Ok(side)
 }
 
 #[derive(Clone, Copy)]
@@ -145,20 +139,15 @@ pub async fn measure(
     let mut last = began.elapsed().as_secs_f64();
     let digest = board.census(Detail::Full).await?.digest.to_string();
 
-    let mut timings: Vec<f64> = Vec::new();
-    while timings.is_empty() || timings.len() < 5 && began.elapsed().as_secs_f64() + last < plan.allowance.as_secs_f64()
-    {
-        // HashLife remembers, and the plane grows, so there each timing starts afresh.
+    let (mut timings, allowance) = (Vec::new(), plan.allowance.as_secs_f64());
+    while timings.is_empty() || timings.len() < 5 && began.elapsed().as_secs_f64() + last < allowance {
+        // HashLife remembers results, and a grid on the plane grows, so on the plane each timing starts afresh.
         let is_steady = start.topology.area().is_some();
         if !is_steady {
             drop(board);
             board = start.build(&resources, contender.engine, progress).await?;
         }
-        let rounds = if plan.may_extend && is_steady {
-            (plan.allowance.as_secs_f64() / 12.0 / last).clamp(1.0, 1e6) as u32
-        } else {
-            1
-        };
+        let rounds = if plan.may_extend && is_steady { (allowance / 12.0 / last).clamp(1.0, 1e6) as u32 } else { 1 };
         let timer = Instant::now();
         board.run(plan.generations.saturating_mul(rounds.into()), progress).await?;
         last = timer.elapsed().as_secs_f64().max(1e-9) / f64::from(rounds);

@@ -1,4 +1,4 @@
-//! Every engine over a range of sizes, and what that shows.
+//! Times every engine over a range of sizes, and sums up the results.
 
 use std::ops::RangeInclusive;
 
@@ -19,7 +19,7 @@ pub struct Findings {
     pub measurements: Vec<(Contender, Measurement)>,
     /// What was not measured, and why.
     pub gaps: Vec<String>,
-    /// What went wrong, if one of them is because the GPU failed.
+    /// The error, if a gap is there because the GPU failed.
     pub failure: Option<String>,
 }
 
@@ -62,17 +62,15 @@ impl Findings {
     }
 
     pub fn digests_agree(&self) -> bool {
-        let agree = |pair: &[(Contender, Measurement)]| {
-            pair[0].1.width != pair[1].1.width || pair[0].1.digest == pair[1].1.digest
-        };
-        self.measurements.windows(2).all(agree)
+        let mut neighbours = self.measurements.iter().zip(self.measurements.iter().skip(1));
+        neighbours.all(|((_, a), (_, b))| a.width != b.width || a.digest == b.digest)
     }
 
     pub fn has_software_gpu(&self) -> bool {
         self.measurements.iter().any(|(_, measurement)| measurement.software)
     }
 
-    /// Which engine is fastest, by how much, and from what size. It takes two engines.
+    /// Which engine is fastest, by how much, and from what size. `None` if fewer than two engines ran.
     pub fn verdict(&self) -> Option<String> {
         let mut ends = self.ends();
         ends.sort_by(|a, b| b.1.cells_per_second.total_cmp(&a.1.cells_per_second));
@@ -89,14 +87,11 @@ impl Findings {
             Some(side) if sides.len() > 1 => format!(", and ahead of it from {side}×{side} up"),
             _ => String::new(),
         };
-        Some(format!(
-            "Fastest here is {}: {} as fast as {} at {}×{}{since}.",
-            winner.in_words(best),
-            super::times(best.cells_per_second / next.cells_per_second),
-            rival.in_words(next),
-            best.width,
-            best.height,
-        ))
+        let ratio = best.cells_per_second / next.cells_per_second;
+        // As in `1.5×` or `38×`.
+        let times = format!("{ratio:.0$}×", usize::from(ratio < 9.95));
+        let (winner, rival, Measurement { width, height, .. }) = (winner.in_words(best), rival.in_words(next), best);
+        Some(format!("Fastest here is {winner}: {times} as fast as {rival} at {width}×{height}{since}."))
     }
 }
 
@@ -108,7 +103,7 @@ pub struct Sweep {
     plan: Plan,
     /// A contender drops out at the size where one run would take longer than this.
     most_seconds: f64,
-    /// Those to come, the next one last.
+    /// The rounds to come, the next one last.
     rounds: Vec<(u32, Contender)>,
     all_rounds: usize,
 }
@@ -125,7 +120,7 @@ impl Sweep {
         Self { findings, resources, start, plan, most_seconds, all_rounds: rounds.len(), rounds }
     }
 
-    /// From 0 to 1.
+    /// The fraction of the rounds that are done.
     pub fn done(&self) -> f64 {
         1.0 - self.rounds.len() as f64 / self.all_rounds as f64
     }

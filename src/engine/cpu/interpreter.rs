@@ -1,14 +1,17 @@
 //! Runs any circuit on a scratch block, for the rules that are not B/S.
 //!
-//! Each gate is applied to several rows at once, so that choosing it costs little beside doing it.
+//! Each gate is applied to several rows at once, which spreads the cost of dispatching on the gate.
 
-use super::tile::{LEAD, PITCH, Scratch};
+use super::{
+    buffer::PITCH,
+    tile::{LEAD, Scratch},
+};
 use crate::rule::{
     Table,
     circuit::{Circuit, Gate, INPUTS, Style},
 };
 
-/// Enough to hide the choice of gate, with all live wires still in the first-level cache.
+/// Enough rows to hide the dispatch, with all live wires still in the first-level cache.
 const ROWS: usize = 4;
 const WORDS: usize = ROWS * PITCH;
 
@@ -18,7 +21,7 @@ pub struct Wire([u64; WORDS]);
 
 /// A circuit whose signals share as few wires as they can.
 pub struct Program {
-    /// Each gate, on wires, with the wire that it sets.
+    /// Each gate, with wires in place of its signals, and the wire that it sets.
     steps: Vec<(Gate, usize)>,
     wires: usize,
 }
@@ -36,9 +39,8 @@ impl Program {
         // The signal on each wire.
         let mut wires: Vec<usize> = (0..INPUTS).collect();
         let steps = circuit.gates().iter().enumerate().map(|(index, gate)| {
-            let gate = gate.rewired(|signal| {
-                wires.iter().position(|&held| held == signal).expect("a signal is kept while needed")
-            });
+            let wire_of = |signal| wires.iter().position(|&held| held == signal).expect("a needed signal is kept");
+            let gate = gate.rewired(wire_of);
             let wire = wires.iter().position(|&held| last_use[held] < index).unwrap_or(wires.len());
             wires.resize(wires.len().max(wire + 1), 0);
             wires[wire] = INPUTS + index;

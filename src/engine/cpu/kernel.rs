@@ -5,12 +5,13 @@ use std::{cell::RefCell, ops::Range};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
 use super::{
+    buffer::PITCH,
+    interleaved::{self, INTERLEAVED},
     interpreter::Program,
     lanes::Lanes,
     logic::{Fixed, Life, Logic, Row},
-    tile::{LEAD, Live, PITCH, SCRATCH_ROWS, Scratch, Tile},
+    tile::{LEAD, Live, SCRATCH_ROWS, Scratch, Tile},
     wake::Patches,
-    woven::{self, LOOM},
 };
 use crate::{
     engine::sleep::PassKind,
@@ -37,33 +38,24 @@ macro_rules! with_logic {
     }};
 }
 
-/// How one table is applied.
+/// How one of a rule's tables is applied.
 enum Method {
     Counts(Counts),
     Program(Program),
 }
 
-impl Method {
-    fn new(table: Table) -> Self {
-        table.counts().map_or_else(|| Self::Program(Program::new(table)), Self::Counts)
-    }
-}
-
 pub struct Kernel {
-    rule: Rule,
-    level: Level,
-    /// For even generations, and for odd ones if they differ.
+    pub rule: Rule,
+    vectors: Level,
+    /// One for even generations, and a second for odd ones if the rule alternates.
     methods: Vec<Method>,
 }
 
 impl Kernel {
-    pub fn new(rule: Rule, level: Level) -> Self {
+    pub fn new(rule: Rule, vectors: Level) -> Self {
         let tables = rule.phases().into_iter().take(1 + usize::from(rule.alternates()));
-        Self { rule, level, methods: tables.map(Method::new).collect() }
-    }
-
-    pub fn rule(&self) -> Rule {
-        self.rule
+        let method = |table: Table| table.counts().map_or_else(|| Method::Program(Program::new(table)), Method::Counts);
+        Self { rule, vectors, methods: tables.map(method).collect() }
     }
 
     /// Writes the tile into `target`, its row of tiles in the other buffer, and notes where it changed.
@@ -71,30 +63,30 @@ impl Kernel {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
         SCRATCH.with_borrow_mut(|scratch| {
             let generations = pass.generations as usize;
-            let Some(live) = dispatch!(self.level, _ => tile.load(scratch, generations)) else {
-                return dispatch!(self.level, _ => tile.store_empty(target));
+            let Some(live) = dispatch!(self.vectors, _ => tile.load(scratch, generations)) else {
+                return dispatch!(self.vectors, _ => tile.store_empty(target));
             };
             match self.methods[..] {
-                [Method::Counts(counts)] if self.is_worth_weaving(tile, &live, generations) => {
-                    LOOM.with_borrow_mut(|loom| {
-                        with_logic!(counts, logic => dispatch!(self.level, simd => {
-                            if woven::suits(simd) {
-                                loom.advance(simd, logic, tile, scratch, target, generations);
+                [Method::Counts(counts)] if self.is_worth_interleaving(tile, &live, generations) => {
+                    INTERLEAVED.with_borrow_mut(|rows| {
+                        with_logic!(counts, logic => dispatch!(self.vectors, simd => {
+                            if interleaved::suits(simd) {
+                                rows.advance(simd, logic, tile, scratch, target, generations);
                             }
                         }));
                     });
                 }
                 _ => self.advance(tile, pass, scratch, &live),
             }
-            dispatch!(self.level, _ => tile.store(scratch, target, changed));
+            dispatch!(self.vectors, _ => tile.store(scratch, target, changed));
         });
     }
 
-    /// Weaving costs about two generations, and then steps every cell.
-    fn is_worth_weaving(&self, tile: &Tile<'_>, live: &Live, generations: usize) -> bool {
+    /// Interleaving costs about two generations, and then steps every cell.
+    fn is_worth_interleaving(&self, tile: &Tile<'_>, live: &Live, generations: usize) -> bool {
         let is_full =
-            live.words.len() > PITCH - woven::LANES && 4 * live.rows.len() >= 3 * tile.scratch_rows(generations);
-        is_full && generations >= 8 && dispatch!(self.level, simd => woven::suits(simd))
+            live.words.len() > PITCH - interleaved::LANES && 4 * live.rows.len() >= 3 * tile.scratch_rows(generations);
+        is_full && generations >= 8 && dispatch!(self.vectors, simd => interleaved::suits(simd))
     }
 
     fn advance(&self, tile: &Tile<'_>, pass: PassKind, scratch: &mut Scratch, live: &Live) {
@@ -104,11 +96,11 @@ impl Kernel {
                 ..(live.rows.end + 2).min(tile.scratch_rows(generations - done));
             match self.methods[(usize::from(pass.odd) + done) % self.methods.len()] {
                 Method::Counts(counts) => with_logic!(counts, logic => {
-                    dispatch!(self.level, simd => sweep(simd, logic, scratch, rows, live.words.clone()));
+                    dispatch!(self.vectors, simd => sweep(simd, logic, scratch, rows, live.words.clone()));
                 }),
                 Method::Program(ref program) => {
                     let mut wires = program.wires();
-                    dispatch!(self.level, _ => program.sweep(scratch, rows, &mut wires));
+                    dispatch!(self.vectors, _ => program.sweep(scratch, rows, &mut wires));
                 }
             }
             if tile.edges == Edges::Dead {

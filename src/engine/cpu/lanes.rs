@@ -11,9 +11,9 @@ pub fn has_ternary<S: Simd>() -> bool {
     Lanes::<S>::LEN == 8
 }
 
-/// Bit `4a + 2b + c` of `TABLE`, or `plain` on machines without such an instruction.
+/// The gate whose output is bit `4a + 2b + c` of `TABLE`. A machine with no such instruction returns `plain`.
 ///
-/// The compiler finds some of these by itself, but not those that use an input twice.
+/// The compiler finds some of these instructions by itself, but not those that use an input twice.
 #[inline(always)]
 pub fn ternary<S: Simd, const TABLE: i32>(simd: S, inputs: [Lanes<S>; 3], plain: Lanes<S>) -> Lanes<S> {
     #[cfg(target_arch = "x86_64")]

@@ -5,7 +5,7 @@ use fearless_simd::{Simd, prelude::*};
 use super::lanes::{Lanes, full_adder, has_ternary, select, ternary};
 use crate::rule::Counts;
 
-/// A vector of cells, and its sums with the cells on each side. Each is a ones bit and a twos bit.
+/// A vector of cells, with the sum of their west and east neighbours, and of all three. A sum is (ones, twos).
 #[derive(Clone, Copy)]
 pub struct Row<S: Simd> {
     cells: Lanes<S>,

@@ -1,15 +1,15 @@
 //! The CPU engine: a bit a cell, stepped with vector instructions, a cache-sized tile at a time, on all cores.
 
+mod buffer;
+mod interleaved;
 mod interpreter;
 mod kernel;
 mod lanes;
 mod logic;
-mod plane;
+mod maker;
 mod sample;
 mod tile;
 mod wake;
-
-mod woven;
 
 use std::ops::Range;
 
@@ -17,112 +17,63 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
+pub use self::maker::CpuMaker;
 use self::{
+    buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH},
     kernel::Kernel,
-    plane::Plane,
     sample::CountMap,
     tile::Tile,
-    wake::{Activity, Patches},
+    wake::{PATCH_ROWS, Patches, Tiles},
 };
 use super::{
-    Engine, Grid, Maker, Resources, StepRequest, Workers,
+    Engine, Grid, Resources, StepRequest, Workers,
     sleep::{Clock, Pass},
 };
 use crate::{
     error::Result,
-    memory::{self, Lease},
+    memory::Lease,
     progress::Progress,
     world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View},
 };
 
-#[derive(Clone)]
-pub struct Options {
-    pub workers: Workers,
-    pub level: Level,
-    pub sleeping: bool,
-}
-
 const NAME: &str = "cpu";
 
-pub struct CpuMaker;
-
-#[async_trait(?Send)]
-impl Maker for CpuMaker {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
-    fn bytes_for(&self, area: Rect) -> u128 {
-        let tiles =
-            u128::from(area.width.div_ceil(tile::WIDTH as u64)) * u128::from(area.height.div_ceil(tile::HEIGHT as u64));
-        2 * Plane::bytes_for(area) + CountMap::bytes_for(area) + tiles * size_of::<(u64, Activity, bool)>() as u128
-    }
-
-    fn device(&self, resources: &Resources) -> String {
-        resources.describe_cpu(resources.threads())
-    }
-
-    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
-        let (lease, sleeping) = (self.reserve(grid.area, &resources.memory)?, !resources.options.no_sleep);
-        let options = Options { workers: resources.workers.clone(), level: resources.vectors(), sleeping };
-        Ok(Box::new(Cpu { lease, ..Cpu::new(grid, options)? }))
-    }
-}
-
-pub struct Cpu {
+struct Cpu {
     grid: Grid,
-    options: Options,
-    source: Plane,
-    target: Plane,
+    workers: Workers,
+    vectors: Level,
+    source: CellBuffer,
+    target: CellBuffer,
     clock: Clock,
-    /// For each tile, row by row.
-    change_times: Vec<u64>,
-    activity: Vec<Activity>,
-    /// The tiles that the present pass has yet to do.
-    due: Vec<bool>,
+    tiles: Tiles,
     kernel: Option<Kernel>,
     counts: CountMap,
     lease: Lease,
 }
 
 impl Cpu {
-    pub fn new(grid: Grid, options: Options) -> Result<Self> {
-        let (source, target) = (Plane::new(grid.area)?, Plane::new(grid.area)?);
-        let tiles = source.tile_columns() * source.tile_rows();
-        let (clock, counts) = (Clock::new(options.sleeping), CountMap::default());
-        Ok(Self {
-            grid,
-            options,
-            source,
-            target,
-            clock,
-            change_times: vec![0; tiles],
-            activity: memory::zeroed(tiles)?,
-            due: vec![false; tiles],
-            kernel: None,
-            counts,
-            lease: Lease::default(),
-        })
+    fn new(resources: &Resources, grid: Grid, lease: Lease) -> Result<Self> {
+        let (workers, vectors) = (resources.workers.clone(), resources.vectors());
+        let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
+        let tiles = Tiles::new(source.tile_columns() * source.tile_rows())?;
+        let (clock, counts) = (Clock::new(!resources.options.no_sleep), CountMap::default());
+        Ok(Self { grid, workers, vectors, source, target, clock, tiles, kernel: None, counts, lease })
     }
 
-    /// Steps awake tiles until the deadline, and says whether none is left.
-    fn work(&mut self, pass: Pass, deadline: Instant) -> bool {
-        if self.kernel.as_ref().is_none_or(|kernel| kernel.rule() != pass.kind.rule) {
-            self.kernel = None;
-        }
-        let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.options.level));
+    /// Steps the tiles that are due until the deadline, and says whether the pass is finished.
+    fn step_tiles(&mut self, pass: Pass, deadline: Instant) -> bool {
+        self.kernel.take_if(|kernel| kernel.rule != pass.kind.rule);
+        let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.vectors));
         let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
-        let tiles = self
-            .due
-            .chunks_mut(columns)
-            .zip(self.change_times.chunks_mut(columns).zip(self.activity.chunks_mut(columns)));
+        let Tiles { change_times, activity, due } = &mut self.tiles;
+        let tiles = due.chunks_mut(columns).zip(change_times.chunks_mut(columns).zip(activity.chunks_mut(columns)));
         let rows = self.target.tile_rows_mut().zip(tiles).enumerate();
         let rows: Vec<_> = rows.filter(|(_, (_, (due, _)))| due.contains(&true)).collect();
         let first_row = rows.first().map(|&(row, _)| row);
         let awake = rows.iter().flat_map(|(_, (_, (due, (_, activity))))| due.iter().zip(activity.iter()));
         let patches: u64 = awake.filter(|&(&due, _)| due).map(|(_, activity)| u64::from(activity.awake.count())).sum();
-        let cells = patches * 64 * wake::PATCH_ROWS as u64 * u64::from(pass.kind.generations) / 32;
-        self.options.workers.for_cells(cells).each(rows, |(row, (target, (due, (change_times, activity))))| {
+        let cells = patches * 64 * PATCH_ROWS as u64 * u64::from(pass.kind.generations) / 32;
+        self.workers.for_cells(cells).each(rows, |(row, (target, (due, (change_times, activity))))| {
             let mut must_progress = Some(row) == first_row;
             for (column, due) in due.iter_mut().enumerate().filter(|(_, due)| **due) {
                 if !std::mem::take(&mut must_progress) && Instant::now() >= deadline {
@@ -138,13 +89,13 @@ impl Cpu {
                 *due = false;
             }
         });
-        !self.due.contains(&true)
+        !due.contains(&true)
     }
 
-    /// The words of a row of tiles that have ever held a cell.
+    /// The range of words, in a row of tiles, outside which no cell has ever been live.
     fn used_words(&self, tile_row: usize) -> Range<usize> {
-        let change_times = &self.change_times[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
-        let (first, last) = (change_times.iter().position(|&s| s != 0), change_times.iter().rposition(|&s| s != 0));
+        let times = &self.tiles.change_times[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
+        let (first, last) = (times.iter().position(|&time| time != 0), times.iter().rposition(|&time| time != 0));
         first.zip(last).map_or(0..0, |(first, last)| self.source.words_of(first).start..self.source.words_of(last).end)
     }
 }
@@ -166,11 +117,11 @@ impl Engine for Cpu {
     async fn advance(&mut self, request: StepRequest) -> Result<u128> {
         let mut done = 0;
         while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
-            let (pass, is_new) = self.clock.pass(request.after(done), tile::DEPTH as u32);
+            let (pass, is_new) = self.clock.pass(request.after(done), DEPTH as u32);
             if is_new {
-                wake::wake(&self.source, self.grid.edges, pass, &self.change_times, &mut self.activity, &mut self.due);
+                self.tiles.wake(&self.source, self.grid.edges, pass);
             }
-            if !self.work(pass, request.deadline) {
+            if !self.step_tiles(pass, request.deadline) {
                 break;
             }
             self.clock.finish_pass();
@@ -184,12 +135,12 @@ impl Engine for Cpu {
         let board = self.grid.area;
         let Some(area) = edit.area.intersection(board) else { return Ok(()) };
         let local = area.moved(Point::default() - board.origin());
-        let (columns, stride, time) = (self.source.tile_columns(), self.source.stride(), self.clock.edit());
-        let touched = local.x as usize / tile::WIDTH..(local.right() as usize).div_ceil(tile::WIDTH);
-        let rows = self.source.tile_rows_mut().zip(self.change_times.chunks_mut(columns)).enumerate();
-        let rows = rows.take((local.bottom() as usize).div_ceil(tile::HEIGHT)).skip(local.y as usize / tile::HEIGHT);
-        self.options.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, change_times))| {
-            for (row, y) in words.chunks_mut(stride).zip(board.y + (index * tile::HEIGHT) as i64..) {
+        let (columns, stride, time) = (self.source.tile_columns(), self.source.stride, self.clock.edit());
+        let touched = local.x as usize / TILE_WIDTH..(local.right() as usize).div_ceil(TILE_WIDTH);
+        let rows = self.source.tile_rows_mut().zip(self.tiles.change_times.chunks_mut(columns)).enumerate();
+        let rows = rows.take((local.bottom() as usize).div_ceil(TILE_HEIGHT)).skip(local.y as usize / TILE_HEIGHT);
+        self.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, change_times))| {
+            for (row, y) in words.chunks_mut(stride).zip(board.y + (index * TILE_HEIGHT) as i64..) {
                 edit.apply(Point::new(board.x, y), board.width, row);
             }
             change_times[touched.clone()].fill(time);
@@ -207,7 +158,7 @@ impl Engine for Cpu {
 
     async fn census(&mut self, detail: Detail) -> Result<Census> {
         let mut parts = vec![Census::default(); self.source.tile_rows()];
-        let workers = self.options.workers.for_cells(self.grid.area.cells() as u64);
+        let workers = self.workers.for_cells(self.grid.area.cells() as u64);
         workers.each(parts.iter_mut().enumerate().collect(), |(row, part)| {
             let words = self.used_words(row);
             let start = |y: usize| self.grid.area.origin() + Point::new(words.start as i64 * 64, y as i64);
@@ -220,11 +171,11 @@ impl Engine for Cpu {
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
-        let (workers, level) = (&self.options.workers, self.options.level);
+        let (workers, vectors) = (&self.workers, self.vectors);
         let coverage = if view.level < CountMap::LEVEL {
-            sample::from_cells(&self.source, blocks, view.level, workers, level)
+            sample::from_cells(&self.source, blocks, view.level, workers, vectors)
         } else {
-            self.counts.refresh(&self.source, &self.change_times, self.clock.next_change(), workers, level)?;
+            self.counts.refresh(&self.source, &self.tiles.change_times, self.clock.next_change(), workers, vectors)?;
             self.counts.coverage(blocks, view.level, workers)
         };
         Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))

@@ -1,10 +1,8 @@
 //! Rasters of the CPU engine's board.
 
-use std::ops::Range;
-
 use fearless_simd::{Level, dispatch};
 
-use super::{plane::Plane, tile};
+use super::buffer::{CellBuffer, TILE_HEIGHT, TILE_WIDTH};
 use crate::{
     engine::Workers,
     error::Result,
@@ -22,16 +20,16 @@ const HALVES: [u64; 6] = [
     0x0000_0000_ffff_ffff,
 ];
 
-/// Counts one row of blocks of `2^level` cells, up to level 5, into `counts`, which starts at block `first`.
+/// Counts one row of blocks of side `2^level`, up to level 5, into `counts`, which starts at block `first`.
 ///
 /// All the blocks in a word are counted at once. Even and odd ones are kept apart, which gives each room for its sum.
 #[inline(always)]
-fn tally(plane: &Plane, level: u32, block_row: usize, first: usize, counts: &mut [u16]) {
+fn count_row(source: &CellBuffer, level: u32, block_row: usize, first: usize, counts: &mut [u16]) {
     let (side, per_word) = (1 << level, 64 >> level);
-    let words: Range<usize> = first / per_word..(first + counts.len()).div_ceil(per_word);
+    let words = first / per_word..(first + counts.len()).div_ceil(per_word);
     let (mut even, mut odd) = (vec![0u64; words.len()], vec![0u64; words.len()]);
-    for y in block_row * side..((block_row + 1) * side).min(plane.height) {
-        for ((&word, even), odd) in plane.row(y)[words.clone()].iter().zip(&mut even).zip(&mut odd) {
+    for y in block_row * side..((block_row + 1) * side).min(source.height) {
+        for ((&word, even), odd) in source.row(y)[words.clone()].iter().zip(&mut even).zip(&mut odd) {
             let mut fields = word;
             for (step, half) in HALVES[..5].iter().enumerate() {
                 fields = if (step as u32) < level { (fields & half) + (fields >> (1 << step) & half) } else { fields };
@@ -46,11 +44,11 @@ fn tally(plane: &Plane, level: u32, block_row: usize, first: usize, counts: &mut
     }
 }
 
-/// Close up, the cells in view are few enough to count afresh.
-pub fn from_cells(plane: &Plane, blocks: Rect, level: u32, workers: &Workers, vectors: Level) -> Coverage {
+/// Counts the cells afresh, which suits a close view, since it has few.
+pub fn from_cells(source: &CellBuffer, blocks: Rect, level: u32, workers: &Workers, vectors: Level) -> Coverage {
     shade_rows(blocks, &workers.for_cells((blocks.cells() as u64) << (2 * level)), |y, shades| {
         let mut counts = vec![0; shades.len()];
-        dispatch!(vectors, _ => tally(plane, level, y, blocks.x as usize, &mut counts));
+        dispatch!(vectors, _ => count_row(source, level, y, blocks.x as usize, &mut counts));
         for (shade, count) in shades.iter_mut().zip(counts) {
             *shade = ((u32::from(count) * 255 + (1 << (2 * level)) - 1) >> (2 * level)) as u8;
         }
@@ -58,11 +56,11 @@ pub fn from_cells(plane: &Plane, blocks: Rect, level: u32, workers: &Workers, ve
 }
 
 fn shade_rows(blocks: Rect, workers: &Workers, shade_row: impl Fn(usize, &mut [u8]) + Sync + Send) -> Coverage {
-    const ROWS_A_JOB: usize = 16;
+    const ROWS_PER_JOB: usize = 16;
     let width = blocks.width as usize;
     let mut shades = vec![0; blocks.cells() as usize];
-    workers.each(shades.chunks_mut(width * ROWS_A_JOB).enumerate().collect(), |(job, rows)| {
-        rows.chunks_mut(width).zip(blocks.y as usize + job * ROWS_A_JOB..).for_each(|(row, y)| shade_row(y, row));
+    workers.each(shades.chunks_mut(width * ROWS_PER_JOB).enumerate().collect(), |(job, rows)| {
+        rows.chunks_mut(width).zip(blocks.y as usize + job * ROWS_PER_JOB..).for_each(|(row, y)| shade_row(y, row));
     });
     Coverage::Bytes(shades)
 }
@@ -83,21 +81,22 @@ impl CountMap {
         2 * u128::from(area.width.div_ceil(Self::SIDE as u64)) * u128::from(area.height.div_ceil(Self::SIDE as u64))
     }
 
+    /// Recounts the tiles that have changed. `next_change` is the earliest time that a later change can carry.
     pub fn refresh(
         &mut self,
-        plane: &Plane,
+        source: &CellBuffer,
         change_times: &[u64],
         next_change: u64,
         workers: &Workers,
         vectors: Level,
     ) -> Result<()> {
-        const TILE: (usize, usize) = (tile::WIDTH / CountMap::SIDE, tile::HEIGHT / CountMap::SIDE);
+        const TILE: (usize, usize) = (TILE_WIDTH / CountMap::SIDE, TILE_HEIGHT / CountMap::SIDE);
         if self.counts.is_empty() {
-            self.width = plane.width.div_ceil(Self::SIDE);
-            (self.counts, self.stale_since) = (memory::zeroed(self.width * plane.height.div_ceil(Self::SIDE))?, 1);
+            self.width = source.width.div_ceil(Self::SIDE);
+            (self.counts, self.stale_since) = (memory::zeroed(self.width * source.height.div_ceil(Self::SIDE))?, 1);
         }
         let (width, since) = (self.width, std::mem::replace(&mut self.stale_since, next_change));
-        let rows = self.counts.chunks_mut(width * TILE.1).zip(change_times.chunks(plane.tile_columns())).enumerate();
+        let rows = self.counts.chunks_mut(width * TILE.1).zip(change_times.chunks(source.tile_columns())).enumerate();
         let stale = rows.filter(|(_, (_, change_times))| change_times.iter().any(|&time| time >= since));
         workers.each(stale.collect(), |(tile_row, (counts, change_times))| {
             let mut first = 0;
@@ -105,7 +104,7 @@ impl CountMap {
                 let blocks = first..(first + run.len() * TILE.0).min(width);
                 first = blocks.end;
                 for (row, y) in counts.chunks_mut(width).zip(tile_row * TILE.1..).filter(|_| run[0] >= since) {
-                    dispatch!(vectors, _ => tally(plane, Self::LEVEL, y, blocks.start, &mut row[blocks.clone()]));
+                    dispatch!(vectors, _ => count_row(source, Self::LEVEL, y, blocks.start, &mut row[blocks.clone()]));
                 }
             }
         });

@@ -1,16 +1,16 @@
-//! A tile's trip through the cache.
+//! Copying a tile to and from the scratch block in which it is stepped.
 //!
-//! A tile is copied, with a rim of its surroundings, to a scratch block, advanced there by up to 32 generations, and
+//! A tile is copied, with a halo of its surroundings, to a scratch block, advanced there by up to 32 generations, and
 //! copied to the other buffer. The board crosses the memory bus once for all of them.
 //!
 //! The scratch is updated in place, and its cells drift: the new state of a cell is written one column to the right and
-//! one row up. A word then needs only the word before it, and a row is overwritten only once nothing needs it. The rim
+//! one row up. A word then needs only the word before it, and a row is overwritten only once nothing needs it. The halo
 //! goes stale by two columns a generation on the left, and the block gets two rows shorter.
 
 use std::ops::Range;
 
 use super::{
-    plane::{Block, Plane},
+    buffer::{Block, CellBuffer, DEPTH, PITCH, TILE_HEIGHT},
     wake::{PATCH_ROWS, Patches},
 };
 use crate::{
@@ -18,15 +18,7 @@ use crate::{
     world::{Edges, bits},
 };
 
-/// Generations in a full pass. They use up exactly one word of rim.
-pub const DEPTH: usize = 32;
-/// Words in a row of the scratch: two of the widest vectors.
-pub const PITCH: usize = 16;
-pub const WORDS: usize = PITCH - 1;
-pub const WIDTH: usize = WORDS * 64;
-/// Taller tiles waste less on their rim, until the scratch outgrows the cache.
-pub const HEIGHT: usize = 256;
-pub const SCRATCH_ROWS: usize = HEIGHT + 2 * DEPTH;
+pub const SCRATCH_ROWS: usize = TILE_HEIGHT + 2 * DEPTH;
 /// Words before the first row, so that every word has one before it.
 pub const LEAD: usize = 8;
 
@@ -47,30 +39,13 @@ impl Scratch {
 pub struct Live {
     /// At the start of the pass.
     pub rows: Range<usize>,
-    /// At any time in it.
+    /// At any time in the pass.
     pub words: Range<usize>,
-}
-
-/// The rows and columns of a scratch that lie just outside a board with dead edges.
-/// Killing them after each generation shields the board from those further out.
-pub struct Outside {
-    rows: [Option<usize>; 2],
-    columns: [Option<usize>; 2],
-}
-
-impl Outside {
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.rows.into_iter().flatten()
-    }
-
-    pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.columns.into_iter().flatten()
-    }
 }
 
 /// A tile, or the part of one that is awake.
 pub struct Tile<'a> {
-    pub source: &'a Plane,
+    pub source: &'a CellBuffer,
     pub edges: Edges,
     pub block: Block,
 }
@@ -81,7 +56,7 @@ impl Tile<'_> {
         self.block.rows.len() + 2 * remaining
     }
 
-    /// Fills the scratch so that the tile lands on its second word after `generations`. `None` if it is all dead.
+    /// Fills the scratch so that the tile drifts onto word 1 after `generations`. `None` if no cell is live.
     #[inline(always)]
     pub fn load(&self, scratch: &mut Scratch, generations: usize) -> Option<Live> {
         match self.block.words.len() + 1 {
@@ -91,12 +66,12 @@ impl Tile<'_> {
         }
     }
 
-    /// Fills `N` words of each row. What is left in the others can only reach the rim.
+    /// Fills `N` words of each row. Stale cells in the other words can reach only the halo.
     ///
     /// The loops are plain ones, because `array::from_fn` is not always inlined, and then has no vector instructions.
     #[inline(always)]
     fn load_words<const N: usize>(&self, scratch: &mut Scratch, generations: usize) -> Option<Live> {
-        let (Block { words, rows }, Plane { width, height, .. }) = (&self.block, self.source);
+        let (Block { words, rows }, CellBuffer { width, height, .. }) = (&self.block, self.source);
         let cell_of = |word: usize| ((words.start + word) * 64 + generations) as i64 - 64;
         let (in_use, mut on_board) = (words.len() + 1, [0; N]);
         for (word, mask) in on_board[..in_use].iter_mut().enumerate() {
@@ -133,48 +108,46 @@ impl Tile<'_> {
         Some(Live { rows, words: words.start..in_use.min(words.end + 1) })
     }
 
+    /// The rows and the columns of the scratch that lie just outside a board with dead edges.
+    /// Clearing them after each generation shields the board from the cells further out.
     #[inline(always)]
-    pub fn outside(&self, remaining: usize) -> Outside {
+    pub fn outside(&self, remaining: usize) -> (impl Iterator<Item = usize>, impl Iterator<Item = usize>) {
         let Block { words, rows } = &self.block;
         let (left, top) = ((words.start * 64 + remaining) as i64 - 64, rows.start as i64 - remaining as i64);
         let within = |at: i64, end: usize| usize::try_from(at).ok().filter(|&at| at < end && self.edges == Edges::Dead);
-        Outside {
-            rows: [-1, self.source.height as i64].map(|y| within(y - top, self.scratch_rows(remaining))),
-            columns: [-1, self.source.width as i64].map(|x| within(x - left, PITCH * 64)),
-        }
+        let rows = [-1, self.source.height as i64].map(|y| within(y - top, self.scratch_rows(remaining)));
+        let columns = [-1, self.source.width as i64].map(|x| within(x - left, PITCH * 64));
+        (rows.into_iter().flatten(), columns.into_iter().flatten())
     }
 
     #[inline(always)]
     pub fn clear_outside(&self, scratch: &mut Scratch, remaining: usize) {
-        let (outside, rows) = (self.outside(remaining), &mut scratch.rows()[..self.scratch_rows(remaining)]);
-        outside.rows().for_each(|y| rows[y] = [0; PITCH]);
-        outside.columns().for_each(|x| rows.iter_mut().for_each(|row| row[x / 64] &= !(1 << (x % 64))));
+        let ((ys, xs), rows) = (self.outside(remaining), &mut scratch.rows()[..self.scratch_rows(remaining)]);
+        ys.for_each(|y| rows[y] = [0; PITCH]);
+        xs.for_each(|x| rows.iter_mut().for_each(|row| row[x / 64] &= !(1 << (x % 64))));
     }
 
-    /// Its rows in `target`, which is its row of tiles in the other buffer.
+    /// The tile's rows in `target`, which is its row of tiles in the other buffer.
     #[inline(always)]
     fn rows_in<'t>(&self, target: &'t mut [u64]) -> impl Iterator<Item = &'t mut [u64]> {
-        let (Block { words, rows }, stride) = (self.block.clone(), self.source.stride());
-        target[rows.start % HEIGHT * stride..]
-            .chunks_mut(stride)
-            .take(rows.len())
-            .map(move |row| &mut row[words.clone()])
+        let (Block { words, rows }, stride) = (self.block.clone(), self.source.stride);
+        let from_top = target[rows.start % TILE_HEIGHT * stride..].chunks_mut(stride);
+        from_top.take(rows.len()).map(move |row| &mut row[words.clone()])
     }
 
-    /// Starts fetching some rows of where it will be stored, and of the tile to its right, which is loaded next.
+    /// Prefetches some rows of the tile's place in `target`, and of the tile to its right, which is loaded next.
     #[inline(always)]
     pub fn prefetch(&self, target: &[u64], rows: Range<usize>) {
-        let (Block { words, rows: own }, stride) = (&self.block, self.source.stride());
+        let (Block { words, rows: own }, stride) = (&self.block, self.source.stride);
         for y in own.start + rows.start..own.end.min(own.start + rows.end) {
-            let (next, target) = (self.source.around(words.end - 1, y), &target[y % HEIGHT * stride..][words.clone()]);
-            [next.get(PITCH / 2), next.last(), target.get(PITCH / 2 - 1), target.last()]
-                .into_iter()
-                .flatten()
-                .for_each(prefetch);
+            let next = self.source.around(words.end - 1, y);
+            let target = &target[y % TILE_HEIGHT * stride..][words.clone()];
+            let lines = [next.get(PITCH / 2), next.last(), target.get(PITCH / 2 - 1), target.last()];
+            lines.into_iter().flatten().for_each(prefetch);
         }
     }
 
-    /// Writes it into the other buffer, and notes where it differs from the source.
+    /// Writes the tile into the other buffer, and notes where it differs from the source.
     #[inline(always)]
     pub fn store(&self, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
         match self.block.words.len() + 1 {
@@ -184,7 +157,7 @@ impl Tile<'_> {
         }
     }
 
-    /// Compares `N` words of each row, rim and all, since whole vectors are quicker than just the tile's own.
+    /// Compares `N` words of each row, halo and all, since whole vectors are quicker than just the tile's own.
     #[inline(always)]
     fn store_words<const N: usize>(&self, scratch: &mut Scratch, target: &mut [u64], changed: &mut Patches) {
         let Block { words, rows } = &self.block;
@@ -211,7 +184,7 @@ impl Tile<'_> {
         }
     }
 
-    /// Empties it in the other buffer. Writing only where needed leaves unused pages unallocated.
+    /// Clears the tile in the other buffer. Writing only where needed leaves unused pages unallocated.
     #[inline(always)]
     pub fn store_empty(&self, target: &mut [u64]) {
         self.rows_in(target).filter(|row| !is_empty(row)).for_each(|row| row.fill(0));

@@ -8,20 +8,17 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::{
-    plane::{Block, Plane},
-    tile::{DEPTH, HEIGHT, WORDS},
-};
-use crate::{engine::sleep::Pass, world::Edges};
+use super::buffer::{Block, CellBuffer, DEPTH, TILE_HEIGHT, TILE_WORDS};
+use crate::{engine::sleep::Pass, error::Result, memory, world::Edges};
 
-pub const PATCH_ROWS: usize = HEIGHT / u32::BITS as usize;
+pub const PATCH_ROWS: usize = TILE_HEIGHT / u32::BITS as usize;
 
 /// A set of a tile's patches: for each word of its rows, a bit for each patch from the top.
 #[derive(Clone, Copy, Default, PartialEq, Zeroable)]
-pub struct Patches([u32; WORDS]);
+pub struct Patches([u32; TILE_WORDS]);
 
 impl Patches {
-    const ALL: Self = Self([u32::MAX; WORDS]);
+    const ALL: Self = Self([u32::MAX; TILE_WORDS]);
 
     pub fn count(&self) -> u32 {
         self.0.iter().map(|column| column.count_ones()).sum()
@@ -30,8 +27,8 @@ impl Patches {
     /// Adds the patches at row `y` of the board, from word `first` on, where `marks` are not zero.
     #[inline(always)]
     pub fn add_row(&mut self, first: usize, y: usize, marks: &[u64]) {
-        for (column, &mark) in self.0[first % WORDS..].iter_mut().zip(marks) {
-            *column |= u32::from(mark != 0) << (y % HEIGHT / PATCH_ROWS);
+        for (column, &mark) in self.0[first % TILE_WORDS..].iter_mut().zip(marks) {
+            *column |= u32::from(mark != 0) << (y % TILE_HEIGHT / PATCH_ROWS);
         }
     }
 
@@ -43,7 +40,7 @@ impl Patches {
         self.0[word(block.words.start)..word(block.words.end)].iter_mut().for_each(|column| *column |= rows);
     }
 
-    /// Rectangles of `tile` that cover these patches: it is cut between rows, then between words, then rows again.
+    /// Rectangles that cover these patches, made by cutting `tile` between rows, then words, then rows again.
     pub fn blocks(self, tile: Block) -> impl Iterator<Item = Block> {
         let width = tile.words.len();
         let rows_in = move |words: Range<usize>| self.0[words].iter().fold(0, |rows, column| rows | column);
@@ -64,7 +61,7 @@ fn bits(range: Range<usize>) -> u32 {
     ((1u64 << range.end) - (1 << range.start)) as u32
 }
 
-/// The runs of set bits. Gaps of up to three are bridged, since each rectangle has to load and step a rim of its own.
+/// The runs of set bits. Gaps of up to three are bridged, since each rectangle has to load and step a halo of its own.
 fn runs(bits: u32) -> impl Iterator<Item = Range<usize>> {
     let mut left = u64::from(bits);
     std::iter::from_fn(move || {
@@ -79,54 +76,63 @@ fn runs(bits: u32) -> impl Iterator<Item = Range<usize>> {
 fn reached(cells: Range<usize>, side: usize, edges: Edges) -> impl Iterator<Item = Range<usize>> {
     let end = cells.end + DEPTH;
     let near = cells.start.saturating_sub(DEPTH)..end.min(side);
-    let (past_start, past_end) =
-        ((side + cells.start).saturating_sub(DEPTH)..side, 0..end.saturating_sub(side).min(side));
-    [near, past_start, past_end]
-        .into_iter()
-        .take(if edges == Edges::Wrap { 3 } else { 1 })
-        .filter(|part| !part.is_empty())
+    let past_start = (side + cells.start).saturating_sub(DEPTH)..side;
+    let past_end = 0..end.saturating_sub(side).min(side);
+    let parts = if edges == Edges::Wrap { 3 } else { 1 };
+    [near, past_start, past_end].into_iter().take(parts).filter(|part| !part.is_empty())
 }
 
-/// Where a tile last changed, and what the present pass has yet to do of it.
 #[derive(Clone, Copy, Zeroable)]
 pub struct Activity {
+    /// What changed in the last pass that changed the tile.
     pub changed: Patches,
+    /// What the present pass has to step, if the tile is due.
     pub awake: Patches,
 }
 
-/// Sets what is awake for a new pass. `due` marks the tiles that have any, so that the others are never looked at.
-/// Each slice has an item for each tile, row by row.
-pub fn wake(
-    plane: &Plane,
-    edges: Edges,
-    pass: Pass,
-    change_times: &[u64],
-    activity: &mut [Activity],
-    due: &mut [bool],
-) {
-    let columns = plane.tile_columns();
-    due.fill(false);
-    for (index, &time) in change_times.iter().enumerate().filter(|&(_, &time)| time >= pass.wake_since) {
-        // They tell of one pass, so they serve only if that was the last and nothing has touched the tile since.
-        let changed = if pass.is_repeat && time == pass.wake_since { activity[index].changed } else { Patches::ALL };
-        for Block { words, rows } in changed.blocks(plane.tile(index % columns, index / columns)) {
-            for cells in reached(words.start * 64..plane.width.min(words.end * 64), plane.width, edges) {
-                for rows in reached(rows.clone(), plane.height, edges) {
-                    rouse(plane, &Block { words: cells.start / 64..cells.end.div_ceil(64), rows }, activity, due);
+/// Each vector has an item for each tile, row by row.
+pub struct Tiles {
+    pub change_times: Vec<u64>,
+    pub activity: Vec<Activity>,
+    /// Whether the present pass has yet to step the tile. It spares looking at the patches of the others.
+    pub due: Vec<bool>,
+}
+
+impl Tiles {
+    pub const BYTES_EACH: u128 = size_of::<(u64, Activity, bool)>() as u128;
+
+    pub fn new(count: usize) -> Result<Self> {
+        Ok(Self { change_times: vec![0; count], activity: memory::zeroed(count)?, due: vec![false; count] })
+    }
+
+    /// Sets what is awake and due for a new pass.
+    pub fn wake(&mut self, source: &CellBuffer, edges: Edges, pass: Pass) {
+        let (Self { change_times, activity, due }, columns) = (self, source.tile_columns());
+        due.fill(false);
+        for (index, &time) in change_times.iter().enumerate().filter(|&(_, &time)| time >= pass.wake_since) {
+            // `changed` covers one pass. After an edit or a pass of another kind, assume that all of the tile changed.
+            let is_known = pass.is_repeat && time == pass.wake_since;
+            let changed = if is_known { activity[index].changed } else { Patches::ALL };
+            for Block { words, rows } in changed.blocks(source.tile(index % columns, index / columns)) {
+                for cells in reached(words.start * 64..source.width.min(words.end * 64), source.width, edges) {
+                    for rows in reached(rows.clone(), source.height, edges) {
+                        let block = Block { words: cells.start / 64..cells.end.div_ceil(64), rows };
+                        wake_block(source, &block, activity, due);
+                    }
                 }
             }
         }
     }
 }
 
-fn rouse(plane: &Plane, block: &Block, activity: &mut [Activity], due: &mut [bool]) {
-    for row in block.rows.start / HEIGHT..block.rows.end.div_ceil(HEIGHT) {
-        for column in block.words.start / WORDS..block.words.end.div_ceil(WORDS) {
-            let index = row * plane.tile_columns() + column;
+fn wake_block(source: &CellBuffer, block: &Block, activity: &mut [Activity], due: &mut [bool]) {
+    for row in block.rows.start / TILE_HEIGHT..block.rows.end.div_ceil(TILE_HEIGHT) {
+        for column in block.words.start / TILE_WORDS..block.words.end.div_ceil(TILE_WORDS) {
+            let index = row * source.tile_columns() + column;
             if !std::mem::replace(&mut due[index], true) {
                 activity[index].awake = Patches::default();
             }
-            activity[index].awake.add_block(&plane.tile(column, row), block);
+            activity[index].awake.add_block(&source.tile(column, row), block);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Counting the cells of a tree, in whatever memory there is.
+//! Counts the cells of a tree, remembering as many squares as the memory budget allows.
 
 use rustc_hash::FxHashMap;
 
@@ -22,7 +22,7 @@ struct Counter<'a> {
     shifts: QuadrantShifts,
     known: FxHashMap<Id, Census>,
     lease: Lease,
-    /// So far, less those that went into squares that are now known.
+    /// The squares visited so far, less the visits that went into squares now in `known`.
     visits: u64,
 }
 
@@ -41,9 +41,8 @@ impl Counter<'_> {
         let before = self.visits;
         let children = self.store.children(id).map(|id| self.count(Square { id, level: level - 1 }));
         let census = self.shifts.join(level, children);
-        if self.lease.try_cover(memory::map_bytes::<(Id, Census)>(self.known.len()))
-            || self.visits - before >= COSTLY_VISITS
-        {
+        let has_room = self.lease.try_cover(memory::map_bytes::<(Id, Census)>(self.known.len()));
+        if has_room || self.visits - before >= COSTLY_VISITS {
             self.known.insert(id, census);
             self.visits = before;
         }

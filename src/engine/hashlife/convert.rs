@@ -1,9 +1,9 @@
-//! Between the engine's nodes and the plain [`Tree`] of files. Each distinct node is visited once.
+//! Converts between the engine's nodes and the plain [`Tree`] of files. Each distinct node is visited once.
 
 use super::{
     edit::Editor,
     leaf::Leaf,
-    store::{Id, LEAF_LEVEL, Square, Store},
+    store::{Id, LEAF_LEVEL, NodeMap, Square, Store},
 };
 use crate::{
     error::Result,
@@ -12,13 +12,13 @@ use crate::{
     world::{Interner, Node, NodeSink, Tree},
 };
 
-/// The tree's cells about the same centre.
+/// A square with the tree's cells, about the same centre.
 pub fn import(editor: &mut Editor<'_>, tree: &Tree, ledger: &Ledger) -> Result<Square> {
     let _lease = ledger.reserve((tree.nodes().len() * size_of::<Id>()) as u128, Tree::NAME)?;
     let block = |number: u32| if let Some(Node::Leaf(block)) = tree.node(number) { block } else { 0 };
     let mut ids: Vec<Id> = vec![0];
     for &node in tree.nodes() {
-        editor.check()?;
+        editor.before_node()?;
         let store = &mut *editor.store;
         ids.push(match node {
             Node::Leaf(_) => 0,
@@ -39,7 +39,7 @@ pub fn import(editor: &mut Editor<'_>, tree: &Tree, ledger: &Ledger) -> Result<S
     Ok(Square { id: store.branch(LEAF_LEVEL + 1, children), level: LEAF_LEVEL + 1 })
 }
 
-/// It needs no memory beyond the store's own lease, so a board that fills its budget can still be saved.
+/// Needs no memory beyond the store's own lease, so a board that fills its budget can still be saved.
 pub fn export(
     store: &Store,
     root: Square,
@@ -47,30 +47,24 @@ pub fn export(
     ledger: &Ledger,
     progress: Progress<'_>,
 ) -> Result<()> {
-    let (leaves, branches) = (vec![0; store.leaves.len()], vec![0; store.branches.len()]);
-    let (sink, ticker) = (Interner::new(sink, ledger), Ticker::new(progress));
-    Exporter { store, sink, leaves, branches, exported: 0, ticker }.number(root.id, root.level).map(drop)
+    let (sink, numbers, ticker) = (Interner::new(sink, ledger), NodeMap::filled(store, 0), Ticker::new(progress));
+    Exporter { store, sink, numbers, exported: 0, ticker }.number(root.id, root.level).map(drop)
 }
 
 struct Exporter<'a, 'b> {
     store: &'a Store,
-    /// It finds the repeats among the 8×8 blocks, which the store does not know as nodes.
+    /// Finds the repeats among the 8×8 blocks, which are not nodes in the store.
     sink: Interner<&'b mut dyn NodeSink>,
     /// For each of the store's nodes, its number in the tree, or 0 until it has one.
-    leaves: Vec<u32>,
-    branches: Vec<u32>,
+    numbers: NodeMap,
     exported: usize,
     ticker: Ticker<'a>,
 }
 
 impl Exporter<'_, '_> {
-    fn slot(&mut self, id: Id, level: u8) -> &mut u32 {
-        &mut (if level == LEAF_LEVEL { &mut self.leaves } else { &mut self.branches })[id as usize]
-    }
-
     fn number(&mut self, id: Id, level: u8) -> Result<u32> {
-        if id == 0 || *self.slot(id, level) != 0 {
-            return Ok(*self.slot(id, level));
+        if id == 0 || *self.numbers.slot(id, level) != 0 {
+            return Ok(*self.numbers.slot(id, level));
         }
         let mut children = [0; 4];
         if level == LEAF_LEVEL {
@@ -84,6 +78,6 @@ impl Exporter<'_, '_> {
         }
         self.exported += 1;
         self.ticker.tick(|| self.exported as f64 / self.store.len() as f64)?;
-        self.sink.add_new(Node::Branch { level, children }).inspect(|&number| *self.slot(id, level) = number)
+        self.sink.add_new(Node::Branch { level, children }).inspect(|&number| *self.numbers.slot(id, level) = number)
     }
 }

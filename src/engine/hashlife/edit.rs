@@ -1,4 +1,4 @@
-//! Edits. Nodes never change, so each returns a new square.
+//! Edits. Nodes never change, so each edit returns a new square.
 //!
 //! A square may stand in more places than could ever be visited. So each result is remembered, and the work follows the
 //! number of different squares, not the area.
@@ -18,7 +18,7 @@ use crate::{
 
 /// What a result depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Question {
+enum MemoKey {
     /// A square, and the part of it that the edit in hand covers.
     Paint(Square, Rect),
     /// A square, and the part of it that is kept.
@@ -26,43 +26,43 @@ enum Question {
     Union(Square, Id),
 }
 
-/// For one edit.
+/// Makes a single edit, since `memo` does not record the paint.
 pub struct Editor<'a> {
     pub store: &'a mut Store,
-    /// The engine's, which also covers `answers` while the edit lasts.
+    /// The engine's lease, which also covers `memo` while the edit lasts.
     lease: &'a mut Lease,
-    answers: FxHashMap<Question, Id>,
+    memo: FxHashMap<MemoKey, Id>,
     ticker: Ticker<'a>,
     done: f64,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(store: &'a mut Store, lease: &'a mut Lease, progress: Progress<'a>) -> Self {
-        Self { store, lease, answers: FxHashMap::default(), ticker: Ticker::new(progress), done: 0.0 }
+        Self { store, lease, memo: FxHashMap::default(), ticker: Ticker::new(progress), done: 0.0 }
     }
 
-    /// Call it before making a node.
-    pub fn check(&mut self) -> Result<()> {
+    /// Reports progress and checks the budget.
+    pub fn before_node(&mut self) -> Result<()> {
         self.ticker.tick(|| self.done)?;
-        let answers = memory::map_bytes::<(Question, Id)>(self.answers.len());
-        self.lease.cover(u128::from(self.store.bytes()) + answers, Tree::NAME)
+        let memo = memory::map_bytes::<(MemoKey, Id)>(self.memo.len());
+        self.lease.cover(u128::from(self.store.bytes()) + memo, Tree::NAME)
     }
 
-    /// The branch whose children `child` gives, unless `question` has been answered before.
+    /// The branch whose children `child` gives, or the one that is remembered under `key`.
     fn branch(
         &mut self,
         level: u8,
-        question: Option<Question>,
+        key: Option<MemoKey>,
         mut child: impl FnMut(&mut Self, usize) -> Result<Square>,
     ) -> Result<Square> {
-        if let Some(&id) = question.and_then(|question| self.answers.get(&question)) {
+        if let Some(&id) = key.and_then(|key| self.memo.get(&key)) {
             return Ok(Square { id, level });
         }
-        self.check()?;
+        self.before_node()?;
         let children = [child(self, 0)?.id, child(self, 1)?.id, child(self, 2)?.id, child(self, 3)?.id];
         let id = self.store.branch(level, children);
         // Four leaves are quicker to edit again than to remember.
-        self.answers.extend(question.filter(|_| level > LEAF_LEVEL + 1).map(|question| (question, id)));
+        self.memo.extend(key.filter(|_| level > LEAF_LEVEL + 1).map(|key| (key, id)));
         Ok(Square { id, level })
     }
 
@@ -87,12 +87,12 @@ impl<'a> Editor<'a> {
             }));
         }
         let is_same_everywhere = matches!(edit.paint, Paint::Fill(_) | Paint::Invert);
-        let question = is_same_everywhere.then(|| Question::Paint(square, part.moved(Point::default() - corner)));
+        let key = is_same_everywhere.then(|| MemoKey::Paint(square, part.moved(Point::default() - corner)));
         let quarters = self.store.quarters(square, corner);
-        self.branch(square.level, question, |editor, i| editor.apply(quarters[i].0, quarters[i].1, edit))
+        self.branch(square.level, key, |editor, i| editor.apply(quarters[i].0, quarters[i].1, edit))
     }
 
-    /// With everything outside `kept` cleared.
+    /// The square with everything outside `kept` cleared.
     pub fn crop(&mut self, square: Square, corner: Point, kept: Rect) -> Result<Square> {
         let area = square.area(corner);
         let Some(part) = kept.intersection(area).filter(|_| square.id != 0) else {
@@ -107,8 +107,8 @@ impl<'a> Editor<'a> {
             let is_kept = |y: usize| (part.y..part.bottom()).contains(&(y as i64));
             return Ok(self.leaf(|y| if is_kept(y) { old.row(y) & columns as u16 } else { 0 }));
         }
-        let (question, quarters) = (Question::Crop(square, part), self.store.quarters(square, corner));
-        self.branch(square.level, Some(question), |editor, i| editor.crop(quarters[i].0, quarters[i].1, kept))
+        let (key, quarters) = (MemoKey::Crop(square, part), self.store.quarters(square, corner));
+        self.branch(square.level, Some(key), |editor, i| editor.crop(quarters[i].0, quarters[i].1, kept))
     }
 
     /// The live cells of two squares of one level.
@@ -121,6 +121,6 @@ impl<'a> Editor<'a> {
             return Ok(self.leaf(|y| a.row(y) | b.row(y)));
         }
         let [first, second] = [a, b].map(|square| self.store.quarters(square, Point::default()));
-        self.branch(a.level, Some(Question::Union(a, b.id)), |editor, i| editor.union(first[i].0, second[i].0))
+        self.branch(a.level, Some(MemoKey::Union(a, b.id)), |editor, i| editor.union(first[i].0, second[i].0))
     }
 }

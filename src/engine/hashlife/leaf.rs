@@ -8,7 +8,7 @@ use crate::rule::{
     circuit::{Circuit, Gate, INPUTS, Style},
 };
 
-/// The even rows and then the odd ones, so that a row's neighbours are the same lane of another vector, or the next.
+/// The even rows and then the odd ones, so that the rows next to one are in the same or an adjacent vector lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(32))]
 pub struct Leaf([[u16; 8]; 2]);
@@ -33,7 +33,7 @@ impl Leaf {
         (mix(mix(a, b), mix(c, d).rotate_left(32)) >> 32) as u32
     }
 
-    /// The middle of a square of four.
+    /// The middle of a square of four leaves.
     #[inline(always)]
     pub fn centre([nw, ne, sw, se]: [&Self; 4]) -> Self {
         Self::from_rows(|y| {
@@ -41,7 +41,7 @@ impl Leaf {
         })
     }
 
-    /// From four 8×8 blocks with a byte for each row, in the order of a branch's children.
+    /// Joins four 8×8 blocks that have a byte for each row, in the order of a branch's children.
     pub fn from_blocks(blocks: [u64; 4]) -> Self {
         Self::from_rows(|y| u16::from_le_bytes([0, 1].map(|x| blocks[y / 8 * 2 + x].to_le_bytes()[y % 8])))
     }
@@ -54,31 +54,23 @@ impl Leaf {
 }
 
 pub struct LeafKernel {
-    rule: Rule,
-    level: Level,
-    /// For every rule but Life.
+    pub rule: Rule,
+    pub vectors: Level,
+    /// `None` for Life, which has compiled code.
     circuit: Option<Circuit>,
 }
 
 impl LeafKernel {
-    pub fn new(rule: Rule, level: Level) -> Self {
-        Self { rule, level, circuit: (rule != Rule::LIFE).then(|| Circuit::new(rule.phases()[0], Style::ThreeInput)) }
-    }
-
-    pub fn rule(&self) -> Rule {
-        self.rule
-    }
-
-    pub fn level(&self) -> Level {
-        self.level
+    pub fn new(rule: Rule, vectors: Level) -> Self {
+        Self { rule, vectors, circuit: (rule != Rule::LIFE).then(|| Circuit::new(rule.phases()[0], Style::ThreeInput)) }
     }
 
     /// The middle of a square of four leaves, up to eight generations later.
     #[inline]
     pub fn advance(&self, leaves: [&Leaf; 4], generations: usize) -> Leaf {
         match &self.circuit {
-            None => dispatch!(self.level, simd => advance(simd, leaves, generations, None)),
-            Some(circuit) => dispatch!(self.level, simd => advance(simd, leaves, generations, Some(circuit))),
+            None => dispatch!(self.vectors, simd => advance(simd, leaves, generations, None)),
+            Some(circuit) => dispatch!(self.vectors, simd => advance(simd, leaves, generations, Some(circuit))),
         }
     }
 }

@@ -12,6 +12,7 @@ mod collect;
 mod convert;
 mod edit;
 mod leaf;
+mod maker;
 mod sample;
 mod step;
 mod store;
@@ -21,96 +22,55 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
+pub use self::maker::HashLifeMaker;
 use self::{
     edit::Editor,
     leaf::LeafKernel,
-    step::{Halt, Stepper},
+    step::{Stepper, StopReason},
     store::{Square, Store},
 };
-use super::{Engine, Grid, Maker, Resources, StepRequest, api::send_strips};
+use super::{Engine, StepRequest, api::send_strips};
 use crate::{
     error::{Advice, Error, ErrorKind, Result},
     memory::{Lease, Ledger},
     progress::Progress,
     rule::Rule,
-    world::{
-        Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Topology, Tree, View,
-    },
+    world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View},
 };
 
 const NAME: &str = "hashlife";
 
-pub struct HashLifeMaker;
-
-#[async_trait(?Send)]
-impl Maker for HashLifeMaker {
-    fn name(&self) -> &'static str {
-        NAME
+fn check_rule(rule: Rule) -> Result<()> {
+    if rule.alternates() {
+        let error = Error::input(format!("HashLife cannot run {rule}, a rule with B0 and without S8"));
+        return Err(error.advise(Advice::UseEngine("auto, cpu or gpu".into())));
     }
-
-    fn check(&self, rule: Rule, topology: Topology) -> Result<()> {
-        if topology != Topology::Plane {
-            Err(not_bounded())
-        } else if rule.alternates() {
-            Err(Error::input(format!("HashLife cannot run {rule}, a rule with B0 and without S8"))
-                .advise(Advice::UseEngine("auto, cpu or gpu".into())))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn keeps_tree(&self) -> bool {
-        true
-    }
-
-    fn bytes_for(&self, _: Rect) -> u128 {
-        0
-    }
-
-    fn device(&self, resources: &Resources) -> String {
-        resources.describe_cpu(1)
-    }
-
-    async fn bounded(&self, _: &Resources, _: Grid) -> Result<Box<dyn Engine>> {
-        Err(not_bounded())
-    }
-
-    fn unbounded(&self, resources: &Resources) -> Option<Box<dyn Engine>> {
-        Some(Box::new(HashLife::new(resources.vectors(), &resources.memory)))
-    }
+    Ok(())
 }
 
-fn not_bounded() -> Error {
-    let error = Error::input("HashLife runs on the unbounded plane, not on a bounded board");
-    error.advise(Advice::UsePlane).or_advise("use another engine")
-}
-
-pub struct HashLife {
+struct HashLife {
     store: Store,
     root: Square,
     kernel: LeafKernel,
     lease: Lease,
-    /// Garbage is collected at this many nodes, or sooner if the budget is full. It rises when that proves too tight.
+    /// Garbage is collected at this many nodes, or sooner if the budget is full. It rises if many nodes survive.
     node_limit: usize,
-    /// What an unfinished step was working on, which a collection must keep.
-    pinned: Vec<Square>,
     collections_this_step: u32,
-    /// Steps double from one generation up, so that there is progress to show and to save.
+    /// Steps are shorter than `2^step_limit`. They double from 1, so that there is progress to show and to save.
     step_limit: u8,
     census: Option<Census>,
 }
 
 impl HashLife {
-    pub fn new(level: Level, ledger: &Ledger) -> Self {
+    fn new(vectors: Level, ledger: &Ledger) -> Self {
         /// About 1 GiB: most runs never collect, and a long one does not swell for no gain.
         const FIRST_NODE_LIMIT: usize = 1 << 24;
         Self {
             store: Store::new(),
             root: Square::empty(5),
-            kernel: LeafKernel::new(Rule::LIFE, level),
+            kernel: LeafKernel::new(Rule::LIFE, vectors),
             lease: ledger.lease(),
             node_limit: FIRST_NODE_LIMIT,
-            pinned: Vec::new(),
             collections_this_step: 0,
             step_limit: 0,
             census: None,
@@ -130,21 +90,21 @@ impl HashLife {
 
     /// The live cells within `area`, or all of them, as a tree.
     fn tree(&mut self, area: Option<Rect>, progress: Progress<'_>) -> Result<Cells> {
-        self.with_room(|life| {
-            let mut root = life.root;
+        self.with_retry(|this| {
+            let mut root = this.root;
             if let Some(area) = area {
-                root = Editor::new(&mut life.store, &mut life.lease, progress).crop(root, root.root_corner(), area)?;
-                root = life.store.trimmed(root);
-                life.lease.settle(life.store.bytes());
+                root = Editor::new(&mut this.store, &mut this.lease, progress).crop(root, root.root_corner(), area)?;
+                root = this.store.trimmed(root);
+                this.lease.settle(this.store.bytes());
             }
-            let mut tree = Tree::new(life.lease.ledger());
-            convert::export(&life.store, root, &mut tree, life.lease.ledger(), progress)?;
+            let mut tree = Tree::new(this.lease.ledger());
+            convert::export(&this.store, root, &mut tree, this.lease.ledger(), progress)?;
             Cells::from_tree(tree)
         })
     }
 
-    /// Does some work, and again with the garbage gone if it ran out of memory.
-    fn with_room<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+    /// Does `work`. If that runs out of memory, collects the garbage and tries once more.
+    fn with_retry<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         let mut result = work(self);
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
             self.free_caches();
@@ -161,7 +121,7 @@ impl HashLife {
         edit: impl Fn(&mut Editor<'_>, Square) -> Result<Square>,
     ) -> Result<()> {
         let root =
-            self.with_room(|life| edit(&mut Editor::new(&mut life.store, &mut life.lease, progress), life.root))?;
+            self.with_retry(|this| edit(&mut Editor::new(&mut this.store, &mut this.lease, progress), this.root))?;
         self.set_root(root);
         Ok(())
     }
@@ -170,26 +130,27 @@ impl HashLife {
         (self.root, self.census) = (self.store.trimmed(root), None);
     }
 
-    /// For a step that has come to its limit of nodes. The budget has room for `most`.
-    fn make_room(&mut self, most: usize) -> Result<()> {
-        let limit = self.node_limit.min(most);
+    /// Makes room for a step that has reached the node limit. The budget holds `max_nodes`.
+    fn collect_or_grow(&mut self, max_nodes: usize) -> Result<()> {
+        let limit = self.node_limit.min(max_nodes);
         self.collections_this_step = self.collections_this_step.saturating_add(1);
-        if self.collections_this_step == 64 && limit == most {
+        if self.collections_this_step == 64 && limit == max_nodes {
             static ONCE: std::sync::Once = std::sync::Once::new();
             ONCE.call_once(|| log::warn!("HashLife is short of memory, and may be very slow; raise the budget"));
         }
-        if self.collections_this_step == 1 || limit == most {
-            collect::collect(&mut self.store, &mut self.root, &mut self.pinned, limit / 2);
+        if self.collections_this_step == 1 || limit == max_nodes {
+            collect::collect(&mut self.store, &mut self.root, limit / 2);
         }
         if self.store.len() > self.node_limit / 4 {
-            self.node_limit = most.min(2 * self.node_limit.max(self.store.len())).max(self.node_limit);
+            self.node_limit = max_nodes.min(2 * self.node_limit.max(self.store.len())).max(self.node_limit);
         }
-        // With less than an eighth free, it would do little but collect.
+        // With less than an eighth free, the engine would do little but collect.
         let needed = self.store.len() / 7 * 8 + 64;
-        if needed > most { Err(self.lease.refusal((needed * Store::NODE_BYTES) as u128, "HashLife")) } else { Ok(()) }
+        let bytes = (needed * Store::NODE_BYTES) as u128;
+        if needed > max_nodes { Err(self.lease.refusal(bytes, "HashLife")) } else { Ok(()) }
     }
 
-    /// Whether every live cell of a root is within the coordinate limit, which a file could not hold otherwise.
+    /// Whether every live cell of a root is within the coordinate limit. No file could hold one beyond it.
     fn is_within_limit(&self, root: Square) -> bool {
         let bounds = || census::of(&self.store, root, self.lease.ledger()).bounds;
         root.level <= Tree::MAX_LEVEL
@@ -197,15 +158,14 @@ impl HashLife {
     }
 
     /// Tries to advance `2^step` generations, and says whether it did before the deadline.
-    fn leap(&mut self, step: u8, deadline: Instant) -> Result<bool> {
+    fn try_step(&mut self, step: u8, deadline: Instant) -> Result<bool> {
         loop {
-            self.pinned.clear();
+            self.store.pinned.clear();
             // The pattern must stay within the result, which is the central half, however fast it grows.
             let padded = self.store.widened(self.root, (self.root.level + 2).max(step + 3));
-            let most = Store::nodes_within(self.lease.most());
-            let limit = self.node_limit.min(most);
-            let result =
-                Stepper::new(&mut self.store, &self.kernel, &mut self.pinned, step, limit, deadline).advance(padded);
+            let max_nodes = Store::nodes_within(self.lease.most());
+            let limit = self.node_limit.min(max_nodes);
+            let result = Stepper::new(&mut self.store, &self.kernel, step, limit, deadline).advance(padded);
             self.lease.settle(self.store.bytes());
             match result.map(|result| self.store.trimmed(result)) {
                 Ok(result) if !self.is_within_limit(result) => {
@@ -217,8 +177,8 @@ impl HashLife {
                     self.collections_this_step = 0;
                     return Ok(true);
                 }
-                Err(Halt::Deadline) => return Ok(false),
-                Err(Halt::Full) => self.make_room(most)?,
+                Err(StopReason::Deadline) => return Ok(false),
+                Err(StopReason::NodeLimit) => self.collect_or_grow(max_nodes)?,
             }
         }
     }
@@ -239,15 +199,15 @@ impl Engine for HashLife {
     }
 
     async fn advance(&mut self, request: StepRequest) -> Result<u128> {
-        HashLifeMaker.check(request.rule, Topology::Plane)?;
-        if self.kernel.rule() != request.rule {
-            self.kernel = LeafKernel::new(request.rule, self.kernel.level());
+        check_rule(request.rule)?;
+        if self.kernel.rule != request.rule {
+            self.kernel = LeafKernel::new(request.rule, self.kernel.vectors);
             self.store.forget_results();
         }
         let mut done = 0;
         while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
             let step = ((request.generations - done).ilog2() as u8).min(self.step_limit.saturating_sub(1));
-            match self.leap(step, request.deadline) {
+            match self.try_step(step, request.deadline) {
                 Ok(true) => done += 1 << step,
                 // What is finished is reported first. The next call meets the same error.
                 Err(error) if done == 0 => return Err(error),
@@ -258,7 +218,7 @@ impl Engine for HashLife {
         Ok(done)
     }
 
-    /// If it fails or is cancelled, nothing has changed.
+    /// An edit that fails or is cancelled changes nothing.
     async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         if edit.can_add_cells() {
             edit.area.checked()?;
@@ -267,7 +227,7 @@ impl Engine for HashLife {
             // No two squares of a soup are alike, so one that is too large can be refused at once.
             let leaves = u128::from(edit.area.width / 16) * u128::from(edit.area.height / 16);
             let bytes = leaves / 3 * 4 * Store::NODE_BYTES as u128;
-            self.with_room(|life| life.lease.ledger().reserve(bytes, Tree::NAME).map(drop))?;
+            self.with_retry(|this| this.lease.ledger().reserve(bytes, Tree::NAME).map(drop))?;
         }
         self.change(progress, |editor, mut root| {
             while edit.can_add_cells() && !root.area(root.root_corner()).encloses(edit.area) {
@@ -279,14 +239,14 @@ impl Engine for HashLife {
 
     /// Keeps only the board itself, and gives the rest of the memory back.
     fn free_caches(&mut self) {
-        self.pinned.clear();
-        collect::collect(&mut self.store, &mut self.root, &mut self.pinned, 0);
+        self.store.pinned.clear();
+        collect::collect(&mut self.store, &mut self.root, 0);
         self.lease.settle(self.store.bytes());
     }
 
-    /// A tree is never expanded.
+    /// Cells that are already a tree are added without being expanded.
     async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
-        let tree = self.with_room(|life| cells.tree(life.lease.ledger(), progress))?;
+        let tree = self.with_retry(|this| cells.tree(this.lease.ledger(), progress))?;
         self.add_tree(&tree, progress)
     }
 
@@ -313,6 +273,7 @@ impl Engine for HashLife {
         progress: Progress<'_>,
     ) -> Result<()> {
         let population = self.census(Detail::Counts).await?.population;
+        // A sparse board is quicker to walk as a tree than to scan.
         if bounds.is_some_and(|bounds| bounds.cells() >> 10 > population) {
             return self.tree(None, progress)?.send(sink, progress);
         }

@@ -3,32 +3,27 @@
 use super::store::{LEAF_LEVEL, Square, Store};
 use crate::world::{Bitmap, Coverage, Point, Raster, Rect, Span, View};
 
-/// Calls `visit` with each non-empty square of `level` that meets `area`, and its corner.
-fn each_square(
-    store: &Store,
-    square: Square,
-    corner: Point,
-    area: Rect,
-    level: u8,
-    visit: &mut impl FnMut(Square, Point),
-) {
+/// Calls `visit` with each non-empty square of `level` that meets `area`, and its corner, starting from `top`.
+fn each_square(store: &Store, top: (Square, Point), area: Rect, level: u8, visit: &mut impl FnMut(Square, Point)) {
+    let (square, corner) = top;
     if square.id == 0 || square.area(corner).intersection(area).is_none() {
         return;
     }
     if square.level == level {
         return visit(square, corner);
     }
-    for (child, corner) in store.quarters(square, corner) {
-        each_square(store, child, corner, area, level, visit);
+    for child in store.quarters(square, corner) {
+        each_square(store, child, area, level, visit);
     }
 }
 
 pub fn bitmap(store: &Store, root: Square, area: Rect) -> Bitmap {
     let mut bitmap = Bitmap::new(area);
-    each_square(store, root, root.root_corner(), area, LEAF_LEVEL, &mut |square, corner| {
+    each_square(store, (root, root.root_corner()), area, LEAF_LEVEL, &mut |square, corner| {
         let leaf = &store.leaves[square.id as usize];
-        (0..16)
-            .for_each(|y| bitmap.add(Span { start: corner + Point::new(0, y as i64), words: &[leaf.row(y).into()] }));
+        for y in 0..16 {
+            bitmap.add(Span { start: corner + Point::new(0, y as i64), words: &[leaf.row(y).into()] });
+        }
     });
     bitmap
 }
@@ -45,16 +40,14 @@ fn density(store: &mut Store, square: Square) -> f32 {
     store.branches[index].density
 }
 
-/// The root must be larger than a block.
+/// The root must be larger than one of the view's blocks.
 pub fn raster(store: &mut Store, root: Square, view: View) -> Option<Raster> {
     let (corner, level) = (root.root_corner(), view.level);
     let blocks = view.blocks_on(root.area(corner))?;
     let area =
         Rect::new(blocks.x << level, blocks.y << level, blocks.width << level, blocks.height << level).moved(corner);
-    let mut squares = Vec::new();
-    each_square(store, root, corner, area, LEAF_LEVEL.max(level as u8), &mut |square, corner| {
-        squares.push((square, corner))
-    });
+    let (mut squares, square_level) = (Vec::new(), LEAF_LEVEL.max(level as u8));
+    each_square(store, (root, corner), area, square_level, &mut |square, corner| squares.push((square, corner)));
 
     let mut shades = vec![0; blocks.cells() as usize];
     let mut set = |at: Point, shade: u8| {

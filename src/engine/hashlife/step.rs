@@ -1,7 +1,7 @@
 //! The recursion that finds a node's future.
 //!
-//! It can halt anywhere, for time or for memory. What it has found stays in the nodes, so starting again from the root
-//! soon gets back to the same place.
+//! The recursion can stop anywhere, for time or for memory. Its results stay in the nodes, so starting again from the
+//! root soon gets back to the same place.
 
 use web_time::Instant;
 
@@ -11,16 +11,14 @@ use super::{
 };
 use crate::platform::hints::prefetch;
 
-pub enum Halt {
+pub enum StopReason {
     Deadline,
-    Full,
+    NodeLimit,
 }
 
 pub struct Stepper<'a> {
     store: &'a mut Store,
     kernel: &'a LeafKernel,
-    /// Receives, on a halt, the nodes that each level was working with.
-    pinned: &'a mut Vec<Square>,
     /// The advance is `2^step` generations.
     step: u8,
     node_limit: usize,
@@ -36,33 +34,26 @@ fn overlapping(grid: [Id; 9]) -> [[Id; 4]; 4] {
 
 impl<'a> Stepper<'a> {
     /// Far more than the depth of any tree, so that each attempt gets further than the last.
-    const RESULTS_A_CLOCK_CHECK: u32 = 1024;
+    const RESULTS_PER_CLOCK_CHECK: u32 = 1024;
 
-    pub fn new(
-        store: &'a mut Store,
-        kernel: &'a LeafKernel,
-        pinned: &'a mut Vec<Square>,
-        step: u8,
-        node_limit: usize,
-        deadline: Instant,
-    ) -> Self {
-        Self { store, kernel, pinned, step, node_limit, deadline, until_clock_check: Self::RESULTS_A_CLOCK_CHECK }
+    pub fn new(store: &'a mut Store, kernel: &'a LeafKernel, step: u8, node_limit: usize, deadline: Instant) -> Self {
+        Self { store, kernel, step, node_limit, deadline, until_clock_check: Self::RESULTS_PER_CLOCK_CHECK }
     }
 
     /// The central half of a square, `2^step` generations later.
-    pub fn advance(&mut self, square: Square) -> Result<Square, Halt> {
+    pub fn advance(&mut self, square: Square) -> Result<Square, StopReason> {
         let [id] = self.results([square.id], square.level)?;
         Ok(Square { id, level: square.level - 1 })
     }
 
-    /// A square of level n goes `2^(n-2)` generations at most, and the larger ones do so in two stages.
+    /// Whether a square of `level` advances by all the `2^(level-2)` generations that it can.
     #[inline(always)]
     fn is_full_speed(&self, level: u8) -> bool {
         level - 2 <= self.step
     }
 
     #[inline(always)]
-    fn results<const N: usize>(&mut self, ids: [Id; N], level: u8) -> Result<[Id; N], Halt> {
+    fn results<const N: usize>(&mut self, ids: [Id; N], level: u8) -> Result<[Id; N], StopReason> {
         let mut results = [0; N];
         for (result, &id) in results.iter_mut().zip(&ids) {
             let branch = &self.store.branches[id as usize];
@@ -72,15 +63,16 @@ impl<'a> Stepper<'a> {
                 _ => UNKNOWN,
             };
             if *result == UNKNOWN {
-                *result = self.work_out(id, level).inspect_err(|_| self.pin(&ids, level))?;
+                *result = self.compute(id, level).inspect_err(|_| self.pin(&ids, level))?;
             }
         }
         Ok(results)
     }
 
+    /// Saves the nodes that one level of a stopped recursion was working on from the next collection.
     #[cold]
     fn pin(&mut self, ids: &[Id], level: u8) {
-        self.pinned.extend(ids.iter().map(|&id| Square { id, level }));
+        self.store.pinned.extend(ids.iter().map(|&id| Square { id, level }));
     }
 
     #[inline(always)]
@@ -89,14 +81,14 @@ impl<'a> Stepper<'a> {
         children.map(|children| self.store.branch(level, children))
     }
 
-    fn work_out(&mut self, id: Id, level: u8) -> Result<Id, Halt> {
+    fn compute(&mut self, id: Id, level: u8) -> Result<Id, StopReason> {
         let children = self.store.children(id);
         let result = if level == LEAF_LEVEL + 1 {
             let leaf = self.kernel.advance(children.map(|id| &self.store.leaves[id as usize]), 1 << self.step.min(3));
             self.store.leaf(leaf)
         } else {
             self.check_limits()?;
-            self.work_out_branch(children, level)?
+            self.compute_branch(children, level)?
         };
         let (is_full_speed, branch) = (self.is_full_speed(level), &mut self.store.branches[id as usize]);
         if is_full_speed {
@@ -108,7 +100,7 @@ impl<'a> Stepper<'a> {
     }
 
     #[inline(always)]
-    fn work_out_branch(&mut self, children: [Id; 4], level: u8) -> Result<Id, Halt> {
+    fn compute_branch(&mut self, children: [Id; 4], level: u8) -> Result<Id, StopReason> {
         children.iter().for_each(|&id| prefetch(&self.store.branches[id as usize]));
         let [nw, ne, sw, se] = children.map(|id| self.store.children(id));
         let between = [
@@ -120,6 +112,7 @@ impl<'a> Stepper<'a> {
         ];
         let [north, west, middle, east, south] = self.branches(level - 1, between);
         let nine = [children[0], north, children[1], west, middle, east, children[2], south, children[3]];
+        // A full-speed square advances in two stages. For the others, the second stage only takes the centres.
         let squares = overlapping(self.results(nine, level - 1)?);
         let quarters = if self.is_full_speed(level) {
             let four = self.branches(level - 1, squares);
@@ -131,15 +124,15 @@ impl<'a> Stepper<'a> {
     }
 
     #[inline(always)]
-    fn check_limits(&mut self) -> Result<(), Halt> {
+    fn check_limits(&mut self) -> Result<(), StopReason> {
         if self.store.len() >= self.node_limit {
-            return Err(Halt::Full);
+            return Err(StopReason::NodeLimit);
         }
         self.until_clock_check -= 1;
         if self.until_clock_check == 0 {
-            self.until_clock_check = Self::RESULTS_A_CLOCK_CHECK;
+            self.until_clock_check = Self::RESULTS_PER_CLOCK_CHECK;
             if Instant::now() >= self.deadline {
-                return Err(Halt::Deadline);
+                return Err(StopReason::Deadline);
             }
         }
         Ok(())

@@ -2,15 +2,15 @@
 
 use super::{
     leaf::Leaf,
-    table::{Table, mix},
+    table::{HashTable, mix},
 };
 use crate::world::{Point, Rect, Tree};
 
-/// A leaf's index at [`LEAF_LEVEL`], and a branch's above it. 0 is the empty square of any level.
+/// An index into the leaves at [`LEAF_LEVEL`], and into the branches above it. 0 is the empty square of any level.
 pub type Id = u32;
 
 pub const LEAF_LEVEL: u8 = 4;
-/// In place of a result that has not been worked out.
+/// Stands for a result that has not been computed.
 pub const UNKNOWN: Id = Id::MAX;
 
 /// A node with its level: `2^level` cells on a side.
@@ -25,7 +25,7 @@ impl Square {
         Self { id: 0, level }
     }
 
-    /// Its top-left cell, if it is the root.
+    /// The square's top-left cell, if it is the root.
     pub fn root_corner(self) -> Point {
         Tree::macrocell_corner(self.level)
     }
@@ -35,15 +35,15 @@ impl Square {
     }
 }
 
-/// Half a cache line.
+/// A branch fills half a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 pub struct Branch {
     /// North-west, north-east, south-west, south-east.
     pub children: [Id; 4],
-    /// The central half after as many generations as the node decides.
+    /// The central half after `2^(level-2)` generations.
     pub full_result: Id,
-    /// The same after `2^partial_step` generations, which is fewer.
+    /// The central half after `2^partial_step` generations, which is fewer.
     pub partial_result: Id,
     pub partial_step: u8,
     pub level: u8,
@@ -54,8 +54,10 @@ pub struct Branch {
 pub struct Store {
     pub leaves: Vec<Leaf>,
     pub branches: Vec<Branch>,
-    pub leaf_table: Table,
-    pub branch_table: Table,
+    pub leaf_table: HashTable,
+    pub branch_table: HashTable,
+    /// The squares that an unfinished step was working on, which a collection must keep.
+    pub pinned: Vec<Square>,
 }
 
 #[inline(always)]
@@ -88,8 +90,8 @@ impl Store {
     pub fn new() -> Self {
         let empty =
             Branch { children: [0; 4], full_result: 0, partial_result: 0, partial_step: 0, level: 0, density: 0.0 };
-        let (leaf_table, branch_table) = (Table::with_room_for(0), Table::with_room_for(0));
-        Self { leaves: vec![Leaf::EMPTY], branches: vec![empty], leaf_table, branch_table }
+        let (leaf_table, branch_table) = (HashTable::with_room_for(0), HashTable::with_room_for(0));
+        Self { leaves: vec![Leaf::EMPTY], branches: vec![empty], leaf_table, branch_table, pinned: Vec::new() }
     }
 
     #[inline(always)]
@@ -120,17 +122,9 @@ impl Store {
             |id: Id| self.branches[id as usize].children == children && self.branches[id as usize].level == level;
         let id = self.branch_table.find_or_insert(branch_hash(children), next, is_match);
         if id == next {
-            push(
-                &mut self.branches,
-                Branch {
-                    children,
-                    full_result: UNKNOWN,
-                    partial_result: UNKNOWN,
-                    partial_step: 0,
-                    level,
-                    density: -1.0,
-                },
-            );
+            let (full_result, partial_result) = (UNKNOWN, UNKNOWN);
+            let branch = Branch { children, full_result, partial_result, partial_step: 0, level, density: -1.0 };
+            push(&mut self.branches, branch);
         }
         id
     }
@@ -140,7 +134,7 @@ impl Store {
         self.branches[id as usize].children
     }
 
-    /// The children of a square whose top-left cell is `corner`, each with its own.
+    /// The children of a square whose top-left cell is `corner`, each with its own top-left cell.
     pub fn quarters(&self, square: Square, corner: Point) -> [(Square, Point); 4] {
         let (children, level) = (self.children(square.id), square.level - 1);
         std::array::from_fn(|i| (Square { id: children[i], level }, corner + Tree::quadrant(square.level, i)))
@@ -179,10 +173,26 @@ impl Store {
         square
     }
 
-    /// For a change of rule.
+    /// Results hold for one rule only.
     pub fn forget_results(&mut self) {
-        self.branches[1..]
-            .iter_mut()
-            .for_each(|branch| (branch.full_result, branch.partial_result) = (UNKNOWN, UNKNOWN));
+        for branch in &mut self.branches[1..] {
+            (branch.full_result, branch.partial_result) = (UNKNOWN, UNKNOWN);
+        }
+    }
+}
+
+/// A number for each node of a store.
+pub struct NodeMap {
+    pub leaves: Vec<u32>,
+    pub branches: Vec<u32>,
+}
+
+impl NodeMap {
+    pub fn filled(store: &Store, value: u32) -> Self {
+        Self { leaves: vec![value; store.leaves.len()], branches: vec![value; store.branches.len()] }
+    }
+
+    pub fn slot(&mut self, id: Id, level: u8) -> &mut u32 {
+        &mut (if level == LEAF_LEVEL { &mut self.leaves } else { &mut self.branches })[id as usize]
     }
 }

@@ -3,15 +3,15 @@
 use crate::platform::hints::prefetch;
 
 /// Each slot is 32 bits of hash above an index, or zero. The hash spares most visits to nodes that do not match, and
-/// its top bits are the slot's home, so the table can grow without looking at the nodes.
-pub struct Table {
+/// its top bits say where probing starts, so the table can grow without looking at the nodes.
+pub struct HashTable {
     slots: Vec<u64>,
-    /// From a hash to its home slot.
+    /// A hash shifted right by this is the first slot to probe.
     shift: u32,
     len: usize,
 }
 
-impl Table {
+impl HashTable {
     pub fn with_room_for(items: usize) -> Self {
         let slots = (2 * items + 2).next_power_of_two().max(1 << 10);
         let table = Self { slots: vec![0; slots], shift: 32 - slots.ilog2(), len: 0 };

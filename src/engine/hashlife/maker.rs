@@ -1,0 +1,49 @@
+//! Describes and makes the HashLife engine.
+
+use async_trait::async_trait;
+
+use super::{HashLife, NAME, check_rule};
+use crate::{
+    engine::{Engine, Grid, Maker, Resources},
+    error::{Advice, Error, Result},
+    rule::Rule,
+    world::{Rect, Topology},
+};
+
+pub struct HashLifeMaker;
+
+#[async_trait(?Send)]
+impl Maker for HashLifeMaker {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn check(&self, rule: Rule, topology: Topology) -> Result<()> {
+        if topology == Topology::Plane { check_rule(rule) } else { Err(not_bounded()) }
+    }
+
+    fn keeps_tree(&self) -> bool {
+        true
+    }
+
+    fn bytes_for(&self, _: Rect) -> u128 {
+        0
+    }
+
+    fn device(&self, resources: &Resources) -> String {
+        resources.describe_cpu(1)
+    }
+
+    async fn bounded(&self, _: &Resources, _: Grid) -> Result<Box<dyn Engine>> {
+        Err(not_bounded())
+    }
+
+    fn unbounded(&self, resources: &Resources) -> Option<Box<dyn Engine>> {
+        Some(Box::new(HashLife::new(resources.vectors(), &resources.memory)))
+    }
+}
+
+fn not_bounded() -> Error {
+    let error = Error::input("HashLife runs on the unbounded plane, not on a bounded board");
+    error.advise(Advice::UsePlane).or_advise("use another engine")
+}

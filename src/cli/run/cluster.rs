@@ -12,7 +12,7 @@ use crate::{
         interrupt, options,
         output::{Grace, Output},
         report::State,
-        terminal::{self, Bar},
+        terminal::{self},
     },
     cluster::{Communicator, Slab},
     engine::{EngineKind, ResourceOptions, Resources},

@@ -13,7 +13,7 @@ use std::{
 use super::*;
 use crate::{
     EngineKind::{self, Cpu, Gpu, HashLife, Reference},
-    app::Opening,
+    app::opening::Opening,
     board::Start,
     engine::{ResourceOptions, Resources},
     format::library,

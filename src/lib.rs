@@ -17,8 +17,6 @@
 //! Turn off the default `window` feature to build without the windowing crates.
 
 #![warn(missing_docs)]
-// The lower layers have items that only the window uses, and others that only the command line does.
-#![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 mod analysis;
 #[cfg(feature = "window")]
@@ -42,7 +40,6 @@ mod rule;
 mod session;
 #[cfg(not(target_family = "wasm"))]
 mod simulation;
-
 #[cfg(test)]
 mod testing;
 mod text;

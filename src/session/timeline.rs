@@ -77,7 +77,6 @@ impl Timeline {
     }
 
     /// Whether nothing but running has happened since the last start.
-
     pub fn has_only_run(&self) -> bool {
         self.history.start_of(self.now).0 + 1 == self.now.entries
     }

@@ -2,10 +2,9 @@
 
 use super::Tool;
 use crate::{
-    engine::EngineKind,
     format::library::Entry,
     rule::Rule,
-    session::protocol::{FileName, Seek, Source, Speed},
+    session::protocol::{EngineKind, FileName, Seek, Source, Speed},
     world::{Point, Topology, Transform},
 };
 

@@ -9,7 +9,6 @@ mod edit;
 mod geometry;
 #[cfg(feature = "window")]
 mod line;
-
 mod raster;
 mod soup;
 mod spans;
@@ -24,7 +23,6 @@ pub use cells::Cells;
 pub use census::{Census, Detail};
 pub use edit::{Edit, Paint};
 pub use geometry::{COORDINATE_LIMIT, Point, Rect};
-
 #[cfg(feature = "window")]
 pub use line::Line;
 pub use raster::{Coverage, Raster, View};

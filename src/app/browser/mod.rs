@@ -11,7 +11,18 @@ use super::{
     opening::Opening,
     shell::{Shell, Wake},
 };
-use crate::platform::{autosave, files, page, task};
+use crate::{
+    board::{BoardOptions, Start},
+    device::{self, Gpu},
+    engine::{EngineKind, ResourceOptions, Resources},
+    error::Result,
+    format::read,
+    platform::{autosave, files, page, task},
+    rule::Rule,
+    session::protocol::Seek,
+    workbench::Action,
+    world::Topology,
+};
 
 /// Returns at once. The page then drives the program.
 pub fn start() -> std::process::ExitCode {

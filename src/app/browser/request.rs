@@ -2,6 +2,17 @@
 
 use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 
+use crate::{
+    board::{BoardOptions, Start},
+    count,
+    engine::EngineKind,
+    error::{Error, Result},
+    format::{read, source},
+    memory::Ledger,
+    text::excerpt,
+    world::Edges,
+};
+
 #[derive(Default)]
 pub struct Request {
     pub options: BoardOptions,

@@ -5,11 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    error::{Error, Result},
-    platform::page,
-};
-
 use super::page;
 pub use crate::platform::naming::failure;
 use crate::{

@@ -10,7 +10,7 @@ use futures_channel::oneshot;
 use wasm_bindgen::closure::Closure;
 use web_time::Instant;
 
-use crate::platform::page;
+use super::page;
 
 pub struct Task;
 

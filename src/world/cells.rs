@@ -125,9 +125,10 @@ impl Cells {
             Some((tree, corner)) if corner == Tree::macrocell_corner(tree.level()) => Ok(tree.clone()),
             Some((tree, corner)) => tree.recentred(corner, self.bounds(), ledger, progress).map(Arc::new),
             None => {
-                let mut builder = TreeBuilder::new(self.bounds(), Tree::new(ledger), ledger);
+                let mut tree = Tree::new(ledger);
+                let mut builder = TreeBuilder::new(self.bounds(), &mut tree, ledger);
                 self.send(&mut builder, progress)?;
-                builder.finish().map(|()| Arc::new(builder.into_sink()))
+                builder.finish().map(|()| Arc::new(tree))
             }
         }
     }

@@ -31,9 +31,9 @@ impl Line {
         if steps > 1 << 20 {
             return Err(Error::input("that stroke is millions of cells long").advise("zoom in to draw"));
         }
-        let along = move |span: i64, step: u64| {
+        let along = move |distance: i64, step: u64| {
             let steps = i128::from(steps.max(1));
-            (2 * i128::from(span) * i128::from(step) + steps).div_euclid(2 * steps) as i64
+            (2 * i128::from(distance) * i128::from(step) + steps).div_euclid(2 * steps) as i64
         };
         Ok((0..=steps).map(move |step| Self::dab(self.from + Point::new(along(x, step), along(y, step)), self.size)))
     }

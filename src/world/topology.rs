@@ -23,11 +23,8 @@ pub enum Edges {
 pub enum Topology {
     #[default]
     Plane,
-    Bounded {
-        width: u32,
-        height: u32,
-        edges: Edges,
-    },
+    /// A rectangle, centred on the origin.
+    Bounded { width: u32, height: u32, edges: Edges },
 }
 
 impl Topology {

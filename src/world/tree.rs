@@ -32,7 +32,7 @@ pub trait NodeSink {
     fn add(&mut self, node: Node) -> Result<u32>;
 }
 
-impl NodeSink for &mut dyn NodeSink {
+impl<S: NodeSink + ?Sized> NodeSink for &mut S {
     fn add(&mut self, node: Node) -> Result<u32> {
         (**self).add(node)
     }
@@ -114,20 +114,20 @@ impl Tree {
         let bytes = (branches * size_of::<Census>() + self.nodes.len() * size_of::<u32>()) as u128;
         let _lease = self.lease.ledger().reserve(bytes, Self::NAME)?;
         // Leaves are most of the nodes and quick to count, so only the branches' censuses are kept.
-        let (mut censuses, mut places) = (Vec::with_capacity(branches), Vec::with_capacity(self.nodes.len()));
-        let census_of = |number: u32, censuses: &[Census], places: &[u32]| match self.node(number) {
+        let (mut censuses, mut indices) = (Vec::with_capacity(branches), Vec::with_capacity(self.nodes.len()));
+        let census_of = |number: u32, censuses: &[Census], indices: &[u32]| match self.node(number) {
             None => Census::default(),
             Some(Node::Leaf(block)) => Census::of_block(block),
-            Some(Node::Branch { .. }) => censuses[places[number as usize - 1] as usize],
+            Some(Node::Branch { .. }) => censuses[indices[number as usize - 1] as usize],
         };
         let shifts = QuadrantShifts::up_to(self.level());
         for &node in &self.nodes {
-            places.push(censuses.len() as u32);
+            indices.push(censuses.len() as u32);
             if let Node::Branch { level, children } = node {
-                censuses.push(shifts.join(level, children.map(|child| census_of(child, &censuses, &places))));
+                censuses.push(shifts.join(level, children.map(|child| census_of(child, &censuses, &indices))));
             }
         }
-        Ok(census_of(self.root(), &censuses, &places))
+        Ok(census_of(self.root(), &censuses, &indices))
     }
 
     /// Adds the cells of node `number`, with its top-left cell at `at`, that fall within `bitmap`.

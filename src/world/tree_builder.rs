@@ -26,10 +26,6 @@ impl<S: NodeSink> Interner<S> {
         Self { sink, numbers: FxHashMap::default(), lease: ledger.lease() }
     }
 
-    pub fn into_sink(self) -> S {
-        self.sink
-    }
-
     /// Adds a node without remembering it, since the caller knows that it will not come again.
     pub fn add_new(&mut self, node: Node) -> Result<u32> {
         self.sink.add(node)
@@ -92,10 +88,6 @@ impl<S: NodeSink> TreeBuilder<S> {
             branches: (4..=level).map(|_| Row::default()).collect(),
             lease: ledger.lease(),
         }
-    }
-
-    pub fn into_sink(self) -> S {
-        self.nodes.sink
     }
 
     /// Passes on the nodes that are left, and the root last.

@@ -25,16 +25,11 @@ impl Tree {
         let holds_root =
             |i: usize| (shift.x >> level) + (i as i64 & 1) == 0 && (shift.y >> level) + (i as i64 >> 1) == 0;
         let four = std::array::from_fn(|i| if holds_root(i) { self.root() } else { 0 });
-        let mut shifter = Shifter {
-            old: self,
-            new: Interner::new(Self::new(ledger), ledger),
-            shift,
-            windows: FxHashMap::default(),
-            lease: ledger.lease(),
-            ticker: Ticker::new(progress),
-        };
-        shifter.window(four, level)?;
-        Ok(shifter.new.into_sink())
+        let mut tree = Self::new(ledger);
+        let (new, ticker) = (Interner::new(&mut tree, ledger), Ticker::new(progress));
+        Shifter { old: self, new, shift, windows: FxHashMap::default(), lease: ledger.lease(), ticker }
+            .window(four, level)?;
+        Ok(tree)
     }
 }
 
@@ -42,7 +37,7 @@ impl Tree {
 /// the same offset within their four, so the same four always give the same node.
 struct Shifter<'a> {
     old: &'a Tree,
-    new: Interner<Tree>,
+    new: Interner<&'a mut Tree>,
     /// The new root's corner minus the old root's.
     shift: Point,
     windows: FxHashMap<([u32; 4], u8), u32>,

@@ -32,19 +32,7 @@ pub const NAMED: [(&str, &str); 26] = [
     ("tlife", "B3/S2-i34q"),
 ];
 
-const ALIASES: [(&str, &str); 9] = [
-    ("Conway", "Life"),
-    ("Conway's Life", "Life"),
-    ("Conway's Game of Life", "Life"),
-    ("Game of Life", "Life"),
-    ("GoL", "Life"),
-    ("Day Night", "Day & Night"),
-    ("Move", "Morley"),
-    ("Persian Rug", "Serviettes"),
-    ("Flakes", "Life without Death"),
-];
-
-/// More names that LifeWiki and LifeViewer use. Each line is a rule, a space and a name.
+/// Other names for these rules, and more that LifeWiki and LifeViewer use. Each line is a rule, a space and a name.
 pub fn others() -> impl Iterator<Item = (&'static str, &'static str)> {
     include_str!("other_names.txt").lines().filter_map(|line| line.split_once(' ')).map(|(rule, name)| (name, rule))
 }
@@ -59,11 +47,8 @@ fn key(name: &str) -> String {
 
 /// The spelling of a named rule.
 pub fn spelling(name: &str) -> Option<&'static str> {
-    static SPELLINGS: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
-        let spelt = |(alias, name)| NAMED.into_iter().find(|named| named.0 == name).map(|named| (alias, named.1));
-        let all = NAMED.into_iter().chain(ALIASES.into_iter().filter_map(spelt)).chain(others());
-        all.map(|(name, spelling)| (key(name), spelling)).collect()
-    });
+    static SPELLINGS: LazyLock<BTreeMap<String, &str>> =
+        LazyLock::new(|| NAMED.into_iter().chain(others()).map(|(name, spelling)| (key(name), spelling)).collect());
     SPELLINGS.get(&key(name)).copied()
 }
 

@@ -98,7 +98,7 @@ fn one_gate(circuit: &Circuit, on: Table, off: Table) -> Option<Gate> {
     let pair = |left: &[Wire], right: &[Wire], combine: fn(Table, Table) -> Table| {
         left.iter().find_map(|&a| right.iter().find(|&&b| fits(combine(value[a], value[b]), on, off)).map(|&b| (a, b)))
     };
-    // No such filter narrows the inputs of an Xor, so one of them is limited to the cells and the newest wires.
+    // Any wire could be an input of an Xor. To keep the search short, one input must be a cell or a recent wire.
     let all: Vec<Wire> = (0..value.len()).collect();
     let few = [&all[..INPUTS], &all[all.len() - 6..]].concat();
     (pair(&covers_on, &covers_on, |a, b| a & b).map(|(a, b)| Gate::And(a, b)))

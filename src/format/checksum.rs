@@ -6,7 +6,7 @@ use crate::world::digest::Digest;
 pub const PBM_VERSION: u32 = 2;
 
 /// How the first line of our macrocell files starts. Other programs skip it, and do not copy it when they save.
-pub const MACROCELL_MARK: &str = "[M2] (teralife";
+pub const MACROCELL_PREFIX: &str = "[M2] (teralife";
 
 /// The check on the rule, grid and generation.
 ///
@@ -24,5 +24,5 @@ pub fn macrocell_line(digest: Digest, rule: &str, generation: u128) -> String {
 
 /// The part of [`macrocell_line`] that depends only on the cells.
 pub fn macrocell_line_start(digest: Digest) -> String {
-    format!("{MACROCELL_MARK} 2, digest {digest},")
+    format!("{MACROCELL_PREFIX} 2, digest {digest},")
 }

@@ -75,16 +75,6 @@ pub enum Placement {
     Framed { width: u64, height: u64 },
 }
 
-impl Placement {
-    /// How far the cells move when they are put on `topology`.
-    pub fn offset(self, topology: Topology) -> Point {
-        match (self, topology) {
-            (Self::Framed { width, height }, Topology::Bounded { .. }) => Rect::centred(width, height).origin(),
-            _ => Point::default(),
-        }
-    }
-}
-
 /// Live cells, with the rule, grid, generation and comments that came with them.
 ///
 /// Read one with [`Pattern::read`], or parse it from a string. Cloning is cheap.
@@ -119,7 +109,11 @@ impl Pattern {
 
     /// The cells where they belong on `topology`, if they fit.
     pub(crate) fn cells_on(&self, topology: Topology) -> Result<Cells> {
-        let cells = self.cells.moved(self.placement.offset(topology))?;
+        let offset = match (self.placement, topology) {
+            (Placement::Framed { width, height }, Topology::Bounded { .. }) => Rect::centred(width, height).origin(),
+            _ => Point::default(),
+        };
+        let cells = self.cells.moved(offset)?;
         topology.check_holds(cells.bounds())?;
         Ok(cells)
     }

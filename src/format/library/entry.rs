@@ -9,30 +9,20 @@ use crate::{
 /// What a pattern does. The tests prove each claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
+    /// Never changes.
     StillLife,
-    Oscillator {
-        period: u64,
-    },
-    Spaceship {
-        period: u64,
-        speed: &'static str,
-    },
+    /// Repeats in place.
+    Oscillator { period: u64 },
+    /// Repeats in another place.
+    Spaceship { period: u64, speed: &'static str },
     /// Stays in place and gains the same number of cells every period.
-    Gun {
-        period: u64,
-    },
+    Gun { period: u64 },
     /// Travels, and in the end gains the same number of cells every period.
-    Puffer {
-        period: u64,
-    },
-    Methuselah {
-        lifespan: u64,
-        population: u64,
-    },
+    Puffer { period: u64 },
+    /// Settles at `population` cells after `lifespan` generations.
+    Methuselah { lifespan: u64, population: u64 },
     /// Becomes two copies of itself after `generations`.
-    Replicator {
-        generations: u64,
-    },
+    Replicator { generations: u64 },
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -19,6 +19,8 @@ pub struct Builder {
     pub position: Option<Point>,
     /// Whether the rule is of the History or Super kind, whose extra states mark cells.
     pub has_markings: bool,
+    /// Whether a line that starts with `#` may be a row of a picture.
+    pub hash_is_mark: bool,
     pub options: Options,
     pub gzip_limit: GzipLimit,
     /// The rule and grid, as the file spells them.
@@ -127,16 +129,10 @@ impl Builder {
     }
 
     /// Reads on to the next line that may be a row, blank ones included. Takes comments and closing prose on the way.
-    pub fn next_row(
-        &mut self,
-        lines: &mut Lines<'_>,
-        line: &mut Line,
-        hash_is_mark: bool,
-        is_row: impl Fn(&str) -> bool,
-    ) -> Result<bool> {
+    pub fn next_row(&mut self, lines: &mut Lines<'_>, line: &mut Line, is_row: impl Fn(&str) -> bool) -> Result<bool> {
         while lines.next_line(line)? {
             let text = line.text.trim();
-            let is_drawn_row = hash_is_mark && (is_row(text) || classify::starts_as_hash_row(text));
+            let is_drawn_row = self.hash_is_mark && (is_row(text) || classify::starts_as_hash_row(text));
             if let Some(comment) = text.strip_prefix('!') {
                 self.count_text(line)?;
                 // The comments that we write have a space after the !, and never set the rule.
@@ -152,7 +148,7 @@ impl Builder {
             } else if text.is_empty() {
                 return self.count_text(line).map(|()| true);
             } else if text.starts_with('#') && !classify::is_spreadsheet_error(text) && !is_drawn_row {
-                if classify::is_hash_row(text) || hash_is_mark && text.starts_with("##") {
+                if classify::is_hash_row(text) || self.hash_is_mark && text.starts_with("##") {
                     self.warn_of_skipping(line);
                 }
                 self.take_hash_line(line)?;
@@ -194,14 +190,14 @@ impl Builder {
     pub fn take_hash_line(&mut self, line: &Line) -> Result<bool> {
         let text = line.text.trim();
         if let Some(rest) = text.strip_prefix('#') {
-            self.interpret(rest).map_err(line.locate())?;
+            self.interpret_hash_line(rest).map_err(line.locate())?;
         } else if !text.is_empty() {
             return Ok(false);
         }
         self.count_text(line).map(|()| true)
     }
 
-    fn interpret(&mut self, line: &str) -> Result<()> {
+    fn interpret_hash_line(&mut self, line: &str) -> Result<()> {
         let (tag, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         match tag {
             _ if tag.eq_ignore_ascii_case("CXRLE") => self.extended_rle(rest)?,

@@ -26,7 +26,7 @@ pub fn cleaned(text: &str) -> String {
     let text: String =
         text.chars().filter(|&c| !invisible(c)).map(|c| if c.is_whitespace() && c != '\t' { ' ' } else { c }).collect();
     let mut text = text.as_str();
-    while let Some(quoted) = [">", "&gt;"].iter().find_map(|mark| text.trim_start().strip_prefix(mark)) {
+    while let Some(quoted) = [">", "&gt;"].iter().find_map(|quote| text.trim_start().strip_prefix(quote)) {
         text = quoted.strip_prefix(' ').unwrap_or(quoted);
     }
     // Comments keep their markup. Rows of numbers have none and can be long, so they skip the search too.
@@ -43,9 +43,9 @@ pub fn cleaned(text: &str) -> String {
 /// A byte that could be a picture's mark or a minus sign is left for the reader.
 pub fn with_spaces_for_unreadable(text: &str) -> Option<String> {
     let could_be_minus = |word: &str| word.strip_prefix(UNREADABLE).is_some_and(|rest| rest.parse::<u64>().is_ok());
-    let is_left =
+    let is_kept =
         text.trim_start().starts_with(['#', '!']) || is_picture_row(text) || text.split(' ').any(could_be_minus);
-    (text.contains(UNREADABLE) && !is_left).then(|| text.replace(UNREADABLE, " "))
+    (text.contains(UNREADABLE) && !is_kept).then(|| text.replace(UNREADABLE, " "))
 }
 
 /// The command of a LifeViewer script in this line that makes or kills cells.

@@ -14,8 +14,8 @@ pub fn is_row(text: &str) -> bool {
 }
 
 pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
-    let (mut rows, mut line, mut has_begun) = (Runs::new(builder.ledger()), Line::default(), false);
-    while builder.next_row(lines, &mut line, false, |text| is_command(text) || is_row(text))? {
+    let (mut runs, mut line, mut has_begun) = (Runs::new(builder.ledger()), Line::default(), false);
+    while builder.next_row(lines, &mut line, |text| is_command(text) || is_row(text))? {
         let text = line.text.trim();
         if is_command(text) && has_begun {
             return Err(line.error("commands between dblife's rows are not supported"));
@@ -23,17 +23,17 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
         // As in Golly, the commands move nothing, and take up a row.
         for (index, mark) in line.text.char_indices().filter(|&(_, mark)| !mark.is_whitespace() && !is_command(text)) {
             match mark {
-                '0'..='9' => rows.add_digit(mark),
-                '.' | 'O' | 'o' | '*' => rows.add_run(mark != '.'),
+                '0'..='9' => runs.add_digit(mark),
+                '.' | 'O' | 'o' | '*' => runs.add_run(mark != '.'),
                 _ => Err(Error::input(format!("{mark:?} is not part of a dblife row"))),
             }
             .map_err(|error| error.within(line.place_of(index)))?;
         }
-        if rows.has_count() {
+        if runs.count.is_some() {
             return Err(line.error("the row ends with a count of nothing"));
         }
         has_begun |= !text.is_empty();
-        rows.end_row()?;
+        runs.end_row()?;
     }
-    builder.finish_framed(rows.spans, (0, 0))
+    builder.finish_framed(runs.spans, (0, 0))
 }

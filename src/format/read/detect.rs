@@ -82,7 +82,7 @@ pub fn text_format(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<Reade
             is_json = Some(["{", "["].contains(&line.text.trim()) || json::starts(&[&line]));
         }
         if let Some(reader) = declared(&line, is_first)?.filter(|_| is_json != Some(true)) {
-            // Whatever else comes before a header is somebody's covering note.
+            // Whatever else comes before a header is taken for a message that came with the pattern.
             head.retain(|line: &Line| line.text.trim_start().starts_with('#'));
             head.extend(matches!(reader, Reader::Rle).then_some(line));
             builder.reset_text_count();
@@ -99,9 +99,9 @@ pub fn text_format(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<Reade
         }
     }
     builder.reset_text_count();
-    if let Some(unfolded) = head.iter().all(is_comment).then(|| head.iter().find_map(unfolded)).flatten() {
-        head.retain(|line| line.number < unfolded[0].number);
-        lines.unread([head, unfolded].concat());
+    if let Some(parts) = head.iter().all(is_comment).then(|| head.iter().find_map(split_joined_rle)).flatten() {
+        head.retain(|line| line.number < parts[0].number);
+        lines.unread([head, parts].concat());
         return Ok(Reader::Rle);
     }
     let (reader, start) = guess(&mut head, builder)?;
@@ -115,7 +115,7 @@ pub fn text_format(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<Reade
 }
 
 /// Splits up an RLE whose lines a chat has joined, so that the whole looks like one comment.
-fn unfolded(line: &Line) -> Option<Vec<Line>> {
+fn split_joined_rle(line: &Line) -> Option<Vec<Line>> {
     let (comments, pattern) = line.text.split_at(rle_header::last_start(&line.text)?);
     let is_tag = |&at: &usize| comments[at + 2..].starts_with(['C', 'c', 'D', 'N', 'O', 'R', 'r']);
     let tags = comments.match_indices(" #").map(|(at, _)| at).filter(is_tag);

@@ -32,9 +32,7 @@ struct Grid {
 impl Grid {
     fn add(&mut self, mark: char) -> Result<()> {
         let live = self.marks.state(mark);
-        if live.is_none() {
-            self.marks.note_blank();
-        }
+        self.marks.has_blanks |= live.is_none();
         self.spans.push_word(self.at, (live == Some(true)).into())?;
         self.at.x += 1;
         Ok(())
@@ -72,8 +70,8 @@ impl Grid {
 pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let mut grid = Grid { spans: Spans::new(builder.ledger()), marks: Marks::new(builder), ..Grid::default() };
     let (mut splitter, mut line) = (Splitter::default(), Line::default());
-    while builder.next_row(lines, &mut line, false, |text| splitter.is_open() || is_grid_row(text))? {
-        if !splitter.is_array() && is_digit_row(&line.text) {
+    while builder.next_row(lines, &mut line, |text| splitter.is_open() || is_grid_row(text))? {
+        if !splitter.is_array && is_digit_row(&line.text) {
             grid.take_digits(&line.text)?;
         } else {
             splitter.split(&line, &mut |token| grid.take(token, &line))?;
@@ -84,7 +82,7 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     if least != most {
         builder
             .warn(&format!("the rows have from {least} to {most} cells; the short ones were filled with dead cells"));
-    } else if splitter.is_array() && most.min(grid.at.y) == 1 && most.max(grid.at.y) > 3 {
+    } else if splitter.is_array && most.min(grid.at.y) == 1 && most.max(grid.at.y) > 3 {
         builder.warn("the array has no rows, and was read as one line of cells");
     }
     grid.marks.check(builder)?;

@@ -32,7 +32,7 @@ pub fn cells(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<(String, Le
     let (mut text, mut line, mut lease) = (String::new(), Line::default(), builder.ledger().lease());
     let mut bytes = 0;
     while lines.next_piece(&mut line)? {
-        if line.skipped == 0 && builder.take_hash_line(&line)? {
+        if line.offset == 0 && builder.take_hash_line(&line)? {
             continue;
         }
         bytes += bytes_to_parse(&line.text) + 4;

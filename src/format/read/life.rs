@@ -34,6 +34,7 @@ impl Points {
 
     pub fn finish(self, builder: &mut Builder) -> Result<()> {
         let spans = Spans::from_points(self.list, self.lease.ledger())?;
+        // Moving by nothing checks the coordinate limit.
         builder.pattern.cells = Cells::from(spans).moved(Point::default())?;
         Ok(())
     }
@@ -49,7 +50,7 @@ pub fn read_blocks(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let (mut points, mut marks) = (Points::new(builder.ledger()), Marks::new(builder));
     let (mut line, mut corner, mut row) = (Line::default(), Point::default(), 0);
     // Here a dead cell may be left out altogether.
-    marks.note_blank();
+    marks.has_blanks = true;
     while lines.next_line(&mut line)? {
         let (text, locate) = (line.text.trim(), &line.locate());
         let block = text.strip_prefix("#P").filter(|rest| !rest.starts_with(char::is_alphabetic));

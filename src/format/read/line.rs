@@ -8,7 +8,7 @@ use crate::error::Error;
 pub struct Line {
     pub number: u64,
     /// How many bytes of the line came in earlier pieces.
-    pub skipped: usize,
+    pub offset: usize,
     pub text: String,
     /// Whether more of the line follows.
     pub continues: bool,
@@ -30,7 +30,7 @@ impl Line {
 
     /// The line and column of byte `index` of the text.
     pub fn place_of(&self, index: usize) -> String {
-        let column = self.skipped + self.text.char_indices().take_while(|&(at, _)| at < index).count() + 1;
+        let column = self.offset + self.text.char_indices().take_while(|&(at, _)| at < index).count() + 1;
         format!("line {}, column {column}", self.number)
     }
 }

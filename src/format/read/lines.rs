@@ -25,8 +25,7 @@ pub struct Lines<'a> {
     /// How much of the present line has been handed out.
     offset: usize,
     after_carriage_return: bool,
-    /// The last line that was not blank.
-    earlier: Vec<u8>,
+    last_nonblank: Vec<u8>,
     /// The line that starts an e-mail's signature. What follows is still read, so that a gzip checks its sum.
     signature: Option<u64>,
     has_script: bool,
@@ -45,7 +44,7 @@ impl<'a> Lines<'a> {
             number: 0,
             offset: 0,
             after_carriage_return: false,
-            earlier: Vec::new(),
+            last_nonblank: Vec::new(),
             signature: None,
             has_script: false,
             warnings: Vec::new(),
@@ -67,8 +66,8 @@ impl<'a> Lines<'a> {
         if !self.read_piece(line)? {
             return Ok(false);
         }
-        if self.raw == b"-- " && line.skipped == 0 && self.signature.is_none() {
-            let (before, mut next) = (String::from_utf8_lossy(&self.earlier).into_owned(), Line::default());
+        if self.raw == b"-- " && line.offset == 0 && self.signature.is_none() {
+            let (before, mut next) = (String::from_utf8_lossy(&self.last_nonblank).into_owned(), Line::default());
             let has_next = self.read_piece(&mut next)?;
             if !cleaning::are_dashes_a_row(&before, has_next.then_some(&next.text)) {
                 self.signature = Some(line.number);
@@ -99,14 +98,14 @@ impl<'a> Lines<'a> {
 
     fn read_piece(&mut self, line: &mut Line) -> Result<bool> {
         if !self.raw.trim_ascii().is_empty() {
-            std::mem::swap(&mut self.raw, &mut self.earlier);
+            std::mem::swap(&mut self.raw, &mut self.last_nonblank);
         }
         let ended = self.read_raw()?;
         if self.raw.is_empty() && !ended {
             return Ok(false);
         }
         self.number += u64::from(self.offset == 0);
-        (line.number, line.skipped) = (self.number, self.offset);
+        (line.number, line.offset) = (self.number, self.offset);
         line.continues = !ended && self.raw.len() >= PIECE_BYTES;
         self.offset = if line.continues { self.offset + self.raw.len() } else { 0 };
         let (text, is_plain) = (String::from_utf8_lossy(&self.raw), cleaning::is_plain(&self.raw));

@@ -3,13 +3,12 @@
 use super::{builder::Builder, line::Line, lines::Lines};
 use crate::{
     error::{Error, Result},
-    format::checksum::{self, MACROCELL_MARK},
+    format::checksum::{self, MACROCELL_PREFIX},
     memory::Lease,
     world::{Cells, Node, NodeSink, Tree},
 };
 
 /// A node of the file. History and Super patterns have nodes smaller than a leaf, which a [`Tree`] does not.
-#[derive(Clone, Copy)]
 struct FileNode {
     level: u8,
     /// Up to level 3, the node's cells, packed as in a leaf.
@@ -30,10 +29,10 @@ pub fn read(first_line: &str, lines: &mut Lines<'_>, builder: &mut Builder) -> R
     read_nodes(lines, builder)?;
     let first_line = first_line.trim();
     let digest = builder.pattern.cells.census().digest;
-    if !first_line.starts_with(MACROCELL_MARK)
+    if !first_line.starts_with(MACROCELL_PREFIX)
         || first_line == checksum::macrocell_line(digest, &builder.rule_text, builder.pattern.generation)
         // Version 1 had no check.
-        || first_line == format!("{MACROCELL_MARK}, digest {digest})")
+        || first_line == format!("{MACROCELL_PREFIX}, digest {digest})")
     {
         return Ok(());
     }

@@ -14,7 +14,8 @@ pub struct Marks {
     chosen: Option<char>,
     /// The marks seen so far: those that are usually dead, and those that are usually live.
     seen: [Vec<char>; 2],
-    has_blanks: bool,
+    /// Whether any dead cell is left empty.
+    pub has_blanks: bool,
 }
 
 impl Marks {
@@ -31,11 +32,6 @@ impl Marks {
             seen.push(mark);
         }
         Some(self.chosen.map_or(usual, |chosen| chosen == mark))
-    }
-
-    /// Notes a dead cell that is left empty.
-    pub fn note_blank(&mut self) {
-        self.has_blanks = true;
     }
 
     pub fn check(self, builder: &mut Builder) -> Result<()> {

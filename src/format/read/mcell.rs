@@ -7,13 +7,13 @@ use crate::{
 };
 
 pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
-    let (mut rows, mut line) = (Runs::new(builder.ledger()), Line::default());
+    let (mut runs, mut line) = (Runs::new(builder.ledger()), Line::default());
     let (mut game, mut rule, mut golly_rule, mut board, mut wraps) = (String::new(), String::new(), None, None, false);
     while lines.next_line(&mut line)? {
         let text = line.text.trim();
         if let Some(cells) = text.strip_prefix("#L") {
             builder.check_not_ended()?;
-            cells.chars().try_for_each(|tag| add(tag, &mut rows)).map_err(line.locate())?;
+            cells.chars().try_for_each(|tag| add(tag, &mut runs)).map_err(line.locate())?;
             continue;
         }
         let (tag, value) = text.split_once([' ', '\t']).map_or((text, ""), |(tag, value)| (tag, value.trim()));
@@ -35,7 +35,7 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
         }
         builder.count_text(&line)?;
     }
-    if rows.has_count() {
+    if runs.count.is_some() {
         return Err(Error::input("the file ends in the middle of a run, so it is cut short"));
     }
     if golly_rule.is_none() && !["", "life"].contains(&game.to_lowercase().as_str()) {
@@ -44,19 +44,17 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     }
     // Golly's own spelling of the rule wins.
     let rule = golly_rule.unwrap_or(rule);
-    match board.filter(|_| !rule.contains(':')) {
-        Some(board) => builder.set_rule(&format!("{rule}:{}{board}", if wraps { 'T' } else { 'P' }))?,
-        None => builder.set_rule(&rule)?,
-    }
-    builder.finish_framed(rows.spans, (0, 0))
+    let grid = board.filter(|_| !rule.contains(':')).map(|size| format!(":{}{size}", if wraps { 'T' } else { 'P' }));
+    builder.set_rule(&(rule + &grid.unwrap_or_default()))?;
+    builder.finish_framed(runs.spans, (0, 0))
 }
 
 /// In the Life family, the states above 1 are only the ages of live cells.
-fn add(tag: char, rows: &mut Runs) -> Result<()> {
+fn add(tag: char, runs: &mut Runs) -> Result<()> {
     match tag {
-        '0'..='9' => rows.add_digit(tag),
-        '.' | 'A'..='X' => rows.add_run(tag != '.'),
-        '$' => rows.end_row(),
+        '0'..='9' => runs.add_digit(tag),
+        '.' | 'A'..='X' => runs.add_run(tag != '.'),
+        '$' => runs.end_row(),
         // A small letter adds to the state of the capital after it.
         'a'..='j' | ' ' | '\t' => Ok(()),
         _ => Err(Error::input(format!("{tag:?} is not a cell of an MCell file"))),

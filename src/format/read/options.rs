@@ -26,24 +26,19 @@ impl Options {
 }
 
 /// A way to read a file. The choice matters only where the file does not say what it is.
+///
+/// `Live` is a picture or grid in which only the given mark is live. `Json` names the field that holds the cells.
+/// `is_sized` says that the first line or lines give a size, and hold no cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
     Rle,
     Picture,
-    /// A picture or grid in which only this mark is live.
     Live(char),
-    /// Here and in `Pairs`, `is_sized` says that the first line or lines give a size, and hold no cells.
-    Grid {
-        is_sized: bool,
-    },
-    Pairs {
-        is_sized: bool,
-        is_row_first: bool,
-    },
+    Grid { is_sized: bool },
+    Pairs { is_sized: bool, is_row_first: bool },
     Dblife,
     Life105,
     Xlife,
-    /// The field of a JSON object that holds the cells.
     Json(&'static str),
 }
 
@@ -78,10 +73,8 @@ impl FromStr for Reading {
 }
 
 /// Refuses a file that could be read in two ways. Each way is a description and the name of its [`Reading`].
-pub fn ambiguous(
-    subject: impl Display,
-    [(one, first), (other, second)]: [(impl Display, impl Into<String>); 2],
-) -> Error {
+pub fn ambiguous(subject: impl Display, ways: [(impl Display, impl Into<String>); 2]) -> Error {
+    let [(one, first), (other, second)] = ways;
     Error::input(format!("{subject} could be {one} or {other}"))
         .advise(Advice::ReadAs(vec![first.into(), second.into()]))
 }

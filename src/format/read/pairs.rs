@@ -106,7 +106,7 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     };
     let (mut points, mut splitter, mut line) = (Points::new(builder.ledger()), Splitter::default(), Line::default());
     let (mut row, mut count) = (Vec::new(), None);
-    while builder.next_row(lines, &mut line, false, |text| {
+    while builder.next_row(lines, &mut line, |text| {
         splitter.is_open() || heading(text).is_some() || table::array(text).is_some()
     })? {
         if let Some(heading) = heading(&line.text).filter(|_| points.list.is_empty()) {
@@ -138,7 +138,7 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let is_counted = count == Some(points.list.len() as i64);
     if let (None, [first, others @ ..]) = (is_sized, &points.list[..])
         && !is_counted
-        && !splitter.is_array()
+        && !splitter.is_array
         && could_be_size(*first, others)
     {
         let subject = format!("the first pair, {} {},", first.x, first.y);

@@ -24,7 +24,7 @@ pub struct Strips<'a> {
     reader: Box<dyn BufRead + 'a>,
     is_plain: bool,
     area: Rect,
-    unread: Box<dyn Iterator<Item = Rect>>,
+    remaining: Box<dyn Iterator<Item = Rect>>,
     /// The digest in our header, and the digest of the cells read so far.
     digest: Option<(String, Digester)>,
 }
@@ -75,7 +75,7 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, builder: &mut Builder) -> Res
         builder.raise_gzip_limit(if words[0] == "P1" { 3 * padded } else { padded / 8 });
     }
     let digest = header.digest.map(|digest| (digest, Digester::default()));
-    Ok(Strips { reader, is_plain: words[0] == "P1", area, unread: Box::new(area.strips()), digest })
+    Ok(Strips { reader, is_plain: words[0] == "P1", area, remaining: Box::new(area.strips()), digest })
 }
 
 #[derive(Default)]
@@ -142,7 +142,7 @@ impl Strips<'_> {
 
     /// The next rows, or part of a very long one. The file is known to be whole only once this has returned `None`.
     pub fn next_strip(&mut self) -> Result<Option<Bitmap>> {
-        let Some(area) = self.unread.next() else { return self.check_end().map(|()| None) };
+        let Some(area) = self.remaining.next() else { return self.check_end().map(|()| None) };
         let mut strip = Bitmap::new(area);
         for y in area.y..area.bottom() {
             let row = strip.row_mut(y);
@@ -203,7 +203,7 @@ impl<'a> Strips<'a> {
 
     /// Reads only `rows`, which are all that `reader` holds. Returns the digest, which the caller must now check.
     pub fn narrow(&mut self, reader: Box<dyn BufRead + 'a>, rows: Rect) -> Option<String> {
-        (self.reader, self.unread) = (reader, Box::new(rows.strips()));
+        (self.reader, self.remaining) = (reader, Box::new(rows.strips()));
         self.digest.take().map(|(promised, _)| promised)
     }
 }

@@ -66,7 +66,7 @@ pub fn parse_row(
                 marks.state('.');
                 x += 2;
             }
-            None if c == ' ' && space_is_dead => marks.note_blank(),
+            None if c == ' ' && space_is_dead => marks.has_blanks = true,
             None if is_drawn(c) => continue,
             None => {
                 let error = Error::input(format!("{c:?} is not a cell of a picture")).within(line.place_of(index));
@@ -81,7 +81,8 @@ pub fn parse_row(
 pub fn read(lines: &mut Lines<'_>, builder: &mut Builder, conventions: Conventions) -> Result<()> {
     let (mut spans, mut marks, mut line) = (Spans::new(builder.ledger()), Marks::new(builder), Line::default());
     let (mut y, mut frame) = (0, (0, 0));
-    while builder.next_row(lines, &mut line, conventions.hash_is_mark, is_picture_row)? {
+    builder.hash_is_mark = conventions.hash_is_mark;
+    while builder.next_row(lines, &mut line, is_picture_row)? {
         let width = parse_row(&line, conventions.space_is_dead, &mut marks, |x| spans.push_word(Point::new(x, y), 1))?;
         // A blank line is an empty row, but not before the first row or after the last.
         y += i64::from(width > 0 || y > 0);

@@ -46,8 +46,8 @@ pub fn check_title(title: &Line, first: &Line, builder: &mut Builder) -> Result<
         return Err(title.error("this heads a list of positions that has other columns too").advise(advice));
     }
     let underline = first.text.trim();
-    let is_even = underline.chars().next().is_some_and(|mark| underline.chars().all(|c| c == mark));
-    if is_even && underline.chars().count() == title.text.trim().chars().count() {
+    let is_uniform = underline.chars().next().is_some_and(|mark| underline.chars().all(|c| c == mark));
+    if is_uniform && underline.chars().count() == title.text.trim().chars().count() {
         builder.warn(&format!("line {} was read as cells; if it only underlines the title, remove it", first.number));
     }
     Ok(())

@@ -32,7 +32,7 @@ pub fn starts(body: &[&Line]) -> bool {
 pub fn rows(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<(String, Lease)> {
     let (mut text, mut lease) = (String::new(), builder.ledger().lease());
     let (mut splitter, mut line) = (Splitter::default(), Line::default());
-    while builder.next_row(lines, &mut line, false, |text| splitter.is_open() || table::array(text).is_some())? {
+    while builder.next_row(lines, &mut line, |text| splitter.is_open() || table::array(text).is_some())? {
         splitter.split(&line, &mut |token| {
             let Token::Field(field) = token else { return Ok(()) };
             let row = table::in_quotes(field)

@@ -44,11 +44,11 @@ pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
         if bytes == 0 && classify::is_digit_row(&line.text[start..]) {
             row_of_digits.get_or_insert(line.place());
         }
-        if body.at.y == 0 && line.skipped == 0 {
+        if body.at.y == 0 && line.offset == 0 {
             let text = line.text[start..].trim_start_matches(|c: char| c.is_ascii_digit()).trim_end_matches('!');
             drawn_lines += usize::from(classify::is_picture_row(text));
         }
-        if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.skipped == 0 {
+        if matches!(line.text.trim_start().as_bytes(), [] | [b'#', ..]) && line.offset == 0 {
             lines.complete(&mut line)?;
             builder.take_hash_line(&line)?;
         } else if let Some(end) = body.take(&line, start, builder)? {
@@ -153,14 +153,14 @@ static RUNS: [[Run; 256]; 10] = {
 impl Body {
     /// Reads a line from byte `index`. If the line holds the `!`, returns the index after the `!`.
     fn take(&mut self, line: &Line, mut index: usize, builder: &mut Builder) -> Result<Option<usize>> {
-        let (first, mut vetted) = (index, false);
+        let (first, mut is_checked) = (index, false);
         loop {
             index += self.take_short_runs(&line.text.as_bytes()[index..]);
             let Some(tag) = line.text[index..].chars().next() else { return Ok(None) };
             if tag == '!' {
                 return Ok(Some(index + 1));
             }
-            if !self.has_markings && is_unusual_letter(tag) && !std::mem::replace(&mut vetted, true) {
+            if !self.has_markings && is_unusual_letter(tag) && !std::mem::replace(&mut is_checked, true) {
                 check_not_prose(line, first)?;
             }
             self.take_tag(tag, builder).map_err(|error| error.within(line.place_of(index)))?;

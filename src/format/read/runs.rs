@@ -12,7 +12,8 @@ const MAX_SIDE: i64 = 1 << 24;
 pub struct Runs {
     pub spans: Spans,
     at: Point,
-    count: Option<i64>,
+    /// The count that is still waiting for its run.
+    pub count: Option<i64>,
 }
 
 fn limited(number: i64) -> Result<i64> {
@@ -23,10 +24,6 @@ fn limited(number: i64) -> Result<i64> {
 impl Runs {
     pub fn new(ledger: &Ledger) -> Self {
         Self { spans: Spans::new(ledger), at: Point::default(), count: None }
-    }
-
-    pub fn has_count(&self) -> bool {
-        self.count.is_some()
     }
 
     pub fn add_digit(&mut self, digit: char) -> Result<()> {

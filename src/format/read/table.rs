@@ -49,7 +49,7 @@ fn boxes(text: &str) -> Option<impl Iterator<Item = &str>> {
     (text.matches('[').nth(1).is_some() && cells.clone().all(|cell| cell.chars().count() == 1)).then_some(cells)
 }
 
-/// Splits some code into a field, which may be empty, the mark that ends it, and the rest. Comments count as spaces.
+/// Splits code into a field, which may be empty, the separator that ends it, and the rest. Comments count as spaces.
 fn next_field(code: &str) -> (&str, char, &str) {
     if let Some(quote) = code.chars().next().filter(|first| QUOTES.contains(first))
         && let Some(length) = code[1..].find(quote)
@@ -57,14 +57,14 @@ fn next_field(code: &str) -> (&str, char, &str) {
         return (&code[..length + 2], ' ', &code[length + 2..]);
     }
     let starts_comment = |at: usize| ["//", "/*", "%"].iter().any(|start| code[at..].starts_with(start));
-    let Some((at, mark)) = code.char_indices().find(|&(at, c)| BREAKS.contains(&c) || starts_comment(at)) else {
+    let Some((at, separator)) = code.char_indices().find(|&(at, c)| BREAKS.contains(&c) || starts_comment(at)) else {
         return (code, ' ', "");
     };
     let (field, rest) = code.split_at(at);
     match rest.strip_prefix("/*") {
         Some(comment) => (field, ' ', comment.split_once("*/").map_or("", |(_, rest)| rest)),
         None if starts_comment(at) || rest.starts_with(" #") => (field, ' ', ""),
-        None => (field, mark, &rest[1..]),
+        None => (field, separator, &rest[1..]),
     }
 }
 
@@ -81,8 +81,8 @@ pub fn array(text: &str) -> Option<&str> {
 pub fn first_fields(array: &str) -> impl Iterator<Item = &str> {
     let mut code = Some(array);
     let fields = std::iter::from_fn(move || {
-        let (field, mark, rest) = next_field(code?);
-        code = Some(rest).filter(|rest| !rest.is_empty() && !CLOSERS.contains(&mark));
+        let (field, separator, rest) = next_field(code?);
+        code = Some(rest).filter(|rest| !rest.is_empty() && !CLOSERS.contains(&separator));
         Some(field)
     });
     fields.filter(|field| !field.is_empty() && *field != "vec!").take(64)
@@ -90,7 +90,7 @@ pub fn first_fields(array: &str) -> impl Iterator<Item = &str> {
 
 #[derive(Default)]
 pub struct Splitter {
-    is_array: bool,
+    pub is_array: bool,
     /// How many brackets are open.
     depth: u32,
     /// How many brackets were open at the first field.
@@ -102,10 +102,6 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    pub fn is_array(&self) -> bool {
-        self.is_array
-    }
-
     pub fn is_flat_array(&self) -> bool {
         self.field_depth == Some(1)
     }
@@ -141,21 +137,21 @@ impl Splitter {
     ) -> Result<()> {
         self.is_array = true;
         while !code.is_empty() {
-            let (field, mark, rest) = next_field(code);
+            let (field, separator, rest) = next_field(code);
             code = rest;
-            if (!field.is_empty() || mark == ',' && self.awaits_value) && self.is_field(field, line)? {
+            if (!field.is_empty() || separator == ',' && self.awaits_value) && self.is_field(field, line)? {
                 take(Token::Field(field))?;
             }
-            let is_spacing = field.is_empty() && mark.is_whitespace();
-            self.awaits_value = OPENERS.contains(&mark) || mark == ',' || is_spacing && self.awaits_value;
-            if OPENERS.contains(&mark) {
+            let is_spacing = field.is_empty() && separator.is_whitespace();
+            self.awaits_value = OPENERS.contains(&separator) || separator == ',' || is_spacing && self.awaits_value;
+            if OPENERS.contains(&separator) {
                 self.depth = self.depth.saturating_add(1);
-            } else if CLOSERS.contains(&mark) || mark == ';' {
+            } else if CLOSERS.contains(&separator) || separator == ';' {
                 // A ) may close the call that the array is given to.
-                if matches!(mark, ']' | '}') && !self.is_open() {
+                if matches!(separator, ']' | '}') && !self.is_open() {
                     return Err(line.error("a bracket closes nothing"));
                 }
-                self.depth = self.depth.saturating_sub(u32::from(mark != ';'));
+                self.depth = self.depth.saturating_sub(u32::from(separator != ';'));
                 self.has_ended |= self.field_depth.is_some_and(|fields| self.depth + 2 <= fields);
                 take(Token::RowEnd)?;
             }

@@ -99,7 +99,7 @@ proptest! {
             let length = bytes.len();
             damage.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte);
             bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
-            let is_still_ours = ["P4\n# teralife-pbm 2\n", checksum::MACROCELL_MARK].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
+            let is_still_ours = ["P4\n# teralife-pbm 2\n", checksum::MACROCELL_PREFIX].iter().any(|ours| bytes.starts_with(ours.as_bytes()));
             if let (Ok(back), true) = (read(&bytes), is_still_ours) {
                 prop_assert_eq!(back.cells.census(), cells.census());
                 prop_assert_eq!((back.rule, back.grid.unwrap_or(Topology::Plane), back.generation), (Some(about.rule), about.topology, about.generation));
@@ -113,7 +113,7 @@ fn a_macrocell_of_ours_is_refused_wherever_it_is_cut() {
     let cells = read(b"o99$99b2o!").unwrap().cells;
     let bytes = written(Format::Macrocell, &on_the_plane(&cells), &cells);
     assert_eq!(read(&bytes).unwrap().cells.census(), cells.census());
-    for length in checksum::MACROCELL_MARK.len()..bytes.len() - 1 {
+    for length in checksum::MACROCELL_PREFIX.len()..bytes.len() - 1 {
         let error = read(&bytes[..length]).unwrap_err();
         let causes = ["cut short", "five numbers", "under a node of level", "the rule \""];
         assert!(causes.iter().any(|cause| error.cause().contains(cause)), "{length}: {error}");

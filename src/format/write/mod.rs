@@ -76,7 +76,7 @@ impl Format {
 impl Description {
     /// What `format` cannot keep, as a warning.
     pub fn loss(&self, format: Format) -> Option<String> {
-        if self.note_lines([""; 3]).any(|(_, bytes)| bytes > limits::NOTES_BYTES) {
+        if let Ok(false) = self.write_notes(&mut std::io::sink(), [""; 3]) {
             return Some("the comments were cut off at the limit of 16 MiB".to_owned());
         }
         if format == Format::Macrocell && self.rule.alternates() {

@@ -1,6 +1,6 @@
 //! What all the writers share.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use crate::{
     error::Result,
@@ -35,34 +35,25 @@ impl Description {
         self.census.bounds.unwrap_or(Rect::new(0, 0, 1, 1))
     }
 
-    /// Name, author and comments as lines, each with its prefix and the running total towards `NOTES_BYTES`.
-    pub(super) fn note_lines<'a>(
-        &'a self,
-        [name, author, comment]: [&'a str; 3],
-    ) -> impl Iterator<Item = (String, usize)> {
+    /// Writes name, author and comments, each after its prefix. Returns false if it had to stop at `NOTES_BYTES`.
+    pub(super) fn write_notes(&self, out: &mut dyn Write, [name, author, comment]: [&str; 3]) -> io::Result<bool> {
         /// Golly reads lines of up to 20,000 bytes, and would take the rest of a longer one for cells.
         const LINE_BYTES: usize = 4096;
         let named = [(name, self.notes.name()), (author, self.notes.author())];
         let named = named.into_iter().filter_map(|(prefix, text)| Some((prefix, text?)));
-        let notes = named.chain(self.notes.comments().iter().map(move |text| (comment, text.as_str())));
-        let lines = notes.flat_map(move |note| {
-            let mut left = Some(note);
-            std::iter::from_fn(move || {
-                let (prefix, text) = left?;
+        let mut bytes = 0;
+        for note in named.chain(self.notes.comments().iter().map(|text| (comment, text.as_str()))) {
+            let mut unwritten = Some(note);
+            while let Some((prefix, text)) = unwritten {
                 let (line, rest) = text.split_at(text.floor_char_boundary(LINE_BYTES));
-                left = (!rest.is_empty()).then_some((comment, rest));
-                Some((prefix, line))
-            })
-        });
-        lines.scan(0, |bytes, (prefix, line)| {
-            *bytes += line.len() + limits::NOTE_LINE_BYTES;
-            Some((format!("{prefix}{line}"), *bytes))
-        })
-    }
-
-    /// Writes name, author and comments, each after its prefix.
-    pub(super) fn write_notes(&self, out: &mut dyn Write, prefixes: [&str; 3]) -> Result<()> {
-        let mut lines = self.note_lines(prefixes).take_while(|&(_, bytes)| bytes <= limits::NOTES_BYTES);
-        Ok(lines.try_for_each(|(line, _)| writeln!(out, "{}", line.trim_end()))?)
+                bytes += line.len() + limits::NOTE_LINE_BYTES;
+                if bytes > limits::NOTES_BYTES {
+                    return Ok(false);
+                }
+                writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+                unwritten = (!rest.is_empty()).then_some((comment, rest));
+            }
+        }
+        Ok(true)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use wgpu::CurrentSurfaceTexture;
+use egui::{Context, FullOutput};
+use wgpu::{CurrentSurfaceTexture, SurfaceTexture};
 use winit::window::Window;
 
 use super::interface::Interface;
@@ -54,24 +55,22 @@ impl Graphics {
     }
 
     /// False if the surface could not take a frame just now. An error means that the device is lost.
-    pub fn present(
-        &mut self,
-        context: &egui::Context,
-        mut output: egui::FullOutput,
-        interface: &Interface,
-    ) -> Result<bool> {
+    pub fn present(&mut self, context: &Context, mut output: FullOutput, interface: &Interface) -> Result<bool> {
         let (gpu, textures) = (self.gpu.clone(), &mut output.textures_delta);
         let (set, freed) = (std::mem::take(&mut textures.set), std::mem::take(&mut textures.free));
         let shown = gpu.guard(|| {
             for (id, deltas) in set {
                 deltas.iter().for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, id, delta));
             }
+            // Before `acquire`, which may wait so long that the device stops keeping the raster.
             self.load(interface.workbench.latest().frame.as_ref());
-            let target = self.acquire()?;
-            let shown =
-                target.map(|target| self.draw(target, context, output.shapes, output.pixels_per_point, interface));
+            let shown = self.acquire()?.map(|target| self.draw(target, context, output, interface)).is_some();
+            if !shown {
+                // Uploads hold their staging memory until the next submission.
+                gpu.queue.submit([]);
+            }
             freed.iter().for_each(|id| self.panels.free_texture(id));
-            Ok(shown.is_some())
+            Ok(shown)
         })?;
         gpu.check().and(shown)
     }
@@ -84,7 +83,7 @@ impl Graphics {
         }
     }
 
-    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+    fn acquire(&mut self) -> Result<Option<SurfaceTexture>> {
         let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
         let size = (size.width.clamp(1, largest), size.height.clamp(1, largest));
         if !self.is_configured || size != (self.config.width, self.config.height) {
@@ -106,21 +105,12 @@ impl Graphics {
         Ok(None)
     }
 
-    fn draw(
-        &mut self,
-        target: wgpu::SurfaceTexture,
-        context: &egui::Context,
-        shapes: Vec<egui::epaint::ClippedShape>,
-        scale: f32,
-        interface: &Interface,
-    ) {
+    fn draw(&mut self, target: SurfaceTexture, context: &Context, output: FullOutput, interface: &Interface) {
         let (gpu, workbench) = (&self.gpu, &interface.workbench);
         let raster = self.loaded.as_ref().and_then(|frame| frame.raster.as_ref());
-        let meshes = context.tessellate(shapes, scale);
-        let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: [self.config.width, self.config.height],
-            pixels_per_point: scale,
-        };
+        let (size_in_pixels, pixels_per_point) = ([self.config.width, self.config.height], output.pixels_per_point);
+        let meshes = context.tessellate(output.shapes, pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let uploads = self.panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
 
@@ -133,7 +123,7 @@ impl Graphics {
         let generation = self.loaded.as_ref().map_or(0, |frame| frame.generation);
         let (scene, corner) = (Scene { generation, ..workbench.scene() }, interface.canvas.corner);
         // The window may have shrunk since the interface was laid out.
-        if (0..2).all(|axis| corner[axis] + scene.camera.size[axis] <= screen.size_in_pixels[axis]) {
+        if (0..2).all(|axis| corner[axis] + scene.camera.size[axis] <= size_in_pixels[axis]) {
             self.board.draw(&mut pass, &scene, raster, corner);
         }
         self.panels.render(&mut pass, &meshes, &screen);

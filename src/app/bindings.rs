@@ -26,10 +26,10 @@ pub fn table() -> &'static [Binding] {
 fn build() -> Vec<Binding> {
     use Action as A;
     const PAN: f64 = 80.0;
-    let key = |key: Key| KeyboardShortcut::new(Modifiers::NONE, key);
-    let shift = |key: Key| KeyboardShortcut::new(Modifiers::SHIFT, key);
-    let ctrl = |key: Key| KeyboardShortcut::new(Modifiers::COMMAND, key);
-    let ctrl_shift = |key: Key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
+    let key = |key| KeyboardShortcut::new(Modifiers::NONE, key);
+    let shift = |key| KeyboardShortcut::new(Modifiers::SHIFT, key);
+    let ctrl = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
+    let ctrl_shift = |key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
     let rows: Vec<(&str, &str, Vec<KeyboardShortcut>, Intent)> = vec![
         ("Time", "Run or pause", vec![key(Key::Enter)], A::ToggleRun.into()),
         ("Time", "Next generation", vec![key(Key::Space)], A::Step.into()),
@@ -78,10 +78,10 @@ fn build() -> Vec<Binding> {
         ("Panels", "Compare CPU and GPU", vec![key(Key::C)], Intent::Toggle(Tab::Compare)),
         ("Panels", "How Life works", vec![key(Key::N)], Intent::Toggle(Tab::Learn)),
         ("Panels", "Keys", vec![key(Key::F1), key(Key::Questionmark)], Intent::Toggle(Tab::Keys)),
-        ("Files", "Open", vec![ctrl(Key::O)], Intent::Ask(FileJob::Open)),
-        ("Files", "Save", vec![ctrl(Key::S)], Intent::Ask(FileJob::Save)),
-        ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::Ask(FileJob::Picture)),
-        ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::Ask(FileJob::Gif)),
+        ("Files", "Open", vec![ctrl(Key::O)], Intent::ChooseFile(FileJob::Open)),
+        ("Files", "Save", vec![ctrl(Key::S)], Intent::ChooseFile(FileJob::Save)),
+        ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::ChooseFile(FileJob::Picture)),
+        ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::ChooseFile(FileJob::Gif)),
         match platform::window::page_address() {
             Some(_) => ("Files", "Copy a link to the board", vec![key(Key::U)], Intent::Share),
             None => ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
@@ -108,7 +108,8 @@ pub fn intent(event: &Event) -> Option<Intent> {
             binding.keys.iter().any(|keys| keys.logical_key == key && matches(&modifiers, keys.modifiers))
         })
     };
-    // Keyboards differ in which symbols need Shift, so an exact match is only preferred.
+    // Keyboards differ in which symbols need Shift, so if no binding matches exactly, an extra Shift is ignored.
     let binding = with(Modifiers::matches_exact).or_else(|| with(Modifiers::matches_logically))?;
+    // Paste is in the table for the help screen only: the text comes in `Event::Paste`.
     Some(binding.intent.clone()).filter(|intent| !matches!(intent, Intent::Do(Action::Paste(_))))
 }

@@ -28,9 +28,8 @@ pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> +
             Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
         })?
         .map_err(no_window)?;
-    let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
-        event_loop.owned_display_handle(),
-    )));
+    let display = Box::new(event_loop.owned_display_handle());
+    let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
     let mut shell = Shell::new(instance, resources, Box::new(opening), Arc::new(event_loop.create_proxy()));
     event_loop.run_app(&mut shell).map_err(no_window)?;
     shell.outcome

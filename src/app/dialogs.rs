@@ -13,7 +13,7 @@ use crate::{
 #[derive(Default)]
 pub struct Dialogs {
     file: Option<(FileJob, Chooser)>,
-    /// What the user was doing when they stopped to save.
+    /// The action that the user put off in order to save first.
     after_saving: Option<Action>,
 }
 
@@ -22,7 +22,7 @@ impl Dialogs {
         self.file.is_some()
     }
 
-    pub fn ask(&mut self, job: FileJob, workbench: &Workbench, waker: Waker) {
+    pub fn choose_file(&mut self, job: FileJob, workbench: &Workbench, waker: Waker) {
         let folder = workbench.settings.current.recent_files.first().and_then(|path| path.parent());
         self.file = Some((job, Chooser::new(job, folder, move || waker())));
     }
@@ -43,54 +43,47 @@ impl Dialogs {
             None => {}
         }
         if let Some(question) = controls.workbench.messages.question.clone() {
-            self.after_saving = ask(ui, &question, controls);
+            self.after_saving = show_question(ui, &question, controls);
         }
     }
 }
 
-/// Returns what to carry on with, if the user chose to save first.
-fn ask(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Action> {
-    let (text, yes, no) = match question {
-        Question::CutOff { cells, .. } => (
-            format!("{} live cells lie outside the new size. Undo can bring them back.", grouped(*cells)),
-            "Cut them off",
-            "Cancel",
-        ),
-        Question::Download => ("This board is too large for a link.".to_owned(), "Download it instead", "Cancel"),
-        Question::Restore => {
-            ("Teralife ended last time with work that was not saved.".to_owned(), "Restore it", "Delete it")
+/// If the user chooses to save first, returns the action to perform after saving.
+fn show_question(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> Option<Action> {
+    const UNSAVED: &str = "The board has changes that are not saved.";
+    let (text, yes, after_saving) = match question {
+        Question::CutOff { cells, .. } => {
+            let text = format!("{} live cells lie outside the new size. Undo can bring them back.", grouped(*cells));
+            (text, "Cut them off", None)
         }
-        Question::Replace(_) => {
-            ("The board has changes that are not saved.".to_owned(), "Open without saving", "Cancel")
-        }
-        Question::Quit => ("The board has changes that are not saved.".to_owned(), "Quit without saving", "Cancel"),
+        Question::Download => ("This board is too large for a link.".into(), "Download it instead", None),
+        Question::Restore => ("Teralife ended last time with work that was not saved.".into(), "Restore it", None),
+        Question::Replace(source) => (UNSAVED.into(), "Open without saving", Some(Action::Open(source.clone()))),
+        Question::Quit => (UNSAVED.into(), "Quit without saving", Some(Action::Quit)),
     };
-    let (mut resumed, interrupted) = match question {
-        Question::Quit => (None, Some(Action::Quit)),
-        Question::Replace(source) => (None, Some(Action::Open(source.clone()))),
-        _ => (None, None),
-    };
+    let no = if *question == Question::Restore { "Delete it" } else { "Cancel" };
     let modal = Modal::new(Id::unique("question")).show(ui.ctx(), |ui| {
         ui.label(text);
         ui.horizontal_wrapped(|ui| {
-            let save = interrupted.is_some().then(|| ui.button("Save…"));
-            if save.as_ref().is_some_and(Response::clicked) {
-                resumed = interrupted;
+            let save = after_saving.is_some().then(|| ui.button("Save…"));
+            let saves_first = save.as_ref().is_some_and(Response::clicked);
+            if saves_first {
                 controls.send(Action::Answer(false));
-                controls.send(Intent::Ask(FileJob::Save));
+                controls.send(Intent::ChooseFile(FileJob::Save));
             }
             let yes = ui.button(yes);
-            // Enter takes the first button, which never loses anything for good.
+            // The first button gets the focus, so that Enter presses it. It never loses work beyond recovery.
             if ui.memory(|memory| memory.focused().is_none()) {
                 save.as_ref().unwrap_or(&yes).request_focus();
             }
             controls.attach(yes, Action::Answer(true));
             controls.button(ui, no, Action::Answer(false));
-        });
+            saves_first
+        })
     });
-    // Dismissing is not answering: an autosave stays for next time.
+    // Closing the dialog sends no answer, since "no" would delete an autosave.
     if modal.should_close() {
         controls.workbench.messages.question = None;
     }
-    resumed
+    after_saving.filter(|_| modal.inner.inner)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Context, FullOutput};
-use wgpu::{CurrentSurfaceTexture, SurfaceTexture};
+use wgpu::SurfaceTexture;
 use winit::window::Window;
 
 use super::interface::Interface;
@@ -24,7 +24,7 @@ pub struct Graphics {
     board: Renderer,
     /// The frame whose raster `board` holds.
     loaded: Option<Arc<Frame>>,
-    panels: egui_wgpu::Renderer,
+    egui: egui_wgpu::Renderer,
 }
 
 fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
@@ -45,13 +45,13 @@ impl Graphics {
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(&gpu.adapter);
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
-        // Stepping shares the queue, and would wait behind a frame that waits for the screen. A mailbox never waits.
+        // Stepping shares the queue, and would wait behind a frame that waits for vsync. Mailbox mode never waits.
         let mailbox = present_modes.into_iter().find(|&mode| mode == wgpu::PresentMode::Mailbox);
         config.present_mode = mailbox.unwrap_or(wgpu::PresentMode::AutoVsync);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let (board, panels) =
-            (Renderer::new(gpu.clone(), config.format), egui_wgpu::Renderer::new(&gpu.device, config.format, options));
-        Ok(Self { gpu, instance, window, surface, config, is_configured: false, board, loaded: None, panels })
+        let board = Renderer::new(gpu.clone(), config.format);
+        let egui = egui_wgpu::Renderer::new(&gpu.device, config.format, options);
+        Ok(Self { gpu, instance, window, surface, config, is_configured: false, board, loaded: None, egui })
     }
 
     /// False if the surface could not take a frame just now. An error means that the device is lost.
@@ -60,7 +60,7 @@ impl Graphics {
         let (set, freed) = (std::mem::take(&mut textures.set), std::mem::take(&mut textures.free));
         let shown = gpu.guard(|| {
             for (id, deltas) in set {
-                deltas.iter().for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, id, delta));
+                deltas.iter().for_each(|delta| self.egui.update_texture(&gpu.device, &gpu.queue, id, delta));
             }
             // Before `acquire`, which may wait so long that the device stops keeping the raster.
             self.load(interface.workbench.latest().frame.as_ref());
@@ -69,13 +69,13 @@ impl Graphics {
                 // Uploads hold their staging memory until the next submission.
                 gpu.queue.submit([]);
             }
-            freed.iter().for_each(|id| self.panels.free_texture(id));
+            freed.iter().for_each(|id| self.egui.free_texture(id));
             Ok(shown)
         })?;
         gpu.check().and(shown)
     }
 
-    /// If the frame's raster has gone from the device, the last one stays on the screen until a newer one comes.
+    /// If the device no longer keeps this frame's raster, the previous raster is drawn until a newer one comes.
     fn load(&mut self, frame: Option<&Arc<Frame>>) {
         let is_new = self.loaded.as_ref().map(Arc::as_ptr) != frame.map(Arc::as_ptr);
         if is_new && frame.and_then(|frame| frame.raster.as_ref()).is_none_or(|raster| self.board.load(raster)) {
@@ -92,15 +92,12 @@ impl Graphics {
             self.surface.configure(&self.gpu.device, &self.config);
         }
         self.is_configured = true;
+        use wgpu::CurrentSurfaceTexture::*;
         match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => {
-                return Ok(Some(target));
-            }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.is_configured = false,
-            CurrentSurfaceTexture::Lost => {
-                (self.surface, self.is_configured) = (surface(&self.instance, &self.window)?, false)
-            }
+            Success(target) | Suboptimal(target) => return Ok(Some(target)),
+            Timeout | Occluded => {}
+            Outdated | Validation => self.is_configured = false,
+            Lost => (self.surface, self.is_configured) = (surface(&self.instance, &self.window)?, false),
         }
         Ok(None)
     }
@@ -112,21 +109,21 @@ impl Graphics {
         let meshes = context.tessellate(output.shapes, pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-        let uploads = self.panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
+        let uploads = self.egui.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
 
-        let view = target.texture.create_view(&wgpu::TextureViewDescriptor::default());
+        let view = target.texture.create_view(&Default::default());
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
         let color_attachments =
             &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
         let descriptor = wgpu::RenderPassDescriptor { label: Some("frame"), color_attachments, ..Default::default() };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
         let generation = self.loaded.as_ref().map_or(0, |frame| frame.generation);
-        let (scene, corner) = (Scene { generation, ..workbench.scene() }, interface.canvas.corner);
+        let (scene, corner) = (Scene { generation, ..workbench.scene() }, interface.canvas.corners()[0]);
         // The window may have shrunk since the interface was laid out.
         if (0..2).all(|axis| corner[axis] + scene.camera.size[axis] <= size_in_pixels[axis]) {
             self.board.draw(&mut pass, &scene, raster, corner);
         }
-        self.panels.render(&mut pass, &meshes, &screen);
+        self.egui.render(&mut pass, &meshes, &screen);
         drop(pass);
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window.pre_present_notify();

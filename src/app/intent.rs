@@ -7,7 +7,7 @@ use crate::{platform::FileJob, workbench::Action};
 pub enum Intent {
     Do(Action),
     Toggle(Tab),
-    Ask(FileJob),
+    ChooseFile(FileJob),
     /// Copies a link to the board on this page.
     Share,
 }
@@ -18,7 +18,7 @@ impl From<Action> for Intent {
     }
 }
 
-/// A side panel.
+/// A side panel. The name of the variant is its title.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Library,
@@ -32,14 +32,7 @@ pub enum Tab {
 impl Tab {
     pub const ALL: [Self; 6] = [Self::Library, Self::Board, Self::Time, Self::Compare, Self::Learn, Self::Keys];
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Library => "Library",
-            Self::Board => "Board",
-            Self::Time => "Time",
-            Self::Compare => "Compare",
-            Self::Learn => "Learn",
-            Self::Keys => "Keys",
-        }
+    pub fn title(self) -> String {
+        format!("{self:?}")
     }
 }

@@ -57,20 +57,16 @@ impl Interface {
     }
 
     /// What the window shows, in words, for a screen reader.
-
     pub fn description(&self) -> String {
-        let (status, messages) = (
-            self.workbench.status(),
-            self.workbench.messages.list().iter().map(|message| format!(" {}", message.text)),
-        );
-        let paused = if self.workbench.is_settled() { "Paused" } else { "Working" };
-        let state = if self.workbench.is_running() { "Running" } else { paused };
-        let (Status { generation, population, engine, .. }, messages) = (status, messages.collect::<String>());
-        let is_measuring = self.workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
-        let measuring = if is_measuring { " Measuring the engines." } else { "" };
-        format!(
-            "{state} at generation {generation}, population {population}, on the {engine} engine.{measuring}{messages}"
-        )
+        let workbench = &self.workbench;
+        let Status { generation, population, engine, .. } = workbench.status();
+        let paused = if workbench.is_settled() { "Paused" } else { "Working" };
+        let state = if workbench.is_running() { "Running" } else { paused };
+        let is_measuring = workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
+        let mut text = format!("{state} at generation {generation}, population {population}, on the {engine} engine.");
+        text.extend(is_measuring.then_some(" Measuring the engines."));
+        text.extend(workbench.messages.list().iter().flat_map(|message| [" ", &message.text]));
+        text
     }
 
     /// A new device comes with a new egui context, so the textures and the style must be made again.
@@ -84,7 +80,7 @@ impl Interface {
         if self.styled.replace((theme, is_narrow)) == Some((theme, is_narrow)) {
             return;
         }
-        // The monospaced font has the arrows and triangles, which spares the download two fonts of emoji.
+        // The monospaced font has the arrows and triangles, so egui's two emoji fonts need not be shipped.
         let mut fonts = egui::FontDefinitions::default();
         let symbols = fonts.families.get(&egui::FontFamily::Monospace).cloned().unwrap_or_default();
         fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(symbols);
@@ -109,18 +105,17 @@ impl Interface {
     /// Takes the keys that have bindings, and files dropped on the window.
     fn take_keys(&self, ui: &Ui) -> Vec<Intent> {
         let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
-        let mut intents: Vec<Intent> =
-            dropped.map(|path| Action::Open(Source::File(path.into())).into()).into_iter().collect();
-        let is_taken = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
-        if !is_taken && !self.dialogs.is_open() && self.workbench.messages.question.is_none() {
+        let mut intents = Vec::from_iter(dropped.map(|path| Intent::Do(Action::Open(Source::File(path.into())))));
+        let egui_has_keys = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
+        if !egui_has_keys && !self.dialogs.is_open() && self.workbench.messages.question.is_none() {
             ui.input_mut(|input| {
                 input.events.retain(|event| {
                     // A slow frame can bring both a key that opens a dialog and the keys that answer it.
-                    let is_for_dialog = matches!(intents.last(), Some(Intent::Ask(_)));
+                    let is_for_dialog = matches!(intents.last(), Some(Intent::ChooseFile(_)));
                     is_for_dialog || bindings::intent(event).map(|intent| intents.push(intent)).is_none()
                 })
             });
-            // Tab and the arrows are ours, so they must not also walk the buttons.
+            // Tab and the arrow keys have bindings, so they must not also move the focus among the buttons.
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
         intents
@@ -131,20 +126,14 @@ impl Interface {
         self.style(ui, is_narrow);
         self.workbench.receive();
         let intents = self.take_keys(ui);
-        self.follow(ui, intents);
-        let mut controls = Controls {
-            workbench: &mut self.workbench,
-            intents: Vec::new(),
-            tab: self.side.tab,
-            is_narrow,
-            adapter: self.adapter.as_deref(),
-        };
+        self.carry_out(ui, intents);
+        let mut controls = Controls { workbench: &mut self.workbench, intents: Vec::new(), is_narrow };
 
         let bars = [Panel::top("toolbar"), Panel::bottom("status")];
         let [toolbar, status] = if is_narrow { [Panel::bottom("toolbar"), Panel::top("status")] } else { bars };
-        let roomy = Frame::side_top_panel(ui.style()).inner_margin(6);
-        toolbar.frame(roomy).show(ui, |ui| panels::toolbar(ui, &mut controls));
-        status.show(ui, |ui| panels::status(ui, &mut controls, self.canvas.pointer_cell));
+        let padded = Frame::side_top_panel(ui.style()).inner_margin(6);
+        toolbar.frame(padded).show(ui, |ui| panels::toolbar(ui, &mut controls, self.side.tab));
+        status.show(ui, |ui| panels::status(ui, &controls, self.canvas.pointer_cell, self.adapter.as_deref()));
         self.side.show(ui, &mut controls);
         CentralPanel::no_frame().show(ui, |ui| {
             self.canvas.take_input(ui, controls.workbench);
@@ -153,17 +142,17 @@ impl Interface {
         self.dialogs.show(ui, &mut controls);
 
         let intents = controls.intents;
-        self.follow(ui, intents);
+        self.carry_out(ui, intents);
         self.workbench.for_window().copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
         self.workbench.finish_frame();
     }
 
-    fn follow(&mut self, ui: &Ui, intents: Vec<Intent>) {
+    fn carry_out(&mut self, ui: &Ui, intents: Vec<Intent>) {
         for intent in intents {
             match intent {
                 Intent::Do(action) => self.workbench.perform(action),
                 Intent::Toggle(tab) => self.side.toggle(tab),
-                Intent::Ask(job) => self.dialogs.ask(job, &self.workbench, self.waker.clone()),
+                Intent::ChooseFile(job) => self.dialogs.choose_file(job, &self.workbench, self.waker.clone()),
                 Intent::Share => {
                     self.workbench.perform(Action::Share(platform::window::page_address().unwrap_or_default()))
                 }

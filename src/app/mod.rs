@@ -1,13 +1,13 @@
-//! The window: winit and egui round a workbench.
+//! The window: winit and egui, as the front end of a workbench.
 
 mod bindings;
 #[cfg(target_family = "wasm")]
 pub mod browser;
-mod cadence;
 mod canvas;
 #[cfg(not(target_family = "wasm"))]
 pub mod desktop;
 mod dialogs;
+mod frame_limiter;
 mod graphics;
 mod intent;
 mod interface;

@@ -17,7 +17,7 @@ pub struct Opening {
     pub engine: EngineKind,
     /// What to do first, such as running.
     pub actions: Vec<Action>,
-    /// Why this is not the board that was asked for.
+    /// The error to show if `start` is a stand-in for a board that could not be opened.
     pub problem: Option<Error>,
     /// Whether to start close enough to see cells, instead of showing the whole board.
     pub close_up: bool,
@@ -39,18 +39,16 @@ impl Opening {
         workbench
     }
 
-    /// The side of a first soup that the machine can run at a lively pace.
+    /// The side of the default soup: small enough for this machine to run it smoothly.
     pub fn suitable_side(resources: &Resources, gpu: &Gpu, engine: EngineKind) -> u64 {
         let side = match (engine, gpu.info.device_type) {
             (EngineKind::Reference, _) => 1024,
-
             (EngineKind::Cpu, _) => 4096,
             _ if gpu.is_software() => 4096,
             (_, wgpu::DeviceType::DiscreteGpu) => 16384,
             _ => 8192,
         };
-        side.min(platform::window::MOST_FIRST_SIDE)
-            .min(engine.maker().largest_square(resources.memory.free()) / 2)
-            .max(1)
+        let largest = engine.maker().largest_square(resources.memory.free()) / 2;
+        largest.min(side).clamp(1, platform::window::MOST_FIRST_SIDE)
     }
 }

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{
-    Align2, Area, Color32, ColorImage, CursorIcon, Id, Painter, Sense, Stroke, StrokeKind, TextureHandle,
-    TextureOptions, Ui,
-};
+use egui::{Area, Color32, ColorImage, CursorIcon, Id, Sense, StrokeKind, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::{
     canvas::Canvas,
@@ -19,7 +16,7 @@ use crate::{
 };
 
 const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
-const WHOLE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };
+const WHOLE_TEXTURE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };
 
 #[derive(Default)]
 pub struct Overlay {
@@ -30,74 +27,58 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn show(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
-        let is_close = controls.workbench.viewport.camera.scale() >= Scene::GRID_SCALE;
-        controls.workbench.viewport.inspected =
-            canvas.pointer_cell.filter(|_| is_close && controls.workbench.settings.current.shows_inspector);
-        let (painter, workbench) = (ui.painter_at(canvas.rect), &*controls.workbench);
-        let place = |area: Rect| at_least(canvas.rect_of(workbench.viewport.camera.pixels_of(area)), 2.0);
-        for stroke in workbench.pointer.pending_strokes() {
+        let Workbench { viewport, pointer, selection, settings, .. } = controls.workbench;
+        let is_close = viewport.camera.scale() >= Scene::GRID_SCALE;
+        viewport.inspected = canvas.pointer_cell.filter(|_| is_close && settings.current.shows_inspector);
+        let painter = ui.painter_at(canvas.rect);
+        let place = |area| at_least(canvas.rect_of(&viewport.camera, area), 2.0);
+        for stroke in pointer.pending_strokes() {
             let [from, to] = [stroke.line.from, stroke.line.to].map(|cell| place(Line::dab(cell, stroke.line.size)));
             let colour = if stroke.erases { Color32::from_black_alpha(160) } else { ACCENT.gamma_multiply(0.6) };
-            painter.line_segment([from.center(), to.center()], Stroke::new(to.width(), colour));
+            painter.line_segment([from.center(), to.center()], (to.width(), colour));
             painter.rect_filled(to, 0.0, colour);
         }
-        let moving =
-            workbench.selection.area().zip(workbench.pointer.selection_shift()).map(|(area, by)| area.moved(by));
-        for area in workbench.selection.area().into_iter().chain(moving) {
-            painter.rect(place(area), 0.0, ACCENT.gamma_multiply(0.18), Stroke::new(1.5, ACCENT), StrokeKind::Outside);
+        let moving = selection.area().zip(pointer.selection_shift()).map(|(area, by)| area.moved(by));
+        for area in selection.area().into_iter().chain(moving) {
+            painter.rect(place(area), 0.0, ACCENT.gamma_multiply(0.18), (1.5, ACCENT), StrokeKind::Outside);
         }
-        if let Some(cell) = canvas.pointer_cell {
-            self.show_pointer(ui, &painter, workbench, cell, &place);
-        }
-        let notes = |ui: &mut Ui| {
-            panels::context_bar(ui, controls);
-            panels::messages(ui, controls);
-        };
-        let area = Area::new(Id::unique("notes"))
-            .pivot(Align2::LEFT_TOP)
-            .fixed_pos(canvas.rect.min + egui::vec2(8.0, 8.0))
-            .fade_in(false);
-        area.default_width(canvas.rect.width() - 16.0).show(ui.ctx(), |ui| {
-            ui.set_max_width((canvas.rect.width() - 16.0).max(60.0));
-            ui.vertical(notes);
+        self.show_pointer(ui, canvas, controls.workbench);
+        let width = canvas.rect.width() - 16.0;
+        fixed_area("notes", canvas.rect.min + vec2(8.0, 8.0)).default_width(width).show(ui.ctx(), |ui| {
+            ui.set_max_width(width.max(60.0));
+            ui.vertical(|ui| {
+                panels::context_bar(ui, controls);
+                panels::messages(ui, controls);
+            });
         });
         self.show_minimap(ui, canvas, controls);
     }
 
-    fn show_pointer(
-        &mut self,
-        ui: &Ui,
-        painter: &Painter,
-        workbench: &Workbench,
-        cell: Point,
-        place: &dyn Fn(Rect) -> egui::Rect,
-    ) {
-        let (tool, outline) = (workbench.pointer.tool().at(&workbench.viewport.camera), Stroke::new(1.0, ACCENT));
+    fn show_pointer(&mut self, ui: &Ui, canvas: &Canvas, workbench: &Workbench) {
+        let Some(cell) = canvas.pointer_cell else { return };
+        let Workbench { viewport, pointer, selection, settings, .. } = workbench;
+        let (painter, tool) = (ui.painter_at(canvas.rect), pointer.tool().at(&viewport.camera));
+        let place = |area| at_least(canvas.rect_of(&viewport.camera, area), 2.0);
         ui.ctx().set_cursor_icon(match tool {
             Tool::Hand => CursorIcon::Grab,
-            Tool::Select if workbench.selection.area().is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
+            Tool::Select if selection.area().is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
             _ => CursorIcon::Crosshair,
         });
-        if let Some(held) = workbench.selection.held() {
+        if let Some(held) = selection.held() {
             let rect = place(held.bounds.moved(held.offset_to(cell)));
-            painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), outline, StrokeKind::Outside);
+            painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), (1.0, ACCENT), StrokeKind::Outside);
             if let Some(texture) = self.texture_of(ui, held) {
-                painter.image(texture, rect, WHOLE, ACCENT);
+                painter.image(texture, rect, WHOLE_TEXTURE, ACCENT);
             }
         } else if !matches!(tool, Tool::Hand | Tool::Select) {
-            let size =
-                tool.brush_size(&workbench.viewport.camera, &workbench.settings.current, workbench.status().topology);
-            painter.rect_stroke(place(Line::dab(cell, size)), 0.0, outline, StrokeKind::Outside);
+            let size = tool.brush_size(&viewport.camera, &settings.current, workbench.status().topology);
+            painter.rect_stroke(place(Line::dab(cell, size)), 0.0, (1.0, ACCENT), StrokeKind::Outside);
         }
-        if workbench.viewport.inspected.is_some() && !workbench.pointer.is_dragging() {
+        if viewport.inspected.is_some() && !pointer.is_dragging() {
             let Some(fate) = workbench.status().inspected.filter(|fate| fate.cell == cell) else { return };
             let around = place(Rect::cell(cell).grown(1));
-            painter.rect_stroke(around, 0.0, Stroke::new(2.0, ACCENT), StrokeKind::Outside);
-            let area = Area::new(Id::unique("inspector"))
-                .fixed_pos(around.right_bottom() + egui::vec2(6.0, 6.0))
-                .interactable(false)
-                .fade_in(false);
-            area.show(ui.ctx(), |ui| {
+            painter.rect_stroke(around, 0.0, (2.0, ACCENT), StrokeKind::Outside);
+            fixed_area("inspector", around.right_bottom() + vec2(6.0, 6.0)).interactable(false).show(ui.ctx(), |ui| {
                 egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(fate.to_string()).extend()))
             });
         }
@@ -114,22 +95,17 @@ impl Overlay {
     /// The minimap appears only while part of the board is out of view.
     fn show_minimap(&mut self, ui: &Ui, canvas: &Canvas, controls: &mut Controls<'_>) {
         let workbench = &mut *controls.workbench;
-        let (seen, whole) = (
-            workbench.viewport.camera.view(false).area,
-            workbench.status().topology.area().or(workbench.status().bounds),
-        );
-        workbench.viewport.wants_minimap = workbench.settings.current.shows_minimap
+        let seen = workbench.viewport.camera.view(false).area;
+        let whole = workbench.status().topology.area().or(workbench.status().bounds);
+        let is_wanted = workbench.settings.current.shows_minimap
             && canvas.rect.size().min_elem() > 240.0
             && whole.is_some_and(|whole| !seen.encloses(whole));
-        let Some(frame) = workbench.latest().minimap.clone().filter(|_| workbench.viewport.wants_minimap) else {
-            return;
-        };
+        workbench.viewport.wants_minimap = is_wanted;
+        let Some(frame) = workbench.latest().minimap.clone().filter(|_| is_wanted) else { return };
         let theme = workbench.settings.current.theme;
         if self.minimap.as_ref().is_none_or(|(shown, scene, _)| !Arc::ptr_eq(shown, &frame) || scene.theme != theme) {
-            let scene = Scene {
-                camera: Camera::framing(frame.view.area, f64::from(frame.view.level).exp2().recip()),
-                ..workbench.scene()
-            };
+            let camera = Camera::framing(frame.view.area, f64::from(frame.view.level).exp2().recip());
+            let scene = Scene { camera, ..workbench.scene() };
             let (picture, palette) = (Picture::paint(&scene, frame.raster.as_ref()), scene.theme.palette());
             let colours: Vec<u8> = picture.pixels.iter().flat_map(|&index| palette[usize::from(index)]).collect();
             let image = ColorImage::from_rgb(picture.size.map(|side| side as usize), &colours);
@@ -138,26 +114,22 @@ impl Overlay {
         let Some((_, scene, texture)) = &self.minimap else { return };
         let zoom = (canvas.rect.size().min_elem() / 5.0).min(140.0) / texture.resolution_vec2().max_elem();
         let size = (texture.resolution_vec2() * zoom).max(egui::Vec2::splat(4.0));
-        let area =
-            Area::new(Id::unique("minimap")).fixed_pos(canvas.rect.max - size - egui::vec2(10.0, 10.0)).fade_in(false);
-        area.show(ui.ctx(), |ui| {
+        fixed_area("minimap", canvas.rect.max - size - vec2(10.0, 10.0)).show(ui.ctx(), |ui| {
             let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
-            ui.painter().image(texture.id(), rect, WHOLE, Color32::WHITE);
-            ui.painter().rect_stroke(rect, 0.0, Stroke::new(2.0, Color32::from_gray(110)), StrokeKind::Outside);
+            ui.painter().image(texture.id(), rect, WHOLE_TEXTURE, Color32::WHITE);
+            ui.painter().rect_stroke(rect, 0.0, (2.0, Color32::from_gray(110)), StrokeKind::Outside);
             let [left, top, right, bottom] = scene.camera.pixels_of(seen).map(|pixel| pixel as f32 * zoom);
-            let [min, max] =
-                [egui::vec2(left, top), egui::vec2(right, bottom)].map(|offset| rect.clamp(rect.min + offset));
-            ui.painter().rect_stroke(
-                at_least(egui::Rect { min, max }, 4.0),
-                0.0,
-                Stroke::new(1.5, ACCENT),
-                StrokeKind::Middle,
-            );
+            let [min, max] = [vec2(left, top), vec2(right, bottom)].map(|offset| rect.clamp(rect.min + offset));
+            ui.painter().rect_stroke(at_least(egui::Rect { min, max }, 4.0), 0.0, (1.5, ACCENT), StrokeKind::Middle);
             if let Some(at) = response.interact_pointer_pos().map(|at| (rect.clamp(at) - rect.min) / zoom) {
                 controls.send(Action::LookAt(scene.camera.cell_at([at.x.into(), at.y.into()])));
             }
         });
     }
+}
+
+fn fixed_area(name: &str, top_left: egui::Pos2) -> Area {
+    Area::new(Id::unique(name)).fixed_pos(top_left).fade_in(false)
 }
 
 fn at_least(rect: egui::Rect, side: f32) -> egui::Rect {

@@ -10,7 +10,7 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{cadence::Cadence, graphics::Graphics, interface::Interface, opening::Opening};
+use super::{frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface, opening::Opening};
 use crate::{
     device::Gpu,
     engine::Resources,
@@ -22,17 +22,18 @@ use crate::{
 
 /// What wakes the event loop, besides the window's own events.
 pub enum Wake {
-    /// There is something new to show.
-    News,
+    /// The session or a file dialog has something new to show.
+    Redraw,
     /// A device has been opened for the window: the first, or one to replace a lost one.
     Graphics(Result<Box<Graphics>>),
     Outside(Outside),
 }
 
 type Opener = Box<dyn FnOnce(&Gpu) -> Result<Opening>>;
+type Proxy = Arc<EventLoopProxy<Wake>>;
 
-/// What lives and dies with a device. egui's textures are on it, so egui starts afresh too.
-struct Screen {
+/// What is replaced when the device is lost. That includes egui's state, because its textures are on the device.
+struct DeviceState {
     graphics: Graphics,
     input: egui_winit::State,
 }
@@ -41,36 +42,31 @@ pub struct Shell {
     instance: wgpu::Instance,
     resources: Resources,
     opener: Option<Opener>,
-    proxy: Arc<EventLoopProxy<Wake>>,
+    proxy: Proxy,
     interface: Option<Interface>,
-    screen: Option<Screen>,
+    device: Option<DeviceState>,
     window: Option<Arc<Window>>,
     title: String,
-    cadence: Cadence,
+    limiter: FrameLimiter,
     /// Devices lost since a frame was last shown.
     losses: u32,
     pub outcome: Result<()>,
 }
 
 impl Shell {
-    pub fn new(
-        instance: wgpu::Instance,
-        resources: Resources,
-        opener: Opener,
-        proxy: Arc<EventLoopProxy<Wake>>,
-    ) -> Self {
-        let (opener, title, sender) = (Some(opener), String::new(), proxy.clone());
+    pub fn new(instance: wgpu::Instance, resources: Resources, opener: Opener, proxy: Proxy) -> Self {
+        let sender = proxy.clone();
         platform::window::listen(move |outside| drop(sender.send_event(Wake::Outside(outside))));
         Self {
             instance,
             resources,
-            opener,
+            opener: Some(opener),
             proxy,
             interface: None,
-            screen: None,
+            device: None,
             window: None,
-            title,
-            cadence: Cadence::new(),
+            title: String::new(),
+            limiter: FrameLimiter::new(),
             losses: 0,
             outcome: Ok(()),
         }
@@ -85,13 +81,13 @@ impl Shell {
 
     /// wgpu panics on dropping a surface whose device was lost in the middle of a frame.
     fn close_device(&mut self) {
-        crate::device::quietly(|| drop(self.screen.take())).unwrap_or_default();
+        crate::device::quietly(|| drop(self.device.take())).unwrap_or_default();
     }
 
     fn open_device(&mut self) {
         let Some(window) = self.window.clone() else { return };
-        let (instance, adapter, proxy) =
-            (self.instance.clone(), self.resources.options.adapter.clone(), self.proxy.clone());
+        let (instance, proxy) = (self.instance.clone(), self.proxy.clone());
+        let adapter = self.resources.options.adapter.clone();
         self.close_device();
         task::on_this_thread(async move {
             let graphics = Graphics::open(instance, window, adapter.as_deref()).await;
@@ -99,11 +95,11 @@ impl Shell {
         });
     }
 
-    fn adopt(&mut self, graphics: Graphics, window: &Window) -> Result<()> {
+    fn use_device(&mut self, graphics: Graphics, window: &Window) -> Result<()> {
         self.resources.set_gpu(Some(graphics.gpu.clone()));
         if let Some(opener) = self.opener.take() {
             let proxy = self.proxy.clone();
-            let waker: Waker = Arc::new(move || drop(proxy.send_event(Wake::News)));
+            let waker: Waker = Arc::new(move || drop(proxy.send_event(Wake::Redraw)));
             let workbench = opener(&graphics.gpu)?.open(self.resources.clone(), waker.clone());
             self.interface = Some(Interface::new(workbench, waker));
         }
@@ -111,23 +107,23 @@ impl Shell {
         let largest = graphics.gpu.device.limits().max_texture_dimension_2d as usize;
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
-        self.screen = Some(Screen { graphics, input });
+        self.device = Some(DeviceState { graphics, input });
         window.request_redraw();
         Ok(())
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) {
-        let (Some(window), Some(screen), Some(interface)) = (&self.window, &mut self.screen, &mut self.interface)
+        let (Some(window), Some(device), Some(interface)) = (&self.window, &mut self.device, &mut self.interface)
         else {
             return;
         };
         let (began, size) = (Instant::now(), window.inner_size());
-        let mut shown = screen.graphics.gpu.check().map(|()| true);
+        let mut shown = device.graphics.gpu.check().map(|()| true);
         let mut next_frame = Duration::MAX;
         if shown.is_ok() && size.width > 0 && size.height > 0 {
-            let context = screen.input.egui_ctx().clone();
-            let mut input = screen.input.take_egui_input(window);
-            // In a browser each finger comes as a device of its own, and egui looks for gestures within one.
+            let context = device.input.egui_ctx().clone();
+            let mut input = device.input.take_egui_input(window);
+            // A browser gives each finger its own device id, but egui finds gestures only among touches with one id.
             for event in &mut input.events {
                 if let egui::Event::Touch { device_id, .. } = event {
                     *device_id = egui::TouchDeviceId(0);
@@ -139,12 +135,10 @@ impl Shell {
                     platform::window::copy(text);
                 }
             }
-            screen.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
-            next_frame = output
-                .viewport_output
-                .get(&egui::ViewportId::ROOT)
-                .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
-            shown = screen.graphics.present(&context, output, interface);
+            device.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
+            let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
+            next_frame = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+            shown = device.graphics.present(&context, output, interface);
             log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status().generation);
         }
         if interface.workbench.latest().frame.is_some() {
@@ -166,12 +160,12 @@ impl Shell {
                 return self.open_device();
             }
         }
+        event_loop.set_control_flow(ControlFlow::Wait);
         if next_frame.is_zero() {
             window.request_redraw();
+        } else if next_frame < Duration::from_secs(3600) {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(began + next_frame));
         }
-        let due =
-            began.checked_add(next_frame).filter(|_| !next_frame.is_zero() && next_frame < Duration::from_secs(3600));
-        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 }
 
@@ -201,22 +195,22 @@ impl ApplicationHandler<Wake> for Shell {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
         let Some(window) = self.window.clone() else { return };
         match wake {
-            // A hidden window may get no frames, and the worker is waiting for a device.
-            Wake::News if self.screen.as_ref().is_some_and(|screen| screen.graphics.gpu.check().is_err()) => {
+            // `redraw` replaces a lost device. The session is waiting for that, and a hidden window may get no redraws.
+            Wake::Redraw if self.device.as_ref().is_some_and(|device| device.graphics.gpu.check().is_err()) => {
                 self.redraw(event_loop)
             }
-            Wake::News => window.request_redraw(),
+            Wake::Redraw => window.request_redraw(),
             Wake::Graphics(graphics) => {
-                if let Err(error) = graphics.and_then(|graphics| self.adopt(*graphics, &window)) {
+                if let Err(error) = graphics.and_then(|graphics| self.use_device(*graphics, &window)) {
                     self.finish(event_loop, Err(error));
                 }
             }
             Wake::Outside(outside) => {
-                match (outside, &mut self.screen, &mut self.interface) {
+                match (outside, &mut self.device, &mut self.interface) {
                     (Outside::Stop, ..) => return self.finish(event_loop, Err(Error::interrupted())),
-                    // Through egui, so that a text field can have it.
-                    (Outside::Paste(text), Some(screen), _) => {
-                        screen.input.egui_input_mut().events.push(egui::Event::Paste(text))
+                    // Pasted text goes through egui, so that a text field with the focus gets it.
+                    (Outside::Paste(text), Some(device), _) => {
+                        device.input.egui_input_mut().events.push(egui::Event::Paste(text))
                     }
                     (Outside::Paste(text), _, Some(interface)) => interface.workbench.perform(Action::Paste(text)),
                     (Outside::File(name, bytes), _, Some(interface)) => {
@@ -230,12 +224,12 @@ impl ApplicationHandler<Wake> for Shell {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let (Some(window), Some(screen), Some(interface)) = (&self.window, &mut self.screen, &mut self.interface)
+        let (Some(window), Some(device), Some(interface)) = (&self.window, &mut self.device, &mut self.interface)
         else {
             return;
         };
         match event {
-            WindowEvent::RedrawRequested => match self.cadence.begin_frame(window) {
+            WindowEvent::RedrawRequested => match self.limiter.begin_frame(window) {
                 Ok(()) => self.redraw(event_loop),
                 Err(due) => event_loop.set_control_flow(ControlFlow::WaitUntil(due)),
             },
@@ -245,7 +239,7 @@ impl ApplicationHandler<Wake> for Shell {
             }
             WindowEvent::Destroyed => self.finish(event_loop, Ok(())),
             event => {
-                if screen.input.on_window_event(window, &event).repaint {
+                if device.input.on_window_event(window, &event).repaint {
                     window.request_redraw();
                 }
             }

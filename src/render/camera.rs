@@ -9,7 +9,7 @@ use crate::world::{COORDINATE_LIMIT, Point, Rect, View};
 pub struct Camera {
     /// The cell at the middle of the screen.
     cell: Point,
-    /// Where in that cell, from 0 to 1.
+    /// Where in that cell the middle of the screen is, from 0 to 1.
     fraction: [f64; 2],
     /// Pixels for a cell's side.
     scale: f64,
@@ -38,7 +38,7 @@ impl Camera {
         self.scale
     }
 
-    /// Cells from the corner of the middle cell to a pixel.
+    /// The distance in cells from the top-left corner of `self.cell` to a pixel.
     fn offset(&self, pixel: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.fraction[axis] + (pixel[axis] - f64::from(self.size[axis]) / 2.0) / self.scale)
     }
@@ -90,7 +90,7 @@ impl Camera {
         self.scale = if scale >= 2.0 { scale.floor() } else { scale }.clamp(Self::MIN_SCALE, largest);
     }
 
-    /// Blocks are at least a pixel wide, so that every one of them is drawn.
+    /// A raster's blocks are `2^level` cells wide. Each is at least a pixel wide, so that none is skipped in drawing.
     pub fn level(&self) -> u32 {
         (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
     }

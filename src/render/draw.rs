@@ -29,10 +29,10 @@ struct Job {
 pub struct Renderer {
     gpu: Arc<Gpu>,
     format: wgpu::TextureFormat,
-    /// Without and with fates. A software adapter runs both sides of a branch, so they are separate shaders.
+    /// Indexed by whether fates are shown. They are two shaders because a software adapter runs both sides of a branch.
     pipelines: [Option<wgpu::RenderPipeline>; 2],
     job: wgpu::Buffer,
-    /// The raster to draw.
+    /// The raster to draw: `upload`, or a texture that the GPU engine made.
     texture: wgpu::Texture,
     /// Where rasters from the host are uploaded.
     upload: wgpu::Texture,

@@ -26,7 +26,7 @@ impl<W: Write> Animation<W> {
         let mut encoder = gif::Encoder::new(out, size[0] as u16, size[1] as u16, theme.palette().as_flattened())
             .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-        // Browsers slow down anything under two hundredths.
+        // Browsers lengthen any delay of less than two hundredths of a second.
         Ok(Self { encoder, delay: (100 / frames_a_second).max(2) as u16 })
     }
 

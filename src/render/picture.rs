@@ -22,7 +22,7 @@ impl Scene {
     /// Cells of this many pixels or more have lines between them.
     pub const GRID_SCALE: f64 = 8.0;
 
-    /// The table that gives each cell's fate, if that is to be shown.
+    /// The rule table that gives each cell's next state, if births and deaths are to be coloured.
     pub fn fates(&self, raster: &Raster) -> Option<Table> {
         (self.theme == Theme::Fates && raster.level == 0).then(|| self.rule.phases()[(self.generation % 2) as usize])
     }

@@ -18,7 +18,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    /// Indices into a palette. Those from `FAINTEST` to 255 are levels of coverage.
+    /// Indices into a palette. From `FAINTEST` to 255 they are coverage: how much of a block is alive.
     pub const DEAD: u8 = 0;
     pub const DYING: u8 = 1;
     pub const BORN: u8 = 2;
@@ -32,7 +32,7 @@ impl Theme {
             Self::Classic | Self::Fates => ([0; 3], [255; 3], [34, 36, 42], [42, 42, 46]),
             Self::Light => ([255; 3], [20, 22, 28], [208, 211, 217], [222, 222, 226]),
         };
-        // The least coverage already stands well clear of the background, and the square root spreads out the low
+        // Strength starts at 0.3 so that one live cell in a block is visible. The square root spreads out the low
         // densities of old soups.
         let mut palette = std::array::from_fn(|coverage| {
             let strength = 0.3 + 0.7 * ((coverage as f32 - f32::from(Self::FAINTEST)).max(0.0) / 250.0).sqrt();

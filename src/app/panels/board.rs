@@ -1,6 +1,6 @@
 //! The board's size, rule, engine and colours.
 
-use egui::{ComboBox, Ui};
+use egui::{Button, ComboBox, Ui};
 
 use super::{
     Controls,
@@ -12,6 +12,7 @@ use crate::{
     error::Result,
     render::Theme,
     rule::{Rule, RuleAndGrid, names::NAMED},
+    session::protocol::Status,
     workbench::Action,
     world::{Edges, Topology},
 };
@@ -22,13 +23,13 @@ pub struct Form {
     size: String,
     edges: Edges,
     rule: String,
-    /// The fields are filled afresh when the board's own values change.
+    /// The board's topology and rule when the fields were last filled. A change in either refills its fields.
     filled_from: (Option<Topology>, Option<Rule>),
 }
 
 impl Form {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
-        let (topology, rule) = (controls.workbench.status().topology, controls.workbench.status().rule);
+        let Status { topology, rule, choice, .. } = *controls.workbench.status();
         if self.filled_from.0.replace(topology) != Some(topology) {
             self.size =
                 topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
@@ -43,15 +44,18 @@ impl Form {
         ui.separator();
         self.rule(ui, controls, rule);
         ui.separator();
-        engine(ui, controls);
+        ui.label("Engine");
+        ui.horizontal_wrapped(|ui| {
+            for engine in EngineKind::ALL {
+                controls.attach(ui.selectable_label(choice == engine, engine.name()), Action::SetEngine(engine));
+            }
+        });
         ui.separator();
         let settings = &mut controls.workbench.settings.current;
         ui.horizontal_wrapped(|ui| {
-            for (theme, name) in
-                [(Theme::Classic, "Classic"), (Theme::Light, "Light"), (Theme::Fates, "Births and deaths")]
-            {
-                ui.selectable_value(&mut settings.theme, theme, name);
-            }
+            ui.selectable_value(&mut settings.theme, Theme::Classic, "Classic");
+            ui.selectable_value(&mut settings.theme, Theme::Light, "Light");
+            ui.selectable_value(&mut settings.theme, Theme::Fates, "Births and deaths");
         });
         if settings.theme == Theme::Fates {
             ui.label("Close up, blue cells are about to be born, and orange ones about to die.");
@@ -67,7 +71,7 @@ impl Form {
         }
     }
 
-    fn size(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, present: Topology) {
+    fn size(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, current: Topology) {
         let entered = ui.horizontal(|ui| {
             let entered = field(ui, &mut self.size, "Size", 130.0);
             ui.menu_button("Sizes", |ui| {
@@ -83,9 +87,8 @@ impl Form {
         });
         match self.topology() {
             Ok(topology) => {
-                if ui.add_enabled(topology != present, egui::Button::new("Resize")).clicked()
-                    || entered.inner && topology != present
-                {
+                let resize = ui.add_enabled(topology != current, Button::new("Resize"));
+                if resize.clicked() || entered.inner && topology != current {
                     controls.send(Action::Reshape(topology));
                 }
             }
@@ -93,28 +96,18 @@ impl Form {
         }
     }
 
-    fn rule(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, present: Rule) {
-        let (mut chosen, spelling) = (present, present.to_string());
+    fn rule(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, current: Rule) {
+        let (mut chosen, spelling) = (current, current.to_string());
         let name = NAMED.iter().find(|(_, known)| *known == spelling).map_or("Choose a rule", |(name, _)| name);
         ComboBox::from_id_salt("rule").selected_text(name).height(400.0).show_ui(ui, |ui| {
             for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
                 ui.selectable_value(&mut chosen, rule, *name);
             }
         });
-        if let Some(mut counts) = present.counts() {
-            for (label, mask) in
-                [("Born with this many neighbours", &mut counts.birth), ("Survives with", &mut counts.survival)]
-            {
-                ui.label(label);
-                ui.horizontal_wrapped(|ui| {
-                    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().icon_spacing) = (4.0, 2.0);
-                    for count in 0..=8 {
-                        *mask ^= u16::from(ui.checkbox(&mut (*mask >> count & 1 == 1), count.to_string()).changed())
-                            << count;
-                    }
-                });
-            }
-            if present.counts() != Some(counts) {
+        if let Some(mut counts) = current.counts() {
+            neighbour_counts(ui, "Born with this many neighbours", &mut counts.birth);
+            neighbour_counts(ui, "Survives with", &mut counts.survival);
+            if current.counts() != Some(counts) {
                 chosen = Rule::from_counts(counts);
             }
         }
@@ -122,7 +115,7 @@ impl Form {
             let (entered, typed) = (field(ui, &mut self.rule, "Rule", 160.0), self.rule.parse::<RuleAndGrid>());
             if let Ok(RuleAndGrid { rule, grid }) = typed {
                 let grid = grid.filter(|&grid| grid != controls.workbench.status().topology);
-                if ui.add_enabled(rule != present || grid.is_some(), egui::Button::new("Use")).clicked() || entered {
+                if ui.add_enabled(rule != current || grid.is_some(), Button::new("Use")).clicked() || entered {
                     chosen = rule;
                     grid.into_iter().for_each(|grid| controls.send(Action::Reshape(grid)));
                 }
@@ -132,20 +125,21 @@ impl Form {
         if let Err(error) = typed.inner {
             show_error(ui, &error);
         }
-        if chosen != present {
+        if chosen != current {
             controls.send(Action::SetRule(chosen));
         }
     }
 }
 
-fn engine(ui: &mut Ui, controls: &mut Controls<'_>) {
-    ui.label("Engine");
+/// A check box for each of the nine bits of `mask`.
+fn neighbour_counts(ui: &mut Ui, label: &str, mask: &mut u16) {
+    ui.label(label);
     ui.horizontal_wrapped(|ui| {
-        for engine in EngineKind::ALL {
-            controls.attach(
-                ui.selectable_label(controls.workbench.status().choice == engine, engine.name()),
-                Action::SetEngine(engine),
-            );
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().icon_spacing) = (4.0, 2.0);
+        for count in 0..=8 {
+            if ui.checkbox(&mut (*mask >> count & 1 == 1), count.to_string()).changed() {
+                *mask ^= 1 << count;
+            }
         }
     });
 }

@@ -1,9 +1,9 @@
 //! The engines' speeds, side by side.
 
-use egui::{Color32, ProgressBar, RichText, Ui};
-use egui_plot::{Line, Plot, Points};
+use egui::{Color32, ProgressBar, Ui};
+use egui_plot::{GridMark, Line, Points};
 
-use super::Controls;
+use super::{Controls, widgets::fixed_plot};
 use crate::{
     analysis::compare::{self, Contender, Findings},
     text::metric,
@@ -46,45 +46,35 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     }
     findings.gaps.iter().for_each(|gap| drop(ui.weak(gap)));
     if let Some(verdict) = findings.verdict().filter(|_| standing.done >= 1.0) {
-        ui.label(RichText::new(verdict).strong());
+        ui.strong(verdict);
     }
 }
 
-/// Each bar is the dot at the end of a curve.
+/// One bar for each engine, showing the measurement at the end of its curve.
 fn bars(ui: &mut Ui, findings: &Findings) {
     let (side, ends) = (findings.side(), findings.ends());
     let fastest = ends.iter().map(|(_, measurement)| measurement.cells_per_second).fold(0.0, f64::max);
-    ui.label(RichText::new(format!("Cells a second at {side}×{side}")).strong());
+    ui.strong(format!("Cells a second at {side}×{side}"));
     for (contender, measurement) in ends {
         let rate = measurement.cells_per_second;
         let size = if measurement.width == side { String::new() } else { format!(" at {0}×{0}", measurement.width) };
         ui.label(format!("{}: {}{size}", contender.label(), metric(rate))).on_hover_text(&measurement.device);
-        let (rect, _) = ui.allocate_exact_size(
-            egui::vec2((ui.available_width() * (rate / fastest) as f32).max(2.0), 12.0),
-            egui::Sense::hover(),
-        );
+        let length = (ui.available_width() * (rate / fastest) as f32).max(2.0);
+        let (rect, _) = ui.allocate_exact_size(egui::vec2(length, 12.0), egui::Sense::hover());
         ui.painter().rect_filled(rect, 2.0, colour(contender));
     }
 }
 
 /// Both axes are logarithmic.
 fn curves(ui: &mut Ui, findings: &Findings) {
-    ui.label(RichText::new("Cells a second against the board's side").strong());
-    let whole = |mark: egui_plot::GridMark, text: String| if mark.value.fract() == 0.0 { text } else { String::new() };
+    ui.strong("Cells a second against the board's side");
+    let if_integer = |mark: GridMark, text: String| if mark.value.fract() == 0.0 { text } else { String::new() };
     let decades = findings.decades();
-    let plot = Plot::new("rates")
-        .height(170.0)
-        .include_y(*decades.start())
-        .include_y(*decades.end())
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .show_x(false)
-        .show_y(false);
-    let plot = plot.x_grid_spacer(egui_plot::uniform_grid_spacer(|_| [2.0, 4.0, 8.0]));
-    let plot = plot.y_grid_spacer(egui_plot::uniform_grid_spacer(|_| [1.0, 1.0, 1.0]));
-    let plot = plot.x_axis_formatter(move |mark, _| whole(mark, format!("{:.0}", mark.value.exp2())));
-    plot.y_axis_formatter(move |mark, _| whole(mark, metric(10f64.powf(mark.value)))).show(ui, |plot| {
+    let plot = fixed_plot("rates", 170.0).include_y(*decades.start()).include_y(*decades.end());
+    let plot = plot.show_x(false).x_grid_spacer(egui_plot::uniform_grid_spacer(|_| [2.0, 4.0, 8.0]));
+    let plot = plot.show_y(false).y_grid_spacer(egui_plot::uniform_grid_spacer(|_| [1.0, 1.0, 1.0]));
+    let plot = plot.x_axis_formatter(move |mark, _| if_integer(mark, format!("{:.0}", mark.value.exp2())));
+    plot.y_axis_formatter(move |mark, _| if_integer(mark, metric(10f64.powf(mark.value)))).show(ui, |plot| {
         for (contender, end) in findings.ends() {
             let points: Vec<[f64; 2]> = findings.curve(contender).map(compare::Measurement::place).collect();
             plot.line(Line::new(contender.label(), points).color(colour(contender)).width(2.0));

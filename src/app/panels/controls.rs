@@ -1,12 +1,9 @@
-//! How a widget asks for something.
+//! How widgets send intents.
 
-use egui::{Response, Ui, WidgetText};
+use egui::{Response, Ui};
 
 use crate::{
-    app::{
-        bindings,
-        intent::{Intent, Tab},
-    },
+    app::{bindings, intent::Intent},
     workbench::Workbench,
 };
 
@@ -14,10 +11,7 @@ use crate::{
 pub struct Controls<'a> {
     pub workbench: &'a mut Workbench,
     pub intents: Vec<Intent>,
-    pub tab: Option<Tab>,
     pub is_narrow: bool,
-    /// The name of the adapter that draws the window.
-    pub adapter: Option<&'a str>,
 }
 
 impl Controls<'_> {
@@ -25,8 +19,8 @@ impl Controls<'_> {
         self.intents.push(intent.into());
     }
 
-    pub fn button(&mut self, ui: &mut Ui, text: impl Into<WidgetText>, intent: impl Into<Intent>) {
-        self.attach(ui.button(text.into()), intent);
+    pub fn button(&mut self, ui: &mut Ui, text: &str, intent: impl Into<Intent>) {
+        self.attach(ui.button(text), intent);
     }
 
     /// Makes a widget send an intent when clicked, with a tooltip that names its key.
@@ -37,7 +31,7 @@ impl Controls<'_> {
         }
         if let Some(binding) = bindings::of(&intent) {
             response.on_hover_ui(|ui| {
-                drop(ui.label(format!("{}  ({})", binding.label, ui.ctx().format_shortcut(&binding.keys[0]))))
+                ui.label(format!("{}  ({})", binding.label, ui.ctx().format_shortcut(&binding.keys[0])));
             });
         }
     }

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui) {
     POINTER.iter().for_each(|(gesture, label)| row(ui, gesture, label));
     for group in bindings::table().chunk_by(|a, b| a.group == b.group) {
         ui.separator();
-        ui.label(RichText::new(group[0].group).strong());
+        ui.strong(group[0].group);
         for binding in group {
             let keys: Vec<String> = binding.keys.iter().map(|keys| ui.ctx().format_shortcut(keys)).collect();
             row(ui, &keys.join(", "), binding.label);

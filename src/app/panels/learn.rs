@@ -1,6 +1,6 @@
 //! How Life works, for someone who has never seen it.
 
-use egui::{Color32, RichText, Ui};
+use egui::{Color32, Ui};
 
 use super::{Controls, widgets::cell_picture};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     world::Point,
 };
 
-/// Each with a neighbourhood that shows it.
+/// Each rule's name, its wording, and an example neighbourhood with one octal digit for each row.
 const RULES: [(&str, &str, usize); 4] = [
     ("Underpopulation", "A live cell with fewer than two live neighbours dies.", 0o420),
     ("Survival", "A live cell with two or three lives on.", 0o431),
@@ -36,18 +36,16 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
             ui.label("→");
             neighbourhood(ui, if Rule::LIFE.phases()[0].get(cells) { CENTRE } else { 0 });
             ui.vertical(|ui| {
-                ui.label(RichText::new(name).strong());
+                ui.strong(name);
                 ui.add(egui::Label::new(text).wrap());
             });
         });
     }
-    ui.checkbox(
-        &mut controls.workbench.settings.current.shows_inspector,
-        "Close up, explain the cell under the pointer",
-    );
+    let settings = &mut controls.workbench.settings.current;
+    ui.checkbox(&mut settings.shows_inspector, "Close up, explain the cell under the pointer");
     ui.separator();
-    ui.label(RichText::new("What is a cellular automaton?").strong());
+    ui.strong("What is a cellular automaton?");
     ui.label("A grid of cells that all follow the same simple rule, each looking only at its neighbours. Nobody is in charge, yet shapes appear that move, collide and build things. John Conway invented this one in 1970. The Board panel has others.");
-    ui.label(RichText::new("What does Turing complete mean?").strong());
+    ui.strong("What does Turing complete mean?");
     ui.label("That it can work out anything that any computer can, given enough room and time. Streams of gliders can carry ones and zeros, and their collisions can act as logic gates. People have built whole computers in Life, and even Life itself.");
 }

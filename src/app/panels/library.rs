@@ -1,6 +1,6 @@
 //! The pattern library.
 
-use egui::{Color32, RichText, Ui};
+use egui::{Color32, Ui};
 
 use super::{
     Controls,
@@ -18,7 +18,7 @@ use crate::{
 #[derive(Default)]
 pub struct Library {
     query: String,
-    /// Each entry's box and cells.
+    /// Each entry's bounding box and live cells.
     previews: Vec<(Rect, Vec<Point>)>,
 }
 
@@ -41,15 +41,13 @@ impl Library {
                 controls.attach(cell_picture(ui, 64.0, [bounds.width, bounds.height], cells), Action::Pick(entry));
                 ui.vertical(|ui| {
                     ui.horizontal(|ui| {
-                        controls.attach(
-                            ui.button(entry.title).on_hover_text("Take it in hand, to stamp"),
-                            Action::Pick(entry),
-                        );
+                        let pick = ui.button(entry.title).on_hover_text("Take it in hand, to stamp");
+                        controls.attach(pick, Action::Pick(entry));
                         let alone = ui.button("Open").on_hover_text("Open it alone on the plane");
                         controls.attach(alone, Action::Open(Source::Library(entry.name())));
                     });
                     let rule = if entry.rule == "B3/S23" { String::new() } else { format!(", in {}", entry.rule) };
-                    ui.label(RichText::new(entry.summary() + &rule).weak());
+                    ui.weak(entry.summary() + &rule);
                     ui.add(egui::Label::new(entry.description).wrap());
                 });
             });

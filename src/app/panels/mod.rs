@@ -11,11 +11,10 @@ mod time;
 mod toolbar;
 mod widgets;
 
-pub use controls::Controls;
 use egui::{Panel, ScrollArea, Ui};
 
 use super::intent::{Intent, Tab};
-
+pub use controls::Controls;
 pub use status::{messages, status};
 pub use toolbar::{context_bar, toolbar};
 

@@ -12,7 +12,7 @@ use crate::{
     world::Point,
 };
 
-pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) {
+pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adapter: Option<&str>) {
     let (status, scale) = (controls.workbench.status(), controls.workbench.viewport.camera.scale());
     let chosen = if status.choice == EngineKind::Auto { " (auto)" } else { "" };
     let cells = status.cells_a_second.map(|rate| format!(" · {} cells/s", metric(rate))).unwrap_or_default();
@@ -22,8 +22,7 @@ pub fn status(ui: &mut Ui, controls: &mut Controls<'_>, pointer: Option<Point>) 
     let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
     let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
     let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
-    let adapter =
-        controls.adapter.filter(|_| status.engine != EngineKind::Gpu).map(|name| format!(" · drawn by {name}"));
+    let adapter = adapter.filter(|_| status.engine != EngineKind::Gpu).map(|name| format!(" · drawn by {name}"));
     let engine = format!("{}{chosen} on {}{}", status.engine, status.device, adapter.unwrap_or_default());
     let board = format!("{} · {}{seed}", excerpt(&status.rule.to_string()), status.topology);
     // The number of lines is fixed, so that the board does not jump as the figures change.

@@ -1,11 +1,11 @@
 //! The timeline and the population graph.
 
 use egui::{Button, Slider, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::Line;
 
 use super::{
     Controls,
-    widgets::{field, show_error},
+    widgets::{field, fixed_plot, show_error},
 };
 use crate::{
     count,
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Default)]
 pub struct Time {
     target: String,
-    /// Where the timeline's handle is while the board catches up with it.
+    /// The slider's position during a drag, which the board's generation lags behind.
     scrubbing: Option<f64>,
 }
 
@@ -34,29 +34,21 @@ impl Time {
         let (first, last) = status.timeline;
         let mut at = self.scrubbing.unwrap_or((status.generation - first) as f64);
         ui.spacing_mut().slider_width = ui.available_width() - 12.0;
-        let slider = ui.add_enabled(
-            last > first,
-            Slider::new(&mut at, 0.0..=(last - first) as f64).show_value(false).smart_aim(false),
-        );
+        let slider = Slider::new(&mut at, 0.0..=(last - first) as f64).show_value(false).smart_aim(false);
+        let slider = ui.add_enabled(last > first, slider);
         if slider.changed() && slider.is_pointer_button_down_on() {
             controls.send(Action::Seek(Seek::Generation(first.saturating_add(at.round() as u128).min(last))));
         }
         self.scrubbing = slider.is_pointer_button_down_on().then_some(at);
-        ui.label(format!(
-            "Generations {} to {}, in {} of history",
-            grouped(first),
-            grouped(last),
-            text::bytes(status.history_bytes)
-        ));
+        let memory = text::bytes(status.history_bytes);
+        ui.label(format!("Generations {} to {}, in {memory} of history", grouped(first), grouped(last)));
 
-        let asked = ui
-            .horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked())
-            .inner;
+        let go = ui.horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked());
         match count::generations(&self.target) {
             Ok(generation) if generation < first => {
                 drop(ui.label(format!("History starts at generation {}.", grouped(first))))
             }
-            Ok(generation) if asked => controls.send(Action::Seek(Seek::Generation(generation))),
+            Ok(generation) if go.inner => controls.send(Action::Seek(Seek::Generation(generation))),
             Err(error) if !self.target.is_empty() => show_error(ui, &error),
             _ => {}
         }
@@ -71,19 +63,13 @@ impl Time {
         ui.label("Population");
         let populations = controls.workbench.latest().populations.iter();
         let points: Vec<[f64; 2]> = populations.map(|&(generation, cells)| [generation as f64, cells as f64]).collect();
-        let plot = Plot::new("population")
-            .height(180.0)
-            .include_y(0.0)
-            .allow_drag(false)
-            .allow_zoom(false)
-            .allow_scroll(false);
         let label = |mark: egui_plot::GridMark, _: &_| match mark.value {
             value if value < 0.0 || value.fract() != 0.0 => String::new(),
             value @ ..1000.0 => value.to_string(),
             value => metric(value),
         };
-        let across = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
-        let plot = plot.custom_x_axes(vec![across]).y_axis_formatter(label);
-        plot.show(ui, |plot| plot.line(Line::new("population", points).width(1.5)));
+        let x_axis = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
+        let plot = fixed_plot("population", 180.0).include_y(0.0).custom_x_axes(vec![x_axis]);
+        plot.y_axis_formatter(label).show(ui, |plot| plot.line(Line::new("population", points).width(1.5)));
     }
 }

@@ -1,6 +1,6 @@
-//! The toolbar, its menu, and the small bar that belongs to the tool in use.
+//! The toolbar, its menu, and the context bar, which floats over the board.
 
-use egui::{Button, Color32, Frame, RichText, Slider, Ui};
+use egui::{Button, Color32, Frame, RichText, ScrollArea, Slider, Ui};
 
 use super::{Controls, widgets::density};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     platform::{FileJob, window::page_address},
     session::protocol::{Seek, Source},
     text::excerpt,
-    workbench::{Action, SelectionEdit, Settings, Tool},
+    workbench::{Action, SelectionEdit, Settings, Tool, Workbench},
     world::Transform,
 };
 
@@ -21,17 +21,16 @@ const TOOLS: [(Tool, &str); 6] = [
     (Tool::Hand, "Hand"),
 ];
 
-pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
+pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
     ui.horizontal_wrapped(|ui| {
-        let (text, fill) =
-            if controls.workbench.is_running() { ("Pause", [150, 90, 0]) } else { ("▶ Run", [0, 122, 84]) };
-        let run = Button::new(RichText::new(text).color(Color32::WHITE).strong())
-            .fill(Color32::from_rgb(fill[0], fill[1], fill[2]));
+        let (orange, green) = (Color32::from_rgb(150, 90, 0), Color32::from_rgb(0, 122, 84));
+        let (text, fill) = if controls.workbench.is_running() { ("Pause", orange) } else { ("▶ Run", green) };
+        let run = Button::new(RichText::new(text).color(Color32::WHITE).strong()).fill(fill);
         controls.attach(ui.add(run.min_size(egui::vec2(80.0, 0.0))), Action::ToggleRun);
         controls.button(ui, "Step", Action::Step);
         if controls.is_narrow {
             tool_menu(ui, controls);
-            panel_button(ui, controls, Tab::Library);
+            tabs(ui, controls, &[Tab::Library], open_tab);
         } else {
             speed(ui, controls);
             ui.separator();
@@ -40,13 +39,12 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>) {
             ui.separator();
             board_buttons(ui, controls);
             ui.separator();
-            Tab::ALL[..5].iter().for_each(|&tab| panel_button(ui, controls, tab));
+            tabs(ui, controls, &Tab::ALL[..5], open_tab);
             page_address().inspect(|_| controls.button(ui, "Share", Intent::Share));
         }
         ui.menu_button("Menu", |ui| {
-            egui::ScrollArea::vertical()
-                .max_height(ui.ctx().content_rect().height() - 90.0)
-                .show(ui, |ui| menu(ui, controls))
+            let height = ui.ctx().content_rect().height() - 90.0;
+            ScrollArea::vertical().max_height(height).show(ui, |ui| menu(ui, controls, open_tab))
         });
     });
 }
@@ -63,7 +61,7 @@ fn tools(ui: &mut Ui, controls: &mut Controls<'_>, tools: &[(Tool, &str)]) {
     }
 }
 
-/// The tools that have no button of their own, named after the one in use.
+/// A menu of the tools that have no button. Its label is the tool in use, if that is one of them.
 fn tool_menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     let listed = if controls.is_narrow { &TOOLS[..] } else { &TOOLS[3..] };
     let chosen = listed.iter().find(|(tool, _)| *tool == controls.workbench.pointer.tool());
@@ -74,44 +72,39 @@ fn tool_menu(ui: &mut Ui, controls: &mut Controls<'_>) {
 fn board_buttons(ui: &mut Ui, controls: &mut Controls<'_>) {
     controls.button(ui, "Randomise", Action::Randomise);
     controls.button(ui, "Clear", Action::Clear);
-    controls
-        .attach(ui.add_enabled(controls.workbench.status().can_undo, Button::new("Undo")), Action::Seek(Seek::Undo));
+    let undo = ui.add_enabled(controls.workbench.status().can_undo, Button::new("Undo"));
+    controls.attach(undo, Action::Seek(Seek::Undo));
     controls.button(ui, "Fit", Action::Fit);
 }
 
-fn panel_button(ui: &mut Ui, controls: &mut Controls<'_>, tab: Tab) {
-    controls.attach(ui.selectable_label(controls.tab == Some(tab), tab.title()), Intent::Toggle(tab));
+fn tabs(ui: &mut Ui, controls: &mut Controls<'_>, tabs: &[Tab], open_tab: Option<Tab>) {
+    for &tab in tabs {
+        controls.attach(ui.selectable_label(open_tab == Some(tab), tab.title()), Intent::Toggle(tab));
+    }
 }
 
-fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
+fn menu(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
     if controls.is_narrow {
         ui.horizontal(|ui| speed(ui, controls));
         board_buttons(ui, controls);
     }
-    controls
-        .attach(ui.add_enabled(controls.workbench.status().can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
+    let redo = ui.add_enabled(controls.workbench.status().can_redo, Button::new("Redo"));
+    controls.attach(redo, Action::Seek(Seek::Redo));
     controls.button(ui, "Identify", Action::Identify);
     page_address().inspect(|_| controls.button(ui, "Share a link", Intent::Share));
     ui.separator();
-    Tab::ALL[if controls.is_narrow { 1 } else { 5 }..].iter().for_each(|&tab| panel_button(ui, controls, tab));
+    tabs(ui, controls, &Tab::ALL[if controls.is_narrow { 1 } else { 5 }..], open_tab);
     ui.separator();
-    for (name, job) in [
-        ("Open…", FileJob::Open),
-        ("Save…", FileJob::Save),
-        ("Save picture…", FileJob::Picture),
-        ("Record GIF…", FileJob::Gif),
-    ] {
-        controls.button(ui, name, Intent::Ask(job));
-    }
+    controls.button(ui, "Open…", Intent::ChooseFile(FileJob::Open));
+    controls.button(ui, "Save…", Intent::ChooseFile(FileJob::Save));
+    controls.button(ui, "Save picture…", Intent::ChooseFile(FileJob::Picture));
+    controls.button(ui, "Record GIF…", Intent::ChooseFile(FileJob::Gif));
     let recent = controls.workbench.settings.current.recent_files.clone();
     if !recent.is_empty() {
         ui.menu_button("Recent", |ui| {
             for path in recent {
-                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                controls.attach(
-                    ui.button(name).on_hover_text(path.to_string_lossy()),
-                    Action::Open(Source::File(path.into())),
-                );
+                let button = ui.button(path.file_name().unwrap_or_default().to_string_lossy());
+                controls.attach(button.on_hover_text(path.to_string_lossy()), Action::Open(Source::File(path.into())));
             }
         });
     }
@@ -120,70 +113,57 @@ fn menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     }
 }
 
-/// The options of the pattern in hand, or else of the selection or the brush.
+/// The options of the pattern in hand, or else of the brush, or else of the selection.
 pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
-    let workbench = &*controls.workbench;
-    let (is_holding, tool) = (workbench.selection.held().is_some(), workbench.pointer.tool());
-    let selection = workbench.selection.area().filter(|_| !workbench.pointer.is_dragging());
-    let has_size = matches!(tool, Tool::Pencil | Tool::Eraser | Tool::Soup);
-    if !is_holding && selection.is_none() && !has_size {
-        return;
-    }
-    let contents = |ui: &mut Ui, controls: &mut Controls<'_>| match selection {
-        _ if is_holding => {
-            transforms(ui, controls);
-            let rule = controls.workbench.selection.held().and_then(|held| held.rule);
-            if let Some(rule) = rule.filter(|&rule| rule != controls.workbench.status().rule) {
-                controls.button(
-                    ui,
-                    format!("Switch to its rule, {}", excerpt(&rule.to_string())),
-                    Action::SetRule(rule),
-                );
-            }
-        }
-        Some(_) if !has_size => {
-            controls.button(ui, "Copy", Action::Copy);
-            controls.button(ui, "Cut", Action::Cut);
-            for (name, edit) in [
-                ("Empty", SelectionEdit::Clear),
-                ("Invert", SelectionEdit::Invert),
-                ("Fill with soup", SelectionEdit::Randomise),
-            ] {
-                controls.button(ui, name, Action::Selection(edit));
-            }
-            transforms(ui, controls);
-            controls.button(ui, "What is it?", Action::Identify);
-        }
-        _ => brush(ui, tool, &mut controls.workbench.settings.current),
-    };
-    let (title, dismissal) = match selection {
-        _ if is_holding => ("Click to stamp".to_owned(), Some(("Done", Action::Escape))),
-        Some(area) if !has_size => (format!("{}×{}", area.width, area.height), Some(("Deselect", Action::Deselect))),
-        _ => ("Brush".to_owned(), None),
+    let Workbench { selection, pointer, .. } = &*controls.workbench;
+    let (title, options, close): (_, fn(&mut Ui, &mut Controls<'_>), _) = if selection.held().is_some() {
+        ("Click to stamp".to_owned(), held_options, Some(("Done", Action::Escape)))
+    } else if matches!(pointer.tool(), Tool::Pencil | Tool::Eraser | Tool::Soup) {
+        ("Brush".to_owned(), brush_options, None)
+    } else {
+        let Some(area) = selection.area().filter(|_| !pointer.is_dragging()) else { return };
+        (format!("{}×{}", area.width, area.height), selection_options, Some(("Deselect", Action::Deselect)))
     };
     Frame::popup(ui.style()).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             if controls.is_narrow {
-                ui.menu_button(title + "…", |ui| egui::ScrollArea::vertical().show(ui, |ui| contents(ui, controls)));
+                ui.menu_button(title + "…", |ui| ScrollArea::vertical().show(ui, |ui| options(ui, controls)));
             } else {
                 ui.label(title);
-                contents(ui, controls);
+                options(ui, controls);
             }
-            dismissal.into_iter().for_each(|(name, action)| controls.button(ui, name, action));
+            close.into_iter().for_each(|(name, action)| controls.button(ui, name, action));
         })
     });
 }
 
-fn transforms(ui: &mut Ui, controls: &mut Controls<'_>) {
-    use Transform::{Anticlockwise, Clockwise, FlipLeftRight, FlipTopBottom};
-    for (name, transform) in
-        [("Turn left", Anticlockwise), ("Turn right", Clockwise), ("Flip ↔", FlipLeftRight), ("Flip ↕", FlipTopBottom)]
-    {
-        controls.button(ui, name, Action::Transform(transform));
+fn held_options(ui: &mut Ui, controls: &mut Controls<'_>) {
+    transforms(ui, controls);
+    let rule = controls.workbench.selection.held().and_then(|held| held.rule);
+    if let Some(rule) = rule.filter(|&rule| rule != controls.workbench.status().rule) {
+        controls.button(ui, &format!("Switch to its rule, {}", excerpt(&rule.to_string())), Action::SetRule(rule));
     }
 }
 
-fn brush(ui: &mut Ui, tool: Tool, settings: &mut Settings) {
+fn selection_options(ui: &mut Ui, controls: &mut Controls<'_>) {
+    controls.button(ui, "Copy", Action::Copy);
+    controls.button(ui, "Cut", Action::Cut);
+    controls.button(ui, "Empty", Action::Selection(SelectionEdit::Clear));
+    controls.button(ui, "Invert", Action::Selection(SelectionEdit::Invert));
+    controls.button(ui, "Fill with soup", Action::Selection(SelectionEdit::Randomise));
+    transforms(ui, controls);
+    controls.button(ui, "What is it?", Action::Identify);
+}
+
+fn transforms(ui: &mut Ui, controls: &mut Controls<'_>) {
+    controls.button(ui, "Turn left", Action::Transform(Transform::Anticlockwise));
+    controls.button(ui, "Turn right", Action::Transform(Transform::Clockwise));
+    controls.button(ui, "Flip ↔", Action::Transform(Transform::FlipLeftRight));
+    controls.button(ui, "Flip ↕", Action::Transform(Transform::FlipTopBottom));
+}
+
+fn brush_options(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let (tool, settings) = (controls.workbench.pointer.tool(), &mut controls.workbench.settings.current);
     let size = match tool {
         Tool::Pencil => &mut settings.pencil_size,
         Tool::Eraser => &mut settings.eraser_size,

@@ -1,6 +1,7 @@
 //! The widgets that several panels use.
 
-use egui::{Response, Slider, Ui};
+use egui::{Color32, Rect, Response, Slider, Ui, Vec2, vec2};
+use egui_plot::Plot;
 
 use crate::{
     error::Error,
@@ -9,25 +10,25 @@ use crate::{
     world::Point,
 };
 
-/// A small picture of cells, `columns` by `rows`, in a square of `side` points.
-pub fn cell_picture(
-    ui: &mut Ui,
-    side: f32,
-    [columns, rows]: [u64; 2],
-    cells: impl Iterator<Item = (Point, egui::Color32)>,
-) -> Response {
-    let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(side), egui::Sense::click());
-    let step = ((side - 6.0) / columns.max(rows) as f32).min(14.0);
-    let corner = rect.center() - egui::vec2(columns as f32, rows as f32) * step / 2.0;
+/// A small picture of a grid of `size` cells, in a square of `side` points.
+pub fn cell_picture(ui: &mut Ui, side: f32, size: [u64; 2], cells: impl Iterator<Item = (Point, Color32)>) -> Response {
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(side), egui::Sense::click());
+    let size = vec2(size[0] as f32, size[1] as f32);
+    let step = ((side - 6.0) / size.max_elem()).min(14.0);
+    let corner = rect.center() - size * step / 2.0;
     if ui.is_rect_visible(rect) {
-        ui.painter().rect_filled(rect, 3.0, egui::Color32::BLACK);
+        ui.painter().rect_filled(rect, 3.0, Color32::BLACK);
         for (Point { x, y }, colour) in cells {
-            let cell =
-                egui::Rect::from_min_size(corner + egui::vec2(x as f32, y as f32) * step, egui::Vec2::splat(step));
+            let cell = Rect::from_min_size(corner + vec2(x as f32, y as f32) * step, Vec2::splat(step));
             ui.painter().rect_filled(cell.shrink(if step > 5.0 { 0.5 } else { 0.0 }), 0.0, colour);
         }
     }
     response
+}
+
+/// A plot that the pointer cannot drag, zoom or scroll.
+pub fn fixed_plot(name: &str, height: f32) -> Plot<'_> {
+    Plot::new(name).height(height).allow_drag(false).allow_zoom(false).allow_scroll(false)
 }
 
 /// A text field. True when Enter is pressed in it.
@@ -48,7 +49,6 @@ pub fn show_error(ui: &mut Ui, error: &Error) {
 pub fn density(ui: &mut Ui, settings: &mut Settings) {
     let percent = |fraction: f64, _| format!("{:.0}%", fraction * 100.0);
     let fraction = |text: &str| text.trim_end_matches('%').trim().parse::<f64>().ok().map(|percent| percent / 100.0);
-    ui.add(
-        Slider::new(&mut settings.density, 0.0..=1.0).text("Density").custom_formatter(percent).custom_parser(fraction),
-    );
+    let slider = Slider::new(&mut settings.density, 0.0..=1.0).text("Density");
+    ui.add(slider.custom_formatter(percent).custom_parser(fraction));
 }

@@ -1,6 +1,6 @@
-//! Holds frames to the screen's refresh rate.
+//! Limits frames to the monitor's refresh rate.
 //!
-//! Left to the swapchain, an early frame waits for the screen inside the GPU's queue, and stepping waits behind it.
+//! The swapchain would do so by making an early frame wait in the GPU's queue, and stepping would wait behind it.
 
 use std::time::Duration;
 
@@ -9,15 +9,15 @@ use winit::{dpi::PhysicalSize, window::Window};
 
 use crate::platform;
 
-pub struct Cadence {
+pub struct FrameLimiter {
     due: Instant,
     interval: Duration,
-    /// When the monitor was last asked for its rate, which can be slow.
+    /// When the monitor was last asked for its rate, since asking can be slow.
     asked: Option<Instant>,
     size: PhysicalSize<u32>,
 }
 
-impl Cadence {
+impl FrameLimiter {
     pub fn new() -> Self {
         Self { due: Instant::now(), interval: Duration::ZERO, asked: None, size: PhysicalSize::default() }
     }
@@ -34,11 +34,11 @@ impl Cadence {
             let millihertz = millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000);
             (self.interval, self.asked) = (Duration::from_secs(1000) / millihertz, Some(now));
         }
-        self.take_turn(now)
+        self.admit(now)
     }
 
-    /// Counting from when the frame was due keeps a late timer from lowering the rate.
-    fn take_turn(&mut self, now: Instant) -> Result<(), Instant> {
+    /// The next frame is timed from when this one was due, so that a late timer does not lower the rate.
+    fn admit(&mut self, now: Instant) -> Result<(), Instant> {
         if now < self.due {
             return Err(self.due);
         }
@@ -53,10 +53,9 @@ mod tests {
 
     #[test]
     fn frames_come_at_the_refresh_rate_however_often_they_are_asked_for_and_at_once_after_a_rest() {
-        let mut cadence = Cadence { interval: Duration::from_millis(10), ..Cadence::new() };
-        let start = cadence.due;
-        let mut is_drawn_at =
-            |milliseconds: u64| cadence.take_turn(start + Duration::from_millis(milliseconds)).is_ok();
+        let mut limiter = FrameLimiter { interval: Duration::from_millis(10), ..FrameLimiter::new() };
+        let start = limiter.due;
+        let mut is_drawn_at = |milliseconds: u64| limiter.admit(start + Duration::from_millis(milliseconds)).is_ok();
         assert_eq!((0..1000).step_by(3).filter(|&time| is_drawn_at(time)).count(), 100);
         assert_eq!([5003, 5004, 5012, 5013].map(is_drawn_at), [true, false, false, true]);
     }

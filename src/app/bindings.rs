@@ -108,7 +108,7 @@ pub fn intent(event: &Event) -> Option<Intent> {
             binding.keys.iter().any(|keys| keys.logical_key == key && matches(&modifiers, keys.modifiers))
         })
     };
-    // Keyboards differ in which symbols need Shift, so if no binding matches exactly, an extra Shift is ignored.
+    // Keyboards differ in which symbols need Shift, so failing an exact match, an extra Shift or Alt is ignored.
     let binding = with(Modifiers::matches_exact).or_else(|| with(Modifiers::matches_logically))?;
     // Paste is in the table for the help screen only: the text comes in `Event::Paste`.
     Some(binding.intent.clone()).filter(|intent| !matches!(intent, Intent::Do(Action::Paste(_))))

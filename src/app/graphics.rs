@@ -88,7 +88,7 @@ impl Graphics {
         let size = (size.width.clamp(1, largest), size.height.clamp(1, largest));
         if !self.is_configured || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            let _gate = self.gpu.lock_queue();
+            let _queue_lock = self.gpu.lock_queue();
             self.surface.configure(&self.gpu.device, &self.config);
         }
         self.is_configured = true;

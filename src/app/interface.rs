@@ -29,7 +29,7 @@ pub struct Interface {
     overlay: Overlay,
     side: SidePanels,
     dialogs: Dialogs,
-    /// The theme and width that egui's style was last set for.
+    /// The theme that egui's style was last set for, and whether the window was narrow.
     styled: Option<(Theme, bool)>,
 }
 
@@ -125,8 +125,7 @@ impl Interface {
         let is_narrow = ui.available_width() <= Self::NARROW;
         self.style(ui, is_narrow);
         self.workbench.receive();
-        let intents = self.take_keys(ui);
-        self.carry_out(ui, intents);
+        self.carry_out(ui, self.take_keys(ui));
         let mut controls = Controls { workbench: &mut self.workbench, intents: Vec::new(), is_narrow };
 
         let bars = [Panel::top("toolbar"), Panel::bottom("status")];

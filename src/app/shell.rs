@@ -113,10 +113,7 @@ impl Shell {
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) {
-        let (Some(window), Some(device), Some(interface)) = (&self.window, &mut self.device, &mut self.interface)
-        else {
-            return;
-        };
+        let Self { window: Some(window), device: Some(device), interface: Some(interface), .. } = self else { return };
         let (began, size) = (Instant::now(), window.inner_size());
         let mut shown = device.graphics.gpu.check().map(|()| true);
         let mut next_frame = Duration::MAX;
@@ -224,10 +221,7 @@ impl ApplicationHandler<Wake> for Shell {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let (Some(window), Some(device), Some(interface)) = (&self.window, &mut self.device, &mut self.interface)
-        else {
-            return;
-        };
+        let Self { window: Some(window), device: Some(device), interface: Some(interface), .. } = self else { return };
         match event {
             WindowEvent::RedrawRequested => match self.limiter.begin_frame(window) {
                 Ok(()) => self.redraw(event_loop),

@@ -2,10 +2,7 @@
 
 use egui::{Button, ComboBox, Ui};
 
-use super::{
-    Controls,
-    widgets::{density, field, show_error},
-};
+use super::widgets::{Controls, density, field, show_error};
 use crate::{
     board::Size,
     engine::EngineKind,
@@ -17,7 +14,7 @@ use crate::{
     world::{Edges, Topology},
 };
 
-/// What has been typed and not yet applied.
+/// The panel's fields, which hold what the user has entered and not yet applied.
 #[derive(Default)]
 pub struct Form {
     size: String,
@@ -31,8 +28,7 @@ impl Form {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
         let Status { topology, rule, choice, .. } = *controls.workbench.status();
         if self.filled_from.0.replace(topology) != Some(topology) {
-            self.size =
-                topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
+            self.size = topology.area().map_or("unbounded".into(), |area| format!("{}x{}", area.width, area.height));
             self.edges = topology.edges().unwrap_or_default();
         }
         if self.filled_from.1.replace(rule) != Some(rule) {

@@ -3,7 +3,7 @@
 use egui::{Color32, ProgressBar, Ui};
 use egui_plot::{GridMark, Line, Points};
 
-use super::{Controls, widgets::fixed_plot};
+use super::widgets::{Controls, fixed_plot};
 use crate::{
     analysis::compare::{self, Contender, Findings},
     text::metric,

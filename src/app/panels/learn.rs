@@ -2,7 +2,7 @@
 
 use egui::{Color32, Ui};
 
-use super::{Controls, widgets::cell_picture};
+use super::widgets::{Controls, cell_picture};
 use crate::{
     rule::{CENTRE, Rule},
     world::Point,

@@ -2,10 +2,7 @@
 
 use egui::{Color32, Ui};
 
-use super::{
-    Controls,
-    widgets::{cell_picture, field},
-};
+use super::widgets::{Controls, cell_picture, field};
 use crate::{
     format::library::ENTRIES,
     memory::Ledger,

@@ -2,7 +2,6 @@
 
 mod board;
 mod compare;
-mod controls;
 mod keys;
 mod learn;
 mod library;
@@ -11,12 +10,12 @@ mod time;
 mod toolbar;
 mod widgets;
 
-use egui::{Panel, ScrollArea, Ui};
+use egui::{Align, Layout, Panel, ScrollArea, Ui};
 
 use super::intent::{Intent, Tab};
-pub use controls::Controls;
 pub use status::{messages, status};
 pub use toolbar::{context_bar, toolbar};
+pub use widgets::Controls;
 
 #[derive(Default)]
 pub struct SidePanels {
@@ -42,7 +41,7 @@ impl SidePanels {
             ui.add_space(4.0);
             ui.horizontal(|ui| {
                 ui.heading(tab.title());
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     controls.button(ui, "Close", Intent::Toggle(tab))
                 });
             });

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Frame, Label, ProgressBar, RichText, Ui};
 
-use super::Controls;
+use super::widgets::Controls;
 use crate::{
     engine::EngineKind,
     text::{excerpt, grouped, metric},

@@ -3,10 +3,7 @@
 use egui::{Button, Slider, Ui};
 use egui_plot::Line;
 
-use super::{
-    Controls,
-    widgets::{field, fixed_plot, show_error},
-};
+use super::widgets::{Controls, field, fixed_plot, show_error};
 use crate::{
     count,
     session::protocol::{Seek, Speed},
@@ -45,10 +42,8 @@ impl Time {
 
         let go = ui.horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked());
         match count::generations(&self.target) {
-            Ok(generation) if generation < first => {
-                drop(ui.label(format!("History starts at generation {}.", grouped(first))))
-            }
-            Ok(generation) if go.inner => controls.send(Action::Seek(Seek::Generation(generation))),
+            Ok(target) if target < first => drop(ui.label(format!("History starts at generation {}.", grouped(first)))),
+            Ok(target) if go.inner => controls.send(Action::Seek(Seek::Generation(target))),
             Err(error) if !self.target.is_empty() => show_error(ui, &error),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Color32, Frame, RichText, ScrollArea, Slider, Ui};
 
-use super::{Controls, widgets::density};
+use super::widgets::{Controls, density};
 use crate::{
     app::intent::{Intent, Tab},
     platform::{FileJob, window::page_address},

@@ -15,7 +15,29 @@ fn board(name: &str, engine: EngineKind, memory: u64) -> Board {
     resources.set_gpu(Some(testing::gpu()));
     let pattern = library::find(name).map_or_else(|| name.parse().unwrap(), |entry| entry.pattern());
     let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0).unwrap();
-    block_on(start.build(&resources, engine, UNWATCHED)).unwrap()
+    let board = block_on(start.build(&resources, engine, UNWATCHED)).unwrap();
+    assert_runs_on(&board, engine);
+    board
+}
+
+fn assert_runs_on(board: &Board, choice: EngineKind) {
+    assert_eq!(board.choice(), choice);
+    assert_ne!(board.engine(), EngineKind::Auto);
+    assert!(choice == EngineKind::Auto || board.engine() == choice, "asked for {choice}, and got {}", board.engine());
+}
+
+fn assert_stops_at_limit(board: &mut Board, generations: u128, limit: &str) {
+    let error = block_on(board.run(generations, UNWATCHED)).unwrap_err();
+    assert!(error.kind() == ErrorKind::Input && error.cause().contains(&format!("limit of {limit}")), "{error}");
+}
+
+fn census_on_every_engine(name: &str, generations: u128) -> [Census; EngineKind::ALL.len()] {
+    EngineKind::ALL.map(|engine| {
+        let mut board = board(name, engine, PLENTY);
+        let census = census_after(&mut board, generations);
+        assert_runs_on(&board, engine);
+        census
+    })
 }
 
 fn census_after(board: &mut Board, generations: u128) -> Census {
@@ -27,7 +49,7 @@ const PLENTY: u64 = 1 << 30;
 
 #[test]
 fn the_r_pentomino_has_116_cells_at_generation_1103_on_every_engine() {
-    let results = EngineKind::ALL.map(|engine| census_after(&mut board("r-pentomino", engine, PLENTY), 1103));
+    let results = census_on_every_engine("r-pentomino", 1103);
     assert_eq!((results[0].population, results[0].bounds), (116, Some(Rect::new(-240, -258, 501, 525))));
     assert!(results.iter().all(|census| *census == results[0]), "{results:?}");
 }
@@ -35,7 +57,7 @@ fn the_r_pentomino_has_116_cells_at_generation_1103_on_every_engine() {
 /// The reference takes a while over this, but it is what everything else is held to.
 #[test]
 fn the_acorn_has_633_cells_at_generation_5206_on_every_engine() {
-    let results = EngineKind::ALL.map(|engine| census_after(&mut board("acorn", engine, PLENTY), 5206));
+    let results = census_on_every_engine("acorn", 5206);
     assert!(results.iter().all(|census| census.population == 633 && *census == results[0]), "{results:?}");
 }
 
@@ -70,16 +92,17 @@ fn hashlife_gives_the_same_answer_on_a_tight_budget() {
 fn counts_past_64_bits_are_exact_and_past_the_limits_are_errors() {
     let mut blinker = board("blinker", EngineKind::HashLife, PLENTY);
     assert_eq!(census_after(&mut blinker, u128::MAX).bounds, Some(Rect::new(1, -1, 1, 3)));
-    assert!(block_on(blinker.run(1, UNWATCHED)).is_err());
+    assert_stops_at_limit(&mut blinker, 1, "2^128");
 
-    assert!(block_on(board("glider", EngineKind::Auto, PLENTY).run(1 << 63, UNWATCHED)).is_err());
+    assert_stops_at_limit(&mut board("glider", EngineKind::Auto, PLENTY), 1 << 63, "2^60");
     let mut glider = board("glider", EngineKind::Auto, PLENTY);
     assert_eq!(census_after(&mut glider, 1 << 60).bounds, Some(Rect::new(1 << 58, 1 << 58, 3, 3)));
-    assert!(block_on(glider.run(1 << 70, UNWATCHED)).unwrap_err().to_string().contains("limit"));
+    assert_stops_at_limit(&mut glider, 1 << 70, "2^60");
     assert_eq!(census_after(&mut glider, 0).population, 5);
 
     let levels: String = (4..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let mut blocks = board(&format!("[M2]\n**$**$\n{levels}"), EngineKind::Auto, PLENTY);
+    assert_eq!(blocks.engine(), EngineKind::HashLife);
     assert_eq!(census_after(&mut blocks, 12_345).population, 1 << 96);
 }
 
@@ -140,11 +163,14 @@ proptest! {
         changes in prop::collection::vec(change(), 1..5),
     ) {
         let (mut ours, mut reference) = (board("glider", first, PLENTY), board("glider", EngineKind::Reference, PLENTY));
+        // HashLife cannot run a rule that alternates.
+        let mut choice = if rule.alternates() && first == EngineKind::HashLife { EngineKind::Auto } else { first };
         for (edit, generations, engine) in changes {
             if let Some(engine) = engine.filter(|_| !rule.alternates()) {
                 block_on(ours.switch_engine(engine, UNWATCHED)).unwrap();
+                choice = engine;
             }
-            let [ours, right] = [&mut ours, &mut reference].map(|board| {
+            let [found, right] = [&mut ours, &mut reference].map(|board| {
                 block_on(board.set_rule(rule)).unwrap();
                 block_on(board.edit(&edit, UNWATCHED)).unwrap();
                 let walk: Vec<Census> = (0..2).map(|_| census_after(board, 1)).collect();
@@ -152,8 +178,9 @@ proptest! {
                 let part = block_on(board.cells(Some(edit.area), UNWATCHED)).unwrap().census();
                 (block_on(board.read(area)).unwrap(), walk, census, part)
             });
-            prop_assert_eq!(ours.0.first_difference(&right.0), None, "first wrong cell at generation {}", reference.generation());
-            prop_assert_eq!((ours.1, ours.2, ours.3), (right.1, right.2, right.3));
+            assert_runs_on(&ours, choice);
+            prop_assert_eq!(found.0.first_difference(&right.0), None, "first wrong cell at generation {}", reference.generation());
+            prop_assert_eq!((found.1, found.2, found.3), (right.1, right.2, right.3));
         }
     }
 }
@@ -161,16 +188,20 @@ proptest! {
 #[test]
 fn a_hashlife_raster_shades_each_block_by_its_cells() {
     let mut board = board("r-pentomino", EngineKind::HashLife, PLENTY);
-    let area = census_after(&mut board, 300).bounds.unwrap();
+    let census = census_after(&mut board, 300);
+    let area = census.bounds.unwrap();
     for level in [0, 1, 3, 4, 5, 7] {
         let raster = block_on(board.raster(View { area, level, on_device: false })).unwrap().unwrap();
         let Coverage::Bytes(shades) = &raster.coverage else { panic!("HashLife has no device") };
+        let mut covered = 0;
         for (&shade, index) in shades.iter().zip(0i64..) {
             let (x, y) = (index % i64::from(raster.width), index / i64::from(raster.width));
             let block =
                 Rect::new(0, 0, 1 << level, 1 << level).moved(raster.origin + Point::new(x << level, y << level));
             let count = Census::of(block_on(board.read(block)).unwrap().spans(), Detail::Counts).population;
             assert_eq!(shade, Raster::shade(count as u64, level), "{block}");
+            covered += count;
         }
+        assert!(covered == census.population && shades.iter().any(|&shade| shade > 0), "level {level}");
     }
 }

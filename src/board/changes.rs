@@ -54,25 +54,23 @@ impl Board {
     ///
     /// The old cells are freed before the new ones are touched, so only one board has to fit.
     pub async fn restart(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
-        match start.topology.area().filter(|_| start.topology == self.topology() && self.engine() == EngineKind::Gpu) {
-            // A card allocates at once, and may have no room for a second pair of buffers.
-            Some(area) => {
-                self.edit(&Edit::fill(area, false), progress).await?;
-                (self.state.rule, self.state.generation) = (start.rule, start.generation);
-            }
-            None => {
-                let choice =
-                    self.choice.maker().check(start.rule, start.topology).map_or(EngineKind::Auto, |()| self.choice);
-                self.race.cancel_trial();
-                let held = self.state.engine.lease().bytes();
-                self.state.engine.lease().settle(0);
-                let state = start.state(self.resources(), choice).await;
-                let state = state.inspect_err(|_| self.state.engine.lease().settle(held))?;
-                (self.state, self.race, self.choice) = (state, Race::default(), choice);
-                self.begin_edit();
-            }
+        let is_same_gpu_grid = start.topology == self.topology() && self.engine() == EngineKind::Gpu;
+        if is_same_gpu_grid && let Some(area) = start.topology.area() {
+            // A card allocates memory at once, and may have no room for a second pair of buffers, so reuse these.
+            self.edit(&Edit::fill(area, false), progress).await?;
+            (self.state.rule, self.state.generation) = (start.rule, start.generation);
+        } else {
+            let can_run = self.choice.maker().check(start.rule, start.topology).is_ok();
+            let choice = if can_run { self.choice } else { EngineKind::Auto };
+            self.race.cancel_trial();
+            let held = self.state.engine.lease().bytes();
+            self.state.engine.lease().settle(0);
+            let state = start.state(self.resources(), choice).await;
+            let state = state.inspect_err(|_| self.state.engine.lease().settle(held))?;
+            (self.state, self.race, self.choice) = (state, Race::default(), choice);
+            self.begin_edit();
         }
-        self.fill(start, progress).await
+        start.fill(self, progress).await
     }
 
     /// Drops the cells, whose device has gone, and chooses the engine for the next [`restart`](Self::restart).

@@ -3,7 +3,6 @@
 //! This layer makes the engine, races one against another for `auto`, and moves cells between engines and files.
 //! Everything above it deals only with [`Board`].
 
-#[cfg(any(test, feature = "window"))]
 mod changes;
 mod race;
 mod start;
@@ -190,19 +189,13 @@ impl Board {
         out: &mut dyn Write,
         progress: Progress<'_>,
     ) -> Result<Option<String>> {
-        let (census, memory) = (self.census(Detail::Full).await?, self.memory().clone());
-        let about = Description {
-            rule: self.rule(),
-            topology: self.topology(),
-            generation: self.generation(),
-            census,
-            notes: notes.clone(),
-        };
-        let engine = &mut self.state.engine;
+        let census = self.census(Detail::Full).await?;
+        let State { rule, topology, generation, ref resources, ref mut engine } = self.state;
+        let about = Description { rule, topology, generation, census, notes: notes.clone() };
         if format == Format::Macrocell {
-            engine.send_nodes(census.bounds, &mut write::begin_tree(&about, out)?, &memory, progress).await?;
+            engine.send_nodes(census.bounds, &mut write::begin_tree(&about, out)?, &resources.memory, progress).await?;
         } else {
-            let mut writer = write::begin(format, &about, &memory, out)?;
+            let mut writer = write::begin(format, &about, &resources.memory, out)?;
             engine.send_spans(census.bounds, &mut *writer, progress).await?;
             writer.finish()?;
         }

@@ -110,13 +110,9 @@ impl Race {
             return Ok(None);
         }
         let tree = EngineKind::tree_for(state.rule, state.topology).filter(|_| to_tree);
+        let allowance = Duration::from_secs_f64(allowance);
         match state.copy(tree.unwrap_or(EngineKind::Auto), UNWATCHED).await {
-            Ok(rival) => Ok(Some(Trial {
-                rival,
-                pace: Pace::default(),
-                allowance: Duration::from_secs_f64(allowance),
-                copying: began.elapsed(),
-            })),
+            Ok(rival) => Ok(Some(Trial { rival, pace: Pace::default(), allowance, copying: began.elapsed() })),
             Err(error) if error.kind() == ErrorKind::Device => Err(error),
             Err(_) => Ok(None),
         }

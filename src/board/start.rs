@@ -109,7 +109,7 @@ impl BoardOptions {
 }
 
 /// Everything needed to make a board, and to make it again.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Start {
     pub rule: Rule,
     pub topology: Topology,
@@ -126,16 +126,7 @@ pub struct Start {
 
 impl Start {
     pub fn empty(rule: Rule, topology: Topology) -> Self {
-        Self {
-            rule,
-            topology,
-            generation: 0,
-            soup: None,
-            cells: Cells::default(),
-            notes: Notes::default(),
-            warnings: Vec::new(),
-            other_reading: None,
-        }
+        Self { rule, topology, ..Self::default() }
     }
 
     pub fn soup_edit(&self) -> Option<Edit> {
@@ -160,18 +151,16 @@ impl Start {
     }
 
     pub async fn build(&self, resources: &Resources, choice: EngineKind, progress: Progress<'_>) -> Result<Board> {
-        let mut board =
-            Board { choice, state: self.state(resources, choice).await?, race: Race::default(), revision: 0 };
-        board.fill(self, progress).await.map(|()| board)
+        let state = self.state(resources, choice).await?;
+        let mut board = Board { choice, state, race: Race::default(), revision: 0 };
+        self.fill(&mut board, progress).await.map(|()| board)
     }
-}
 
-impl Board {
-    pub(super) async fn fill(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
-        if let Some(soup) = start.soup_edit() {
-            self.edit(&soup, progress).await?;
+    pub(super) async fn fill(&self, board: &mut Board, progress: Progress<'_>) -> Result<()> {
+        if let Some(soup) = self.soup_edit() {
+            board.edit(&soup, progress).await?;
         }
-        self.add(&start.cells, progress).await?;
-        self.finish().await
+        board.add(&self.cells, progress).await?;
+        board.finish().await
     }
 }

@@ -44,7 +44,7 @@ pub async fn new_engine(
 
 impl State {
     pub fn kind(&self) -> EngineKind {
-        EngineKind::of(&*self.engine)
+        self.engine.name().parse().unwrap_or_default()
     }
 
     pub fn is_tree(&self) -> bool {

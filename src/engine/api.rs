@@ -86,7 +86,6 @@ pub trait Engine: wgpu::WasmNotSend {
     }
 
     /// Asks for the cells of a small area as they are now, without waiting for a GPU.
-    #[cfg(any(test, feature = "window"))]
     async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         Ok(Box::pin(std::future::ready(Ok(self.read(area).await?))))
     }
@@ -124,28 +123,32 @@ pub trait Engine: wgpu::WasmNotSend {
             None => self.census(Detail::Counts).await?.bounds,
         };
         let mut spans = Spans::new(ledger);
-        send_strips(self, area, &mut spans, progress).await.map(|()| spans.into())
+        self.scan(area, &mut spans, progress).await.map(|()| spans.into())
+    }
+
+    /// Reads all of `area` into `out`, a strip at a time.
+    async fn scan(&mut self, area: Option<Rect>, out: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
+        for (strip, done) in strips_of(area) {
+            self.read(strip).await?.spans().try_for_each(|span| out.push(span))?;
+            progress(done)?;
+        }
+        Ok(())
     }
 
     /// Sends every live cell in reading order. `bounds` is the box round them.
-    async fn send_spans(
-        &mut self,
-        bounds: Option<Rect>,
-        sink: &mut dyn SpanSink,
-        progress: Progress<'_>,
-    ) -> Result<()> {
-        send_strips(self, bounds, sink, progress).await
+    async fn send_spans(&mut self, bounds: Option<Rect>, out: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
+        self.scan(bounds, out, progress).await
     }
 
     /// Sends every live cell as the nodes of a tree that is placed as in a macrocell file.
     async fn send_nodes(
         &mut self,
         bounds: Option<Rect>,
-        sink: &mut dyn NodeSink,
+        out: &mut dyn NodeSink,
         ledger: &Ledger,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let mut builder = TreeBuilder::new(bounds, sink, ledger);
+        let mut builder = TreeBuilder::new(bounds, out, ledger);
         self.send_spans(bounds, &mut builder, progress).await?;
         builder.finish()
     }
@@ -154,20 +157,6 @@ pub trait Engine: wgpu::WasmNotSend {
 /// Each strip of an area, with the fraction of the area that is done after it.
 fn strips_of(area: Option<Rect>) -> impl Iterator<Item = (Rect, f64)> {
     area.into_iter().flat_map(|area| area.strips().map(move |strip| (strip, area.fraction_through(strip))))
-}
-
-/// Reads all of `area`, a strip at a time, into `sink`.
-pub async fn send_strips(
-    engine: &mut (impl Engine + ?Sized),
-    area: Option<Rect>,
-    sink: &mut dyn SpanSink,
-    progress: Progress<'_>,
-) -> Result<()> {
-    for (strip, done) in strips_of(area) {
-        engine.read(strip).await?.spans().try_for_each(|span| sink.push(span))?;
-        progress(done)?;
-    }
-    Ok(())
 }
 
 /// The side of the largest square grid that takes at most `budget` bytes.

@@ -6,7 +6,7 @@
 
 use async_trait::async_trait;
 
-use super::{Engine, EngineKind, Grid, Resources, StepRequest};
+use super::{Engine, EngineKind, Grid, Later, Resources, StepRequest};
 use crate::{
     error::{Advice, Error, ErrorKind, Result},
     memory::Lease,
@@ -134,8 +134,7 @@ impl Engine for Growing {
         self.inner.read(area).await
     }
 
-    #[cfg(any(test, feature = "window"))]
-    async fn read_later(&mut self, area: Rect) -> Result<super::Later<Bitmap>> {
+    async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         self.inner.read_later(area).await
     }
 

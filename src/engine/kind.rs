@@ -11,9 +11,9 @@ use crate::{
     world::{Rect, Topology},
 };
 
-/// Makes [`EngineKind`] from one line for each engine: its variant, its maker and its description.
+/// Makes [`EngineKind`] from a line for each engine: its variant, maker and description. Its module has its `NAME`.
 macro_rules! engines {
-    ($($kind:ident = $maker:path: $description:literal,)*) => {
+    ($($kind:ident = $module:ident::$maker:ident: $description:literal,)*) => {
         /// Which engine holds the cells. All of them give the same results.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
@@ -28,11 +28,19 @@ macro_rules! engines {
         impl EngineKind {
             pub(crate) const ALL: [Self; 1 + [$(Self::$kind),*].len()] = [Self::Auto, $(Self::$kind),*];
 
-            /// The CPU engine answers for `Auto`, which can always fall back on it.
+            /// As the user types it.
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    Self::Auto => "auto",
+                    $(Self::$kind => super::$module::NAME,)*
+                }
+            }
+
+            /// `Auto` has the CPU engine's maker, since it can always fall back on that engine.
             pub(crate) fn maker(self) -> &'static dyn Maker {
                 match self {
                     Self::Auto => Self::Cpu.maker(),
-                    $(Self::$kind => &$maker,)*
+                    $(Self::$kind => &super::$module::$maker,)*
                 }
             }
         }
@@ -40,21 +48,13 @@ macro_rules! engines {
 }
 
 engines! {
-    Gpu = super::gpu::GpuMaker: "A compute shader, for large busy boards.",
-    Cpu = super::cpu::CpuMaker: "Vector instructions on all cores.",
-    HashLife = super::hashlife::HashLifeMaker: "Memoised quadtrees, for huge regular patterns on the unbounded plane.",
-    Reference = super::reference::ReferenceMaker: "A byte a cell: slow, and plainly right.",
+    Gpu = gpu::GpuMaker: "A compute shader, for large busy boards.",
+    Cpu = cpu::CpuMaker: "Vector instructions on all cores.",
+    HashLife = hashlife::HashLifeMaker: "Memoised quadtrees, for huge regular patterns on the unbounded plane.",
+    Reference = reference::ReferenceMaker: "A byte a cell: slow, and plainly right.",
 }
 
 impl EngineKind {
-    pub(crate) fn name(self) -> &'static str {
-        if self == Self::Auto { "auto" } else { self.maker().name() }
-    }
-
-    pub(crate) fn of(engine: &dyn Engine) -> Self {
-        engine.name().parse().unwrap_or_default()
-    }
-
     /// The engine that keeps a tree and can run this, if there is one.
     pub(crate) fn tree_for(rule: Rule, topology: Topology) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.maker().keeps_tree() && kind.maker().check(rule, topology).is_ok())

@@ -12,9 +12,6 @@ use crate::{
 
 #[async_trait(?Send)]
 pub trait Maker {
-    /// As the user types it.
-    fn name(&self) -> &'static str;
-
     /// Refuses a rule or topology that the engine cannot run, and says why.
     fn check(&self, _rule: Rule, _topology: Topology) -> Result<()> {
         Ok(())

@@ -104,20 +104,14 @@ impl Pair {
 
     /// Stops at the first fault.
     pub async fn run(&mut self, script: &[Step]) -> Result<Option<Fault>> {
-        let mut symptom = None;
-        for step in script {
-            symptom = self.take(step).await?;
-            if symptom.is_some() {
-                break;
+        // A jump of no generations only compares the cells, which not every step does.
+        for step in script.iter().chain([&Step::Jump(0)]) {
+            if let Some(symptom) = self.take(step).await? {
+                return Ok(Some(Fault { generation: self.generation, symptom }));
             }
         }
-        if symptom.is_none() {
-            symptom = self.compare_cells().await?;
-        }
-        if symptom.is_none() && self.engine.census(Detail::Full).await? != self.reference.census(Detail::Full).await? {
-            symptom = Some(Symptom::Counts);
-        }
-        Ok(symptom.map(|symptom| Fault { generation: self.generation, symptom }))
+        let is_miscounted = self.engine.census(Detail::Full).await? != self.reference.census(Detail::Full).await?;
+        Ok(is_miscounted.then_some(Fault { generation: self.generation, symptom: Symptom::Counts }))
     }
 
     async fn take(&mut self, step: &Step) -> Result<Option<Symptom>> {

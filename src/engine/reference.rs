@@ -14,16 +14,12 @@ use crate::{
     world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View},
 };
 
-const NAME: &str = "reference";
+pub const NAME: &str = "reference";
 
 pub struct ReferenceMaker;
 
 #[async_trait(?Send)]
 impl Maker for ReferenceMaker {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
     fn bytes_for(&self, area: Rect) -> u128 {
         2 * area.cells()
     }

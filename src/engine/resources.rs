@@ -7,10 +7,12 @@ use std::{
 
 use fearless_simd::Level;
 
-use super::{Workers, gpu::tuning::Search};
+use super::{
+    Workers,
+    gpu::{Shape, tuning::Search},
+};
 use crate::{
     device::{self, Gpu},
-    engine::gpu::Shape,
     error::{Advice, Error, Result},
     memory::{Lease, Ledger},
     platform,
@@ -83,7 +85,7 @@ impl Resources {
     }
 
     pub fn threads(&self) -> usize {
-        self.workers.threads()
+        self.workers.threads
     }
 
     pub fn vectors(&self) -> Level {

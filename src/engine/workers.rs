@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 /// The threads start when first needed, so a small run never pays for them.
 #[derive(Clone)]
 pub struct Workers {
-    threads: usize,
+    pub threads: usize,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
 }
 
@@ -19,10 +19,6 @@ impl Workers {
     pub fn new(threads: Option<usize>) -> Self {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Self { threads, pool: Arc::default() }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.threads
     }
 
     /// These workers, or just the calling thread for a small job.

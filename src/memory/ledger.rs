@@ -18,28 +18,25 @@ use crate::{
     text,
 };
 
-#[derive(Debug, Default)]
-struct Account {
-    budget: u64,
-    used: AtomicU64,
-}
-
 /// Clones share one budget. The default ledger has a budget of 0.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger(Arc<Account>);
+pub struct Ledger {
+    budget: u64,
+    used: Arc<AtomicU64>,
+}
 
 impl Ledger {
     pub fn new(budget: u64) -> Self {
-        Self(Arc::new(Account { budget: budget.min(isize::MAX as u64), used: AtomicU64::new(0) }))
+        Self { budget: budget.min(isize::MAX as u64), used: Arc::default() }
     }
 
     pub fn budget(&self) -> u64 {
-        self.0.budget
+        self.budget
     }
 
     /// The bytes that are not leased.
     pub fn free(&self) -> u64 {
-        self.0.budget.saturating_sub(self.0.used.load(Relaxed))
+        self.budget.saturating_sub(self.used.load(Relaxed))
     }
 
     /// An empty lease, which can grow.
@@ -72,7 +69,7 @@ impl Lease {
 
     /// The largest size that the lease could have now.
     pub fn most(&self) -> u64 {
-        self.ledger.budget().saturating_sub(self.ledger.0.used.load(Relaxed) - self.bytes)
+        self.ledger.budget().saturating_sub(self.ledger.used.load(Relaxed) - self.bytes)
     }
 
     /// Grows the lease to at least `bytes`, or fails, naming `what`. Cheap enough to call for each item added.
@@ -89,14 +86,14 @@ impl Lease {
     }
 
     fn try_resize(&mut self, bytes: u128) -> bool {
-        let (Account { budget, used }, Ok(bytes)) = (&*self.ledger.0, u64::try_from(bytes)) else { return false };
+        let (Ledger { budget, used }, Ok(bytes)) = (&self.ledger, u64::try_from(bytes)) else { return false };
         let resized = |used: u64| (used - self.bytes).checked_add(bytes).filter(|sum| sum <= budget || bytes == 0);
         used.fetch_update(Relaxed, Relaxed, resized).inspect(|_| self.bytes = bytes).is_ok()
     }
 
     /// Sets the size without checking the budget: to give bytes back, or to take ones that were seen to be free.
     pub fn settle(&mut self, bytes: u64) {
-        self.ledger.0.used.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
+        self.ledger.used.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
         self.bytes = bytes;
     }
 

@@ -6,7 +6,6 @@ mod interpreter;
 mod kernel;
 mod lanes;
 mod logic;
-mod maker;
 mod sample;
 mod tile;
 mod wake;
@@ -17,7 +16,6 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
-pub use self::maker::CpuMaker;
 use self::{
     buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH},
     kernel::Kernel,
@@ -26,7 +24,7 @@ use self::{
     wake::{PATCH_ROWS, Patches, Tiles},
 };
 use super::{
-    Engine, Grid, Resources, StepRequest, Workers,
+    Engine, Grid, Maker, Resources, StepRequest, Workers,
     sleep::{Clock, Pass},
 };
 use crate::{
@@ -36,7 +34,31 @@ use crate::{
     world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View},
 };
 
-const NAME: &str = "cpu";
+pub const NAME: &str = "cpu";
+
+pub struct CpuMaker;
+
+#[async_trait(?Send)]
+impl Maker for CpuMaker {
+    fn bytes_for(&self, area: Rect) -> u128 {
+        let (columns, rows) = (area.width.div_ceil(TILE_WIDTH as u64), area.height.div_ceil(TILE_HEIGHT as u64));
+        let tiles = u128::from(columns) * u128::from(rows);
+        2 * CellBuffer::bytes_for(area) + CountMap::bytes_for(area) + tiles * Tiles::BYTES_EACH
+    }
+
+    fn device(&self, resources: &Resources) -> String {
+        resources.describe_cpu(resources.threads())
+    }
+
+    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
+        let lease = self.reserve(grid.area, &resources.memory)?;
+        let (workers, vectors) = (resources.workers.clone(), resources.vectors());
+        let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
+        let tiles = Tiles::new(source.tile_columns() * source.tile_rows())?;
+        let (clock, counts) = (Clock::new(!resources.options.no_sleep), CountMap::default());
+        Ok(Box::new(Cpu { grid, workers, vectors, source, target, clock, tiles, kernel: None, counts, lease }))
+    }
+}
 
 struct Cpu {
     grid: Grid,
@@ -52,14 +74,6 @@ struct Cpu {
 }
 
 impl Cpu {
-    fn new(resources: &Resources, grid: Grid, lease: Lease) -> Result<Self> {
-        let (workers, vectors) = (resources.workers.clone(), resources.vectors());
-        let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
-        let tiles = Tiles::new(source.tile_columns() * source.tile_rows())?;
-        let (clock, counts) = (Clock::new(!resources.options.no_sleep), CountMap::default());
-        Ok(Self { grid, workers, vectors, source, target, clock, tiles, kernel: None, counts, lease })
-    }
-
     /// Steps the tiles that are due until the deadline, and says whether the pass is finished.
     fn step_tiles(&mut self, pass: Pass, deadline: Instant) -> bool {
         self.kernel.take_if(|kernel| kernel.rule != pass.kind.rule);

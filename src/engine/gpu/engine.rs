@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Options, grid::GpuGrid, sample::CountMap, step::Stepper};
 use crate::{
     device::Gpu,
-    engine::{Engine, Grid, StepRequest},
+    engine::{Engine, Grid, Later, StepRequest},
     error::Result,
     memory::Lease,
     progress::Progress,
@@ -76,8 +76,7 @@ impl Engine for GpuEngine {
         Ok(bitmap)
     }
 
-    #[cfg(any(test, feature = "window"))]
-    async fn read_later(&mut self, area: Rect) -> Result<crate::engine::Later<Bitmap>> {
+    async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         self.grid.start_read(area, Bitmap::new(area)).await
     }
 

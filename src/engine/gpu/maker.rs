@@ -6,7 +6,6 @@ use async_trait::async_trait;
 
 use super::{
     GpuEngine, Options, Shape,
-    engine::NAME,
     layout::Layout,
     tuning::{self, Search, Tuning, trial},
 };
@@ -26,10 +25,6 @@ pub struct GpuMaker;
 
 #[async_trait(?Send)]
 impl Maker for GpuMaker {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
     fn bytes_for(&self, area: Rect) -> u128 {
         Layout::bytes_for(area)
     }

@@ -20,7 +20,7 @@ mod tests;
 pub mod tuning;
 
 pub use self::{
-    engine::GpuEngine,
+    engine::{GpuEngine, NAME},
     grid::Options,
     layout::band_bytes,
     maker::{GpuMaker, is_worth_using, tuned_filling_side},

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use super::{HashLife, NAME, check_rule};
+use super::{HashLife, check_rule};
 use crate::{
     engine::{Engine, Grid, Maker, Resources},
     error::{Advice, Error, Result},
@@ -14,10 +14,6 @@ pub struct HashLifeMaker;
 
 #[async_trait(?Send)]
 impl Maker for HashLifeMaker {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
     fn check(&self, rule: Rule, topology: Topology) -> Result<()> {
         if topology == Topology::Plane { check_rule(rule) } else { Err(not_bounded()) }
     }

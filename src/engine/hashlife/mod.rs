@@ -29,7 +29,7 @@ use self::{
     step::{Stepper, StopReason},
     store::{Square, Store},
 };
-use super::{Engine, StepRequest, api::send_strips};
+use super::{Engine, StepRequest};
 use crate::{
     error::{Advice, Error, ErrorKind, Result},
     memory::{Lease, Ledger},
@@ -38,7 +38,7 @@ use crate::{
     world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View},
 };
 
-const NAME: &str = "hashlife";
+pub const NAME: &str = "hashlife";
 
 fn check_rule(rule: Rule) -> Result<()> {
     if rule.alternates() {
@@ -263,31 +263,26 @@ impl Engine for HashLife {
             return self.tree(area, progress);
         }
         let mut spans = Spans::new(ledger);
-        send_strips(self, area, &mut spans, progress).await.map(|()| spans.into())
+        self.scan(area, &mut spans, progress).await.map(|()| spans.into())
     }
 
-    async fn send_spans(
-        &mut self,
-        bounds: Option<Rect>,
-        sink: &mut dyn SpanSink,
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    async fn send_spans(&mut self, bounds: Option<Rect>, out: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
         let population = self.census(Detail::Counts).await?.population;
         // A sparse board is quicker to walk as a tree than to scan.
         if bounds.is_some_and(|bounds| bounds.cells() >> 10 > population) {
-            return self.tree(None, progress)?.send(sink, progress);
+            return self.tree(None, progress)?.send(out, progress);
         }
-        send_strips(self, bounds, sink, progress).await
+        self.scan(bounds, out, progress).await
     }
 
     async fn send_nodes(
         &mut self,
         _: Option<Rect>,
-        sink: &mut dyn NodeSink,
+        out: &mut dyn NodeSink,
         ledger: &Ledger,
         progress: Progress<'_>,
     ) -> Result<()> {
-        convert::export(&self.store, self.root, sink, ledger, progress)
+        convert::export(&self.store, self.root, out, ledger, progress)
     }
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
@@ -295,8 +290,7 @@ impl Engine for HashLife {
     }
 
     async fn census(&mut self, _: Detail) -> Result<Census> {
-        let census = self.census.unwrap_or_else(|| census::of(&self.store, self.root, self.lease.ledger()));
-        Ok(*self.census.insert(census))
+        Ok(*self.census.get_or_insert_with(|| census::of(&self.store, self.root, self.lease.ledger())))
     }
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {

@@ -15,12 +15,12 @@ impl Board {
         self.choice
     }
 
-    /// Goes up when an edit begins to change cells. If a failed edit has left it alone, the board is as it was.
+    /// Goes up just before an edit changes cells. If it is the same after a failed edit, so are the cells.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    /// The cells that a dense engine updates each generation, asleep or not.
+    /// The number of cells in the engine's grid, sleeping tiles included. `None` for a tree engine.
     pub fn dense_cells(&self) -> Option<u128> {
         self.state.engine.area().map(Rect::cells)
     }
@@ -50,9 +50,9 @@ impl Board {
         Ok(())
     }
 
-    /// Becomes another board, on `Auto` if the chosen engine cannot run it.
+    /// Replaces the board with `start`. If the chosen engine cannot run that, the choice of engine becomes `Auto`.
     ///
-    /// The old cells are freed before the new ones are touched, so only one board has to fit.
+    /// The old cells are freed before the new ones are written, so only one board has to fit in memory.
     pub async fn restart(&mut self, start: &Start, progress: Progress<'_>) -> Result<()> {
         let is_same_gpu_grid = start.topology == self.topology() && self.engine() == EngineKind::Gpu;
         if is_same_gpu_grid && let Some(area) = start.topology.area() {
@@ -73,7 +73,7 @@ impl Board {
         start.fill(self, progress).await
     }
 
-    /// Drops the cells, whose device has gone, and chooses the engine for the next [`restart`](Self::restart).
+    /// Empties the board after its GPU has failed, and chooses the engine for the next [`restart`](Self::restart).
     pub async fn discard(&mut self, choice: EngineKind) -> Result<()> {
         self.state.engine.lease().settle(0);
         let empty = Start { generation: self.generation(), ..Start::empty(self.rule(), Topology::Plane) };

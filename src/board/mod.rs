@@ -1,7 +1,8 @@
 //! A board: an engine with its rule, topology and generation.
 //!
-//! This layer makes the engine, races one against another for `auto`, and moves cells between engines and files.
-//! Everything above it deals only with [`Board`].
+//! This layer makes the engine, times one against another for `auto`, and moves cells between engines and files.
+//! Everything above it deals only with [`Board`]. A grid engine stores every cell of a rectangle, and a tree engine
+//! stores a quadtree.
 
 mod changes;
 mod race;
@@ -84,19 +85,19 @@ impl Board {
         self.state.engine.free_caches();
     }
 
-    /// On `auto`, moves to a tree if `error` says that a grid is out of memory. Otherwise the error stands.
+    /// On `auto`, moves to a tree engine if `error` says that a grid is out of memory. Otherwise returns `error`.
     async fn fall_back(&mut self, error: Error) -> Result<()> {
         let tree = self.tree_for_auto().filter(|_| !self.state.is_tree() && error.kind() == ErrorKind::Memory);
         let Some(tree) = tree else { return Err(error) };
         self.move_to(tree, UNWATCHED).await.map_err(|next| if next.kind() == ErrorKind::Memory { error } else { next })
     }
 
-    /// The engine with a tree that `auto` may move this board to, if there is one.
+    /// The tree engine that `auto` may move this board to, if there is one.
     fn tree_for_auto(&self) -> Option<EngineKind> {
         EngineKind::tree_for(self.rule(), self.topology()).filter(|_| self.choice == EngineKind::Auto)
     }
 
-    /// Works for about `time` towards `generations` more, and returns how many it finished, which may be none.
+    /// Advances by up to `generations`, for about `time`. Returns the generations finished, which may be 0.
     pub async fn advance(&mut self, generations: u128, time: Duration) -> Result<u128> {
         let before = self.generation();
         if before.checked_add(generations).is_none() {
@@ -115,7 +116,7 @@ impl Board {
         Ok(self.generation() - before)
     }
 
-    /// Advances all the way.
+    /// Advances by all of `generations`, however long that takes.
     pub async fn run(&mut self, generations: u128, progress: Progress<'_>) -> Result<()> {
         let mut left = generations;
         while left > 0 {
@@ -130,7 +131,7 @@ impl Board {
         self.finish().await
     }
 
-    /// Like [`edit`](Self::edit), but leaves the wait for a GPU to the next request.
+    /// Like [`edit`](Self::edit), but does not wait for a GPU to run the edit. Later requests still see it.
     pub async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         if edit.can_add_cells() {
             self.make_room(edit.area).await?;
@@ -139,18 +140,18 @@ impl Board {
         self.state.engine.start_edit(edit, progress).await
     }
 
-    /// Waits until all that was started has been done.
+    /// Waits for the edits and reads that have been started.
     pub async fn finish(&mut self) -> Result<()> {
         self.state.engine.finish().await
     }
 
-    /// On the plane, gets ready for live cells in `area`.
+    /// On the plane, grows the grid to hold `area`, or on `auto` moves to a tree engine if memory is short.
     async fn make_room(&mut self, area: Rect) -> Result<()> {
         let Err(error) = self.state.engine.make_room(area).await else { return Ok(()) };
         self.fall_back(error).await
     }
 
-    /// Adds live cells. Those that miss a bounded board are dropped, so check first. It may not have finished.
+    /// Adds live cells, and silently drops any outside a bounded board. Like `start_edit`, it does not wait for a GPU.
     pub async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
         let Some(bounds) = cells.bounds() else { return Ok(()) };
         self.make_room(bounds).await?;

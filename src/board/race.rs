@@ -1,8 +1,8 @@
-//! `auto` on the plane: moves a run between an engine with a grid and one with a tree, by measuring both.
+//! `auto` on the plane: moves a run between a grid engine and a tree engine, by timing both.
 //!
 //! No rule of thumb tells which will be faster, and the answer changes as a pattern evolves. So from time to time the
-//! other kind is given a copy of the board and a short trial. If it proves clearly faster it takes over, with the
-//! generations that it made. Trials come at doubling intervals, which keeps their cost to a fraction of the run.
+//! other engine, the rival, steps a copy of the board for a short trial. If it is clearly faster, its copy becomes the
+//! board. Trials come at doubling intervals, which keeps their cost to a fraction of the run.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::{
     world::Detail,
 };
 
-/// Progress over some time.
+/// The generations that an engine has finished, and the time that they took.
 #[derive(Clone, Copy, Default)]
 struct Pace {
     generations: u128,
@@ -39,8 +39,8 @@ impl Pace {
 struct Trial {
     rival: State,
     pace: Pace,
-    allowance: Duration,
-    copying: Duration,
+    time_limit: Duration,
+    copy_time: Duration,
 }
 
 pub struct Race {
@@ -49,18 +49,18 @@ pub struct Race {
     /// How long the present engine runs before the next trial.
     interval: Duration,
     trial: Option<Trial>,
-    /// The seconds allowed to the last trial, if it lost, and what it cost in all.
-    lost: Option<(f64, f64)>,
+    /// If the last rival lost: its time limit, and the time spent on copying and stepping, both in seconds.
+    last_loss: Option<(f64, f64)>,
 }
 
 impl Default for Race {
     fn default() -> Self {
-        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None, lost: None }
+        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None, last_loss: None }
     }
 }
 
 impl Race {
-    /// For when the board changes under a trial.
+    /// Call this when the cells or the rule change, which puts the rival's copy out of date.
     pub fn cancel_trial(&mut self) {
         self.trial = None;
     }
@@ -73,71 +73,71 @@ impl Race {
         let (before, due) = (state.generation, Instant::now() + self.interval.saturating_sub(self.pace.time));
         self.pace.measure(state, generations, deadline.min(due)).await?;
         if self.pace.time >= self.interval {
-            self.trial = self.propose(state, generations - (state.generation - before)).await?;
+            self.trial = self.begin_trial(state, generations - (state.generation - before)).await?;
             if self.trial.is_none() {
-                self.next_round();
+                self.double_interval();
             }
         }
         Ok(())
     }
 
-    fn next_round(&mut self) {
+    fn double_interval(&mut self) {
         (self.pace, self.interval) = (Pace::default(), (2 * self.interval).min(Duration::from_secs(600)));
     }
 
-    /// A trial, if there is enough left to do and the copy is cheap enough.
-    async fn propose(&self, state: &mut State, generations: u128) -> Result<Option<Trial>> {
+    /// Begins a trial, if the run has long enough to go and the board is quick enough to copy.
+    async fn begin_trial(&self, state: &mut State, generations: u128) -> Result<Option<Trial>> {
         /// Low guesses, which only decide whether a trial is worth its copy.
         const COPIED_CELLS_A_SECOND: f64 = 4e9;
         const HASHED_CELLS_A_SECOND: f64 = 1e8;
         let (seconds_left, interval) = (generations as f64 / self.pace.rate(), self.interval.as_secs_f64());
         let to_tree = !state.is_tree();
-        // A tree starts slowly and then gains without bound, so it gets longer when the run looks endless.
-        let allowance =
+        // A tree engine starts slowly and then speeds up without bound, so a long run gives it a longer trial.
+        let time_limit =
             if to_tree { (seconds_left / 64.0).clamp(interval / 16.0, 4.0 * interval) } else { interval / 16.0 };
-        let allowance = if state.resources.options.is_interactive { allowance.min(0.2) } else { allowance };
-        if seconds_left < (4.0 * allowance).max(interval) || !to_tree && interval < 0.1 {
+        let time_limit = if state.resources.options.is_interactive { time_limit.min(0.2) } else { time_limit };
+        if seconds_left < (4.0 * time_limit).max(interval) || !to_tree && interval < 0.1 {
             return Ok(None);
         }
-        // A trial that is no longer than the last tells little, until the pattern has had time to change.
-        if self.lost.is_some_and(|(allowed, cost)| allowance < 1.9 * allowed && interval < 16.0 * cost) {
+        // A rival that lost would lose again, unless it gets about twice as long or the pattern has had time to change.
+        if self.last_loss.is_some_and(|(limit, cost)| time_limit < 1.9 * limit && interval < 16.0 * cost) {
             return Ok(None);
         }
         let began = Instant::now();
         let census = state.engine.census(Detail::Counts).await?;
         let area = census.bounds.map_or(0.0, |bounds| bounds.cells() as f64);
-        if area / COPIED_CELLS_A_SECOND + census.population as f64 / HASHED_CELLS_A_SECOND > allowance {
+        if area / COPIED_CELLS_A_SECOND + census.population as f64 / HASHED_CELLS_A_SECOND > time_limit {
             return Ok(None);
         }
         let tree = EngineKind::tree_for(state.rule, state.topology).filter(|_| to_tree);
-        let allowance = Duration::from_secs_f64(allowance);
+        let time_limit = Duration::from_secs_f64(time_limit);
         match state.copy(tree.unwrap_or(EngineKind::Auto), UNWATCHED).await {
-            Ok(rival) => Ok(Some(Trial { rival, pace: Pace::default(), allowance, copying: began.elapsed() })),
+            Ok(rival) => Ok(Some(Trial { rival, pace: Pace::default(), time_limit, copy_time: began.elapsed() })),
             Err(error) if error.kind() == ErrorKind::Device => Err(error),
             Err(_) => Ok(None),
         }
     }
 
     async fn continue_trial(&mut self, mut trial: Trial, state: &mut State, generations: u128, deadline: Instant) {
-        let deadline = deadline.min(Instant::now() + trial.allowance.saturating_sub(trial.pace.time));
+        let deadline = deadline.min(Instant::now() + trial.time_limit.saturating_sub(trial.pace.time));
         let failure = trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.err();
-        // A rival that has reached the edge of the plane takes over, so that the limit is reported and not crawled to.
+        // A tree engine that reaches the coordinate limit takes over and reports it. A grid would take far longer.
         let is_at_limit =
             failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::Input) && trial.rival.is_tree();
         let failed = failure.is_some();
-        // Leaving a tree throws away all that it has learnt, and its pace is uneven, so that takes a wider lead.
+        // A tree engine's pace is uneven, and leaving it discards its cached results, so its rival needs a wider lead.
         let lead = if state.is_tree() { 4.0 } else { 1.5 };
         let is_ahead = trial.pace.generations > 0 && trial.pace.rate() > lead * self.pace.rate();
-        let is_over = failed || trial.pace.time >= trial.allowance;
+        let is_over = failed || trial.pace.time >= trial.time_limit;
         if is_at_limit || !failed && (trial.pace.generations == generations || is_ahead && is_over) {
             log::info!("moving from {} to {} at generation {}", state.kind(), trial.rival.kind(), state.generation);
-            (*state, self.lost) = (trial.rival, None);
+            (*state, self.last_loss) = (trial.rival, None);
         } else if !is_over {
             self.trial = Some(trial);
             return;
         } else {
-            self.lost = Some((trial.allowance.as_secs_f64(), (trial.copying + trial.pace.time).as_secs_f64()));
+            self.last_loss = Some((trial.time_limit.as_secs_f64(), (trial.copy_time + trial.pace.time).as_secs_f64()));
         }
-        self.next_round();
+        self.double_interval();
     }
 }

@@ -40,7 +40,7 @@ impl FromStr for Size {
     }
 }
 
-/// What the user said about the board. Each one overrides the pattern's file.
+/// What the user said about the board. Each option overrides the pattern's file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BoardOptions {
     pub size: Option<Size>,
@@ -53,7 +53,7 @@ pub struct BoardOptions {
 }
 
 impl BoardOptions {
-    /// Of a soup that is given no size.
+    /// The side of a soup that is given no size.
     pub const DEFAULT_SIDE: u64 = 1024;
 
     pub fn for_reading(self, ledger: &Ledger) -> read::Options {
@@ -79,7 +79,7 @@ impl BoardOptions {
         }
     }
 
-    /// Settles the board. If a PBM's cells can go straight from the file to the engine, they come back as strips.
+    /// Combines the options with a file. A PBM that fills the board is returned unread, as strips to give the engine.
     pub fn resolve(self, opened: Option<Opened<'_>>, default_side: u64) -> Result<(Start, Option<Strips<'_>>)> {
         let topology = self.topology(opened.as_ref().map(|opened| &opened.pattern), default_side)?;
         let density =
@@ -116,7 +116,7 @@ pub struct Start {
     pub generation: u128,
     /// Fills a bounded board, or a square of the default side on the plane.
     pub soup: Option<Soup>,
-    /// On top of the soup.
+    /// Added on top of the soup.
     pub cells: Cells,
     pub notes: Notes,
     pub warnings: Vec<String>,
@@ -135,7 +135,7 @@ impl Start {
         self.soup.map(|soup| Edit::soup(area, soup))
     }
 
-    /// Whether `auto` should begin with a tree: the cells came as one, or are spread very thinly.
+    /// Whether `auto` should begin with a tree engine: the cells were read as a tree, or are spread very thinly.
     fn suits_tree(&self) -> bool {
         let area = self.cells.bounds().map_or(0, Rect::cells);
         self.soup.is_none() && (self.cells.is_tree() || area > 1 << 26 && area >> 10 > self.cells.census().population)

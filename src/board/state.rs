@@ -1,4 +1,4 @@
-//! One engine with the board that it holds. A board has two of these while `auto` races one engine against another.
+//! An engine, with the rule, topology and generation of its cells. A board has two during a trial: see `race.rs`.
 
 use web_time::Instant;
 
@@ -19,7 +19,7 @@ pub struct State {
     pub engine: Box<dyn Engine>,
 }
 
-/// An empty engine with room for live cells in `extent`. On the plane, `auto` takes a tree if no grid fits in memory.
+/// An empty engine with room for live cells in `extent`. On the plane, `auto` takes a tree engine if no grid fits.
 pub async fn new_engine(
     resources: &Resources,
     choice: EngineKind,
@@ -51,7 +51,7 @@ impl State {
         self.kind().maker().keeps_tree()
     }
 
-    /// Makes some progress, and stops at the deadline. After a failure, `generation` says how far it got.
+    /// Steps at least once, and then until the deadline. After a failure, `generation` says how far the cells got.
     pub async fn advance(&mut self, generations: u128, deadline: Instant) -> Result<()> {
         let (mut left, mut is_first) = (generations, true);
         while left > 0 && (std::mem::take(&mut is_first) || Instant::now() < deadline) {
@@ -71,7 +71,7 @@ impl State {
         Ok(())
     }
 
-    /// The same board on another engine. Both have to fit in the budget at once.
+    /// The same board on another engine. Both engines have to fit in the budget at once.
     pub async fn copy(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<Self> {
         let bounds = self.engine.census(Detail::Counts).await?.bounds;
         let mut engine = new_engine(&self.resources, choice, self.rule, self.topology, bounds).await?;

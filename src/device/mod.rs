@@ -1,4 +1,4 @@
-//! The GPU as a service: choosing one, compiling for it, sending it work, and hearing when it fails.
+//! Choosing a GPU, compiling shaders for it, sending it work, and detecting its failure.
 
 mod adapters;
 mod batch;

@@ -36,38 +36,38 @@ pub struct StepRequest {
 }
 
 impl StepRequest {
-    /// What is left after `done` generations.
+    /// The rest of the request after `done` generations.
     pub(super) fn after(self, done: u128) -> Self {
         Self { odd: self.odd ^ (done % 2 == 1), generations: self.generations - done, ..self }
     }
 }
 
-/// An answer that has been asked for. Await it only after [`Engine::finish`].
+/// A result that a GPU may not have sent back yet. Await it only after [`Engine::finish`].
 pub type Later<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
-/// The methods with bodies suit an engine that has a grid. One that has none overrides those that take or give many
-/// cells, so that it need not scan their bounding box.
+/// The default methods suit an engine that stores a grid. A tree engine overrides those that take or give many cells,
+/// so that it need not scan their bounding box.
 #[async_trait(?Send)]
 pub trait Engine: wgpu::WasmNotSend {
-    /// The same as its maker's.
+    /// The name of the engine's `EngineKind`.
     fn name(&self) -> &'static str;
 
-    /// The cells that it updates each generation, asleep or not. `None` if it has no grid.
+    /// The area of the grid. `None` for a tree engine.
     fn area(&self) -> Option<Rect>;
 
-    /// Its share of the memory budget.
+    /// The engine's share of the memory budget.
     fn lease(&mut self) -> &mut Lease;
 
     /// Makes some progress, and returns the generations finished.
     ///
-    /// That may be none: a pass over a huge board takes many calls. Until it ends, the other requests see the board as
-    /// it was before the pass. An edit, or a request for fewer generations than the pass has, discards its work.
+    /// That may be none: a pass over a huge board takes many calls. Until the pass ends, other requests see the board
+    /// as it was. An edit, or a request for fewer generations than the pass covers, discards the unfinished pass.
     async fn advance(&mut self, request: StepRequest) -> Result<u128>;
 
     /// Later requests see the edit, but a GPU may not have run it yet when this returns.
     async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()>;
 
-    /// The cells of an area, which is dead where it is off the board. Ask for a large one in strips.
+    /// The cells of an area. Those off the board are dead. Read a large area in strips.
     async fn read(&mut self, area: Rect) -> Result<Bitmap>;
 
     async fn census(&mut self, detail: Detail) -> Result<Census>;
@@ -75,7 +75,7 @@ pub trait Engine: wgpu::WasmNotSend {
     /// `None` if the view misses the board.
     async fn raster(&mut self, view: View) -> Result<Option<Raster>>;
 
-    /// Waits until all that was started has been done.
+    /// Waits for the edits and reads that have been started.
     async fn finish(&mut self) -> Result<()> {
         Ok(())
     }
@@ -90,7 +90,7 @@ pub trait Engine: wgpu::WasmNotSend {
         Ok(Box::pin(std::future::ready(Ok(self.read(area).await?))))
     }
 
-    /// Gets ready for live cells in `area`. On failure the cells are as they were.
+    /// On the plane, grows the grid to hold live cells in `area`. On failure the cells are as they were.
     async fn make_room(&mut self, _area: Rect) -> Result<()> {
         Ok(())
     }
@@ -98,7 +98,7 @@ pub trait Engine: wgpu::WasmNotSend {
     /// Gives back the memory that only makes stepping faster.
     fn free_caches(&mut self) {}
 
-    /// Adds live cells, for which room has been made. Those that miss the grid are dropped.
+    /// Adds live cells, and drops any outside the grid. Call `make_room` first.
     async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
         for (strip, done) in strips_of(cells.bounds().and_then(|bounds| bounds.intersection(self.area()?))) {
             self.start_edit(&Edit::add(cells.bitmap(strip)), UNWATCHED).await?;

@@ -1,8 +1,8 @@
 //! The unbounded plane, made from a bounded engine.
 //!
-//! The grid has dead edges and a margin round the live cells. Nothing travels faster than a cell a generation, so it can
-//! run for as many generations as the margin is wide. Then the margin is measured again, and if it is thin the cells
-//! move to a new grid.
+//! The grid has dead edges and a margin round the live cells. Nothing travels faster than a cell a generation, so the
+//! grid can run for as many generations as the margin is wide. Then the margin is measured again, and if it is thin the
+//! cells move to a new grid.
 
 use async_trait::async_trait;
 
@@ -14,26 +14,26 @@ use crate::{
     world::{Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View},
 };
 
-/// A whole number of passes on every engine. Advancing by multiples of it lets tiles stay asleep.
-const STRIDE: u64 = 32;
+/// In generations. Every engine's full pass divides it, so advancing by its multiples lets tiles stay asleep.
+const LONGEST_PASS: u64 = 32;
 
 pub struct Growing {
     inner: Box<dyn Engine>,
-    /// What each new grid is made on. `Auto` chooses again for each size.
+    /// The engine for each new grid. `Auto` chooses again for each size.
     choice: EngineKind,
     resources: Resources,
     /// The generations that can pass before a live cell could reach the edge of the grid.
-    headroom: u64,
+    safe_generations: u64,
 }
 
 impl Growing {
     /// An empty plane with room for live cells in `extent`.
     pub async fn new(choice: EngineKind, resources: &Resources, extent: Rect) -> Result<Self> {
         let resources = resources.with_short_tuning();
-        Ok(Self { inner: grid_around(choice, &resources, extent).await?, choice, resources, headroom: 0 })
+        Ok(Self { inner: grid_around(choice, &resources, extent).await?, choice, resources, safe_generations: 0 })
     }
 
-    /// The thinnest gap between `area` and the edge of the grid, if it is inside.
+    /// The thinnest gap between `area` and the edge of the grid. `None` unless the grid encloses `area`.
     fn margin(&self, area: Rect) -> Option<u64> {
         let grid = self.inner.area()?;
         let gaps = [area.x - grid.x, area.y - grid.y, grid.right() - area.right(), grid.bottom() - area.bottom()];
@@ -44,31 +44,32 @@ impl Growing {
     async fn renew_margin(&mut self, extra: Option<Rect>) -> Result<()> {
         let live = self.inner.census(Detail::Counts).await?.bounds;
         let Some(needed) = Rect::around(live, extra) else {
-            self.headroom = u64::MAX;
+            self.safe_generations = u64::MAX;
             return Ok(());
         };
-        // Moving costs about as much as a few passes, so it is put off until the margin is thin or mostly wasted.
+        // A new grid costs a few passes, so it is put off until the margin is thin or the old grid is far too large.
         let gap = self.margin(needed).unwrap_or(0);
         let is_wasteful = self.area().is_some_and(|grid| grid.cells() / 16 > with_margin(needed, 0).cells());
-        if gap < 2 * STRIDE || extra.is_none() && is_wasteful {
+        if gap < 2 * LONGEST_PASS || extra.is_none() && is_wasteful {
             match grid_around(self.choice, &self.resources, needed).await {
                 Ok(mut next) => {
                     next.add_from(&mut *self.inner, live, UNWATCHED).await?;
                     self.inner = next;
                 }
-                Err(error) if gap < STRIDE || error.kind() != ErrorKind::Memory => return Err(error),
+                Err(error) if gap < LONGEST_PASS || error.kind() != ErrorKind::Memory => return Err(error),
                 Err(_) => {}
             }
         }
-        self.headroom = self.margin(needed).unwrap_or(0);
+        self.safe_generations = self.margin(needed).unwrap_or(0);
         Ok(())
     }
 }
 
-/// A margin of an eighth of each side, so that a growing pattern moves a number of times that is logarithmic in its
-/// size. It is halved `halvings` times, for when memory is short.
+/// Adds a margin of an eighth of each side, so that a growing pattern needs only logarithmically many grids. The
+/// margin is halved `halvings` times, for when memory is short.
 fn with_margin(live: Rect, halvings: u32) -> Rect {
-    let [x, y] = [live.width, live.height].map(|side| ((side / 8).max(4 * STRIDE) >> halvings).max(2 * STRIDE));
+    let margin = |side: u64| ((side / 8).max(4 * LONGEST_PASS) >> halvings).max(2 * LONGEST_PASS);
+    let (x, y) = (margin(live.width), margin(live.height));
     Rect::new(live.x - x as i64, live.y - y as i64, live.width + 2 * x, live.height + 2 * y)
 }
 
@@ -102,20 +103,22 @@ impl Engine for Growing {
     }
 
     async fn advance(&mut self, mut request: StepRequest) -> Result<u128> {
-        if u128::from(self.headroom) < request.generations {
-            if self.headroom < STRIDE {
+        if u128::from(self.safe_generations) < request.generations {
+            if self.safe_generations < LONGEST_PASS {
                 self.renew_margin(None).await?;
             }
-            request.generations = request.generations.min((self.headroom / STRIDE * STRIDE).into());
+            request.generations = request.generations.min((self.safe_generations / LONGEST_PASS * LONGEST_PASS).into());
         }
-        self.inner.advance(request).await.inspect(|&done| self.headroom = self.headroom.saturating_sub(done as u64))
+        let done = self.inner.advance(request).await?;
+        self.safe_generations = self.safe_generations.saturating_sub(done as u64);
+        Ok(done)
     }
 
     async fn make_room(&mut self, area: Rect) -> Result<()> {
-        let Some(gap) = self.margin(area.checked()?).filter(|&gap| gap >= STRIDE) else {
+        let Some(gap) = self.margin(area.checked()?).filter(|&gap| gap >= LONGEST_PASS) else {
             return self.renew_margin(Some(area)).await;
         };
-        self.headroom = self.headroom.min(gap);
+        self.safe_generations = self.safe_generations.min(gap);
         Ok(())
     }
 

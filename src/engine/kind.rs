@@ -4,14 +4,14 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Grid, Maker, Resources, gpu};
+use super::{Engine, Grid, Maker, Resources, cpu, gpu, hashlife, reference};
 use crate::{
     error::{Error, Result},
     rule::Rule,
     world::{Rect, Topology},
 };
 
-/// Makes [`EngineKind`] from a line for each engine: its variant, maker and description. Its module has its `NAME`.
+/// Makes [`EngineKind`] from a line for each engine: its variant, maker and description. The module exports `NAME`.
 macro_rules! engines {
     ($($kind:ident = $module:ident::$maker:ident: $description:literal,)*) => {
         /// Which engine holds the cells. All of them give the same results.
@@ -32,7 +32,7 @@ macro_rules! engines {
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     Self::Auto => "auto",
-                    $(Self::$kind => super::$module::NAME,)*
+                    $(Self::$kind => $module::NAME,)*
                 }
             }
 
@@ -40,7 +40,7 @@ macro_rules! engines {
             pub(crate) fn maker(self) -> &'static dyn Maker {
                 match self {
                     Self::Auto => Self::Cpu.maker(),
-                    $(Self::$kind => &super::$module::$maker,)*
+                    $(Self::$kind => &$module::$maker,)*
                 }
             }
         }
@@ -55,12 +55,12 @@ engines! {
 }
 
 impl EngineKind {
-    /// The engine that keeps a tree and can run this, if there is one.
+    /// A tree engine that can run this rule and topology, if there is one.
     pub(crate) fn tree_for(rule: Rule, topology: Topology) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.maker().keeps_tree() && kind.maker().check(rule, topology).is_ok())
     }
 
-    /// What `auto` takes for a grid: the GPU if it is a real one and there is enough to do. Others stay as they are.
+    /// Turns `Auto` into the engine for a grid: the GPU if it is hardware and there is enough to do, or else the CPU.
     pub(crate) async fn settled_for(self, resources: &Resources, area: Rect) -> Self {
         match self {
             Self::Auto if gpu::is_worth_using(resources, area).await => Self::Gpu,

@@ -1,4 +1,4 @@
-//! What can be said of an engine before it is made, and how to make it.
+//! Describes a kind of engine (what it can run, and in how much memory), and makes engines of that kind.
 
 use async_trait::async_trait;
 
@@ -17,21 +17,21 @@ pub trait Maker {
         Ok(())
     }
 
-    /// Whether it keeps a tree of shared squares, so that its cost follows their variety, and long steps pay.
+    /// Whether this is a tree engine: one whose cost follows the number of different squares, not the area.
     fn keeps_tree(&self) -> bool {
         false
     }
 
-    /// The memory that it takes for a grid.
+    /// The memory that the engine takes for a grid.
     fn bytes_for(&self, area: Rect) -> u128;
 
-    /// The adapter or processor that it runs on, in words.
+    /// The adapter or processor that the engine runs on, in words.
     fn device(&self, resources: &Resources) -> String;
 
     /// An empty engine for a bounded board.
     async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>>;
 
-    /// An empty engine for the plane. If there is none, the plane is made from bounded ones, by `growing.rs`.
+    /// An empty engine for the plane. If there is none, `growing.rs` makes the plane from bounded engines.
     fn unbounded(&self, _: &Resources) -> Option<Box<dyn Engine>> {
         None
     }

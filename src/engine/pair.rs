@@ -20,7 +20,7 @@ pub enum Step {
     Singles(u32),
     /// Asks for all the generations at once, which is the only way to run the fused kernels.
     Jump(u32),
-    /// Makes one request whose deadline has passed, which may leave a pass half done.
+    /// Asks for the generations with a deadline that has passed, which may leave a pass half done.
     Partial(u32),
     Edit(Edit),
     Rule(Rule),

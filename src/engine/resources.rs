@@ -22,7 +22,7 @@ use crate::{
 pub struct ResourceOptions {
     pub threads: Option<usize>,
     pub adapter: Option<String>,
-    /// Which of several equal adapters to take.
+    /// Which of several equally good adapters to take.
     pub adapter_turn: usize,
     pub memory: Option<u64>,
     /// How many processes on this host share the default budget, if more than one.
@@ -32,7 +32,7 @@ pub struct ResourceOptions {
     pub vectors: Option<Level>,
     /// Whether a window shares the GPU, and a user is waiting on each slice of work.
     pub is_interactive: bool,
-    /// How far the board will run, if that is known. A short run is not worth opening a GPU for.
+    /// How many generations the board will run, if that is known. A short run is not worth opening a GPU for.
     pub generations: Option<u128>,
 }
 
@@ -41,13 +41,13 @@ pub(super) struct GpuState {
     gpu: Option<Arc<Gpu>>,
     /// The shapes that have passed their self-test on this device.
     pub tested: Vec<Shape>,
-    /// The tuning, once a board has waited for it. Later boards do not wait again.
+    /// The timings of the kernel shapes, once a board has waited for them. Later boards do not wait again.
     pub search: Option<Search>,
     /// Set once `auto` has found no GPU worth using, or a GPU has failed.
     pub is_avoided: bool,
     /// The budget of a card that has memory of its own.
     card_memory: Option<Ledger>,
-    /// The drivers' share of the budget, once they are loaded.
+    /// The graphics drivers' share of the budget, once they are loaded.
     drivers: Option<Lease>,
 }
 
@@ -63,21 +63,21 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// About what loading the graphics drivers and compiling shaders takes.
+    /// About the memory that the graphics drivers and the shader compiler take.
     pub(super) const DRIVER_BYTES: u64 = 128 << 20;
-    const SHORT_WAIT: Duration = Duration::from_secs(1);
+    const SHORT_TUNING: Duration = Duration::from_secs(1);
 
     pub fn new(options: ResourceOptions) -> Self {
         let memory =
             Ledger::new(options.memory.unwrap_or_else(|| platform::default_budget() / options.memory_sharers.max(1)));
         let is_open_ended = options.is_interactive || options.generations.is_none();
-        let tuning_limit = if is_open_ended { Self::SHORT_WAIT } else { Duration::MAX };
+        let tuning_limit = if is_open_ended { Self::SHORT_TUNING } else { Duration::MAX };
         Self { workers: Workers::new(options.threads), options, memory, tuning_limit, gpu_state: Arc::default() }
     }
 
     /// Resources for a grid that may not last for the whole job, and so should not wait long for tuning.
     pub fn with_short_tuning(&self) -> Self {
-        Self { tuning_limit: Self::SHORT_WAIT, ..self.clone() }
+        Self { tuning_limit: Self::SHORT_TUNING, ..self.clone() }
     }
 
     pub fn with_threads(&self, threads: usize) -> Self {
@@ -92,7 +92,7 @@ impl Resources {
         self.options.vectors.unwrap_or_else(Level::new)
     }
 
-    /// How long to step between looks at the progress, the signals and the commands.
+    /// How long to step before reporting progress and checking for signals and commands.
     pub fn step_time(&self) -> Duration {
         Duration::from_millis(if self.options.is_interactive { 10 } else { 100 })
     }
@@ -107,7 +107,7 @@ impl Resources {
         (state.gpu, state.tested) = (gpu, Vec::new());
     }
 
-    /// The default budget leaves room for the drivers. A budget that the user has set gives up as much as half.
+    /// The default budget already leaves room for the drivers. From one that the user set, they take up to half.
     fn driver_share(&self) -> u64 {
         self.options.memory.map_or(0, |budget| Self::DRIVER_BYTES.min(budget / 2))
     }
@@ -155,7 +155,7 @@ impl Resources {
         format!("CPU, {threads} thread{}, {vectors}", if threads == 1 { "" } else { "s" })
     }
 
-    /// A card's own memory, less a tenth for the desktop, stands in for the machine's unless the user set a budget.
+    /// The budget for boards on an adapter. Unless the user set one, a tenth of a card is left for the desktop.
     pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
         self.card_budget(adapter).unwrap_or(self.memory.budget() - self.driver_share())
     }
@@ -164,7 +164,7 @@ impl Resources {
         device::dedicated_memory(adapter).filter(|_| self.options.memory.is_none()).map(|bytes| bytes / 10 * 9)
     }
 
-    /// The budget that boards on this GPU take their memory from.
+    /// The ledger that boards on this GPU take their memory from.
     pub fn gpu_memory(&self, gpu: &Gpu) -> Ledger {
         let Some(budget) = self.card_budget(&gpu.adapter) else { return self.memory.clone() };
         self.gpu_state().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()

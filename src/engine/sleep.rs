@@ -5,9 +5,9 @@
 //! With an even k that covers empty areas, still lifes and period 2.
 //!
 //! Each tile records the time of its last change, on a clock that ticks for every pass and edit. A tile is awake if it
-//! or a neighbour changed in the last pass or later. When k or the rule changes, every time counts as recent except 0,
-//! which marks a tile that has never held a cell. Change times are never cleared, so a pass can be abandoned halfway,
-//! and other caches can use them to see what changed.
+//! or a neighbour changed in the last pass or later. When k or the rule changes, every tile counts as changed except
+//! those whose time is 0, which have never held a cell. Change times are never cleared, so a pass can be abandoned
+//! halfway, and the count maps behind rasters can use them to see what changed.
 //!
 //! A pass also notes where in a tile it made changes, each engine in its own way. If the next pass is of the same kind,
 //! only what lies within k cells of those changes has to wake.
@@ -56,13 +56,13 @@ impl Clock {
         self.now += 1 + u64::from(self.now as u32 == u32::MAX);
     }
 
-    /// The pass to work on next, of at most `depth` generations, and whether it is a new one.
+    /// The pass to work on, of at most `depth` generations, and whether it is new rather than resumed.
     pub fn pass(&mut self, request: StepRequest, depth: u32) -> (Pass, bool) {
         let generations = request.generations.min(depth.into()) as u32;
         let kind = PassKind { rule: request.rule, generations, odd: request.odd && request.rule.alternates() };
-        let serves =
+        let can_resume =
             |pass: &Pass| PassKind { generations, ..pass.kind } == kind && pass.kind.generations <= generations;
-        if let Some(pass) = self.pending.filter(serves) {
+        if let Some(pass) = self.pending.filter(can_resume) {
             return (pass, false);
         }
         self.tick();
@@ -83,7 +83,7 @@ impl Clock {
         self.now
     }
 
-    /// The earliest time that a change to the board as it is now can carry.
+    /// The earliest change time that a tile can get from now on. An unfinished pass already has its time.
     pub fn next_change(&self) -> u64 {
         self.pending.map_or(self.now + 1, |pass| pass.time)
     }

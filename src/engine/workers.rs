@@ -12,7 +12,7 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// Less work than about this many cells takes longer to hand out than to do.
+    /// A job of fewer cells than about this takes longer to share among threads than to do.
     const WORTH_SHARING: u64 = 1 << 20;
 
     /// `None` gives one thread for each core.

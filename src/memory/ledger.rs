@@ -91,7 +91,7 @@ impl Lease {
         used.fetch_update(Relaxed, Relaxed, resized).inspect(|_| self.bytes = bytes).is_ok()
     }
 
-    /// Sets the size without checking the budget: to give bytes back, or to take ones that were seen to be free.
+    /// Sets the size without checking the budget: to give bytes back, or to take bytes that are known to be free.
     pub fn settle(&mut self, bytes: u64) {
         self.ledger.used.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
         self.bytes = bytes;
@@ -115,7 +115,7 @@ impl Drop for Lease {
     }
 }
 
-/// Bytes that are gathered in memory, within the budget.
+/// A writer that collects its bytes in memory, and fails if they pass the budget.
 pub struct Buffer {
     pub bytes: Vec<u8>,
     lease: Lease,

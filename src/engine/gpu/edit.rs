@@ -46,9 +46,9 @@ impl GpuGrid {
         let Some(area) = edit.area.intersection(self.area) else { return Ok(()) };
         let job = EditJob::new(&edit.paint, self.clock.edit() as u32);
         let Paint::Add(bitmap) = &edit.paint else { return self.paint_area(area, edit.area.origin(), job, &[0]).await };
-        for strip in bitmap.area().strips() {
-            let Some(part) = strip.intersection(area) else { continue };
-            self.paint_area(part, strip.origin(), job, bitmap.rows(strip.y..strip.bottom())).await?;
+        for rows in bitmap.area().strips() {
+            let Some(part) = rows.intersection(area) else { continue };
+            self.paint_area(part, rows.origin(), job, bitmap.rows(rows.y..rows.bottom())).await?;
             // Each upload is held in memory until its slice has run.
             self.batch.submit().await?;
         }

@@ -68,8 +68,8 @@ impl Engine for GpuEngine {
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(area);
-        for strip in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
-            let later = self.grid.start_read(strip, bitmap).await?;
+        for rows in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
+            let later = self.grid.start_read(rows, bitmap).await?;
             self.finish().await?;
             bitmap = later.await?;
         }

@@ -1,4 +1,4 @@
-//! The public, blocking face of a board.
+//! The library's public API: a board whose calls block.
 
 use std::{io::Write, path::Path};
 

@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     progress::Progress,
     text::grouped,
-    world::{Detail, Edges, Point, Topology},
+    world::{Detail, Edges, Point},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,8 +82,8 @@ pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'
     for generation in 0..=MAX_GENERATIONS {
         let census = board.census(Detail::Full).await?;
         let Some(bounds) = census.bounds else { return Ok(Identity::Dies { after: generation }) };
-        // Between dead edges, a pattern that has moved is not in the same situation.
-        let may_move = start.topology == Topology::Plane || start.topology.edges() == Some(Edges::Wrap);
+        // Between dead edges, a pattern that has moved is nearer to an edge, so it does not count as a repeat.
+        let may_move = start.topology.edges() != Some(Edges::Dead);
         let corner = if may_move { bounds.origin() } else { Point::default() };
         let shape = census.moved(Point::default() - corner);
         let key = (shape.population, shape.bounds, shape.digest, start.rule.alternates() && generation % 2 == 1);

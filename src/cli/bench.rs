@@ -54,7 +54,7 @@ async fn usual_engines(resources: &Resources) -> Vec<EngineKind> {
     engines
 }
 
-/// The soup that the arguments ask for. If they give it no size, it gets one that fills the adapter.
+/// The soup that the arguments ask for. If they give it no size, it gets one large enough to keep the GPU busy.
 async fn soup(arguments: &Arguments, resources: &Resources, engines: &[EngineKind]) -> Result<Start> {
     let options = arguments.board.options();
     let (mut start, _) = options.resolve(None, compare::LEAST_SIDE)?;
@@ -67,7 +67,7 @@ async fn soup(arguments: &Arguments, resources: &Resources, engines: &[EngineKin
         start = options.resolve(None, side)?.0;
         drop(bar);
         if engines.contains(&EngineKind::Gpu) {
-            let device = EngineKind::Gpu.maker().device(&resources);
+            let device = EngineKind::Gpu.maker().device(resources);
             terminal::note(format_args!(
                 "{side}×{side} is chosen to fill {device}, as far as memory allows; --size sets another"
             ));
@@ -78,15 +78,15 @@ async fn soup(arguments: &Arguments, resources: &Resources, engines: &[EngineKin
 }
 
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
-    /// About half a minute of the reference.
+    /// The cell updates that the reference does in about half a minute.
     const MOST_FOR_REFERENCE: u128 = 1 << 34;
     interrupt::install();
     let generations = arguments.generations.unwrap_or(DEFAULT_GENERATIONS);
     if generations == 0 {
         return Err(Error::input("there is nothing to time in 0 generations"));
     }
-    // Only a chart leaves anything to clear up after Ctrl-C.
-    arguments.output.as_ref().inspect(|_| interrupt::be_patient());
+    // Ctrl-C may exit at once, unless there is a chart's temporary file to remove.
+    arguments.output.as_ref().inspect(|_| interrupt::defer());
     let chart = arguments.output.as_deref().map(Chart::create).transpose()?;
     let resources = arguments.resources.resources(u128::MAX);
     let mut engines =
@@ -139,11 +139,8 @@ async fn time_one_size(
     }
     drop(bar);
     if !json {
-        let generations = grouped(plan.generations);
-        terminal::print(format_args!(
-            "{} soup, {}, {generations} generations, sleeping off\n",
-            start.rule, start.topology
-        ))?;
+        let (Start { rule, topology, .. }, generations) = (start, grouped(plan.generations));
+        terminal::print(format_args!("{rule} soup, {topology}, {generations} generations, sleeping off\n"))?;
         print_table(&findings)?;
     }
     Ok(findings)
@@ -155,17 +152,13 @@ fn print_table(findings: &Findings) -> Result<()> {
     let (slowest, fastest) = (rates().fold(f64::MAX, f64::min), rates().fold(0.0, f64::max));
     terminal::print(format_args!("{:<10} {:>8} {:>8}  {:<24} device", "engine", "cells/s", "ratio", ""))?;
     for (contender, measurement) in results {
-        let (rate, device) = (measurement.cells_per_second, &measurement.device);
+        let (label, rate, device) = (contender.label(), measurement.cells_per_second, &measurement.device);
         let (ratio, bar) = (format!("{:.1}×", rate / slowest), terminal::text_bar(rate / fastest, 24));
         let digest = if agree { String::new() } else { format!("  {}", measurement.digest) };
-        terminal::print(format_args!(
-            "{:<10} {:>8} {ratio:>8}  {bar:<24} {device}{digest}",
-            contender.label(),
-            metric(rate)
-        ))?;
+        terminal::print(format_args!("{label:<10} {:>8} {ratio:>8}  {bar:<24} {device}{digest}", metric(rate)))?;
     }
-    results
-        .first()
-        .filter(|_| agree)
-        .map_or(Ok(()), |(_, first)| terminal::print(format_args!("\nall digests agree: {}", first.digest)))
+    match results.first() {
+        Some((_, first)) if agree => terminal::print(format_args!("\nall digests agree: {}", first.digest)),
+        _ => Ok(()),
+    }
 }

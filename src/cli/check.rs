@@ -1,6 +1,6 @@
 //! `teralife check`.
 
-use std::{path::PathBuf, time::Instant};
+use std::{env::consts, path::PathBuf, time::Instant};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -13,11 +13,11 @@ use super::{
 };
 use crate::{
     analysis::{
-        check::{Check, Test},
+        check::{Check, Test, Torus},
         compare::SOFTWARE_NOTE,
     },
-    device::{self, Gpu},
-    engine::{EngineKind, Resources, pair::Symptom},
+    device,
+    engine::{EngineKind, gpu::tuning::Tuning, pair::Symptom},
     error::{Error, ErrorKind, Result},
     platform::files::AtomicFile,
     text::{self, metric},
@@ -41,23 +41,22 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     if arguments.json && arguments.output.is_some() && path.is_none() {
         return Err(Error::input("the report and --json cannot share standard output").advise("give -o a file"));
     }
-    // Only the report's file leaves anything to clear up after Ctrl-C.
-    path.inspect(|_| interrupt::be_patient());
+    // Ctrl-C may exit at once, unless there is a report's temporary file to remove.
+    path.inspect(|_| interrupt::defer());
     let file = path.map(|path| AtomicFile::create(path, false)).transpose()?;
     let resources = arguments.resources.resources(u128::MAX);
     let (gpu, bar, began) = (resources.computing_gpu().await?, Bar::new("checking"), Instant::now());
     terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
     let on_test = |test: &Test| if arguments.json { bar.hidden(|| terminal::print(test_json(test))) } else { Ok(()) };
-    let mut check = Check::new(&resources, gpu.clone(), &on_test);
-    // A device that fails is just what a report is for.
+    let mut check = Check::new(&resources, gpu, &on_test);
+    // A failure of the device goes in the report, and only then ends the command.
     let failure = match check.run(&|done| bar.show_or_stop(done)).await {
         Err(error) if error.kind() != ErrorKind::Device => return Err(error),
         result => result.err(),
     };
     bar.clear();
 
-    let report =
-        Report { resources: &resources, gpu: &gpu, check: &check, failure, seconds: began.elapsed().as_secs_f64() };
+    let report = Report { check: &check, failure, seconds: began.elapsed().as_secs_f64() };
     if let Some(mut file) = file {
         writeln!(file.writer(), "{}", report.markdown())?;
         file.commit()?;
@@ -67,10 +66,6 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
         return Ok(Outcome::EnginesDisagree);
     }
     report.failure.map_or(Ok(Outcome::Success), Err)
-}
-
-fn subject(test: &Test) -> String {
-    test.shape.map_or("the CPU engine".to_owned(), |shape| format!("shape {shape}"))
 }
 
 fn test_json(test: &Test) -> Value {
@@ -93,8 +88,6 @@ fn test_json(test: &Test) -> Value {
 }
 
 struct Report<'a> {
-    resources: &'a Resources,
-    gpu: &'a Gpu,
     check: &'a Check<'a>,
     /// What ended the check early.
     failure: Option<Error>,
@@ -103,19 +96,20 @@ struct Report<'a> {
 
 impl Report<'_> {
     fn summary(&self) -> Value {
-        let (check, best, limits) = (self.check, self.check.best(), self.gpu.adapter.limits());
+        let (check, gpu) = (self.check, &self.check.gpu);
+        let (best, limits) = (check.best(), gpu.adapter.limits());
         let rates = check.timings.iter().map(|tuning| (tuning.shape.to_string(), json!(tuning.rate)));
         json!({
             "agrees": check.agrees() && self.failure.is_none(),
             "tests": check.tests.len(),
             "error": self.failure.as_ref().map(Error::cause),
             "version": env!("CARGO_PKG_VERSION"),
-            "device": device::describe(&self.gpu.info),
-            "driver": device::driver(&self.gpu.info),
-            "vendor": device::vendor(&self.gpu.info).name(),
-            "software": self.gpu.is_software(),
+            "device": device::describe(&gpu.info),
+            "driver": device::driver(&gpu.info),
+            "vendor": device::vendor(&gpu.info).name(),
+            "software": gpu.is_software(),
             "limits": {
-                "binding_bytes": self.gpu.largest_binding(),
+                "binding_bytes": gpu.largest_binding(),
                 "workgroup_bytes": limits.max_compute_workgroup_storage_size,
                 "workgroups": limits.max_compute_workgroups_per_dimension,
             },
@@ -131,7 +125,7 @@ impl Report<'_> {
     }
 
     fn markdown(&self) -> String {
-        let note = self.gpu.is_software().then(|| SOFTWARE_NOTE.to_owned());
+        let note = self.check.gpu.is_software().then(|| SOFTWARE_NOTE.to_owned());
         let parts = ["# Teralife check".to_owned(), self.verdict(), self.facts(), self.shapes()];
         parts.into_iter().chain(note).collect::<Vec<String>>().join("\n\n")
     }
@@ -139,7 +133,8 @@ impl Report<'_> {
     fn verdict(&self) -> String {
         let (tests, mut lines) = (&self.check.tests, Vec::new());
         for test in tests {
-            let place = format!("{}, {}, {}×{}", subject(test), test.name, test.area.width, test.area.height);
+            let engine = test.shape.map_or("the CPU engine".to_owned(), |shape| format!("shape {shape}"));
+            let place = format!("{engine}, {}, {}×{}", test.name, test.area.width, test.area.height);
             lines.extend(test.fault.as_ref().map(|fault| format!("- {place}: {fault}")));
         }
         let mut verdict = match lines.len() {
@@ -153,40 +148,28 @@ impl Report<'_> {
     }
 
     fn facts(&self) -> String {
-        let (info, limits, check) = (&self.gpu.info, self.gpu.adapter.limits(), self.check);
+        let Check { gpu, resources, side, .. } = self.check;
+        let (info, limits) = (&gpu.info, gpu.adapter.limits());
+        let cpu = EngineKind::Cpu.maker().device(resources);
         let mut lines = vec![
             format!("Adapter: {}, PCI {:04x}:{:04x}", device::describe(info), info.vendor, info.device),
             format!("Driver: {}", device::driver(info)),
             format!(
                 "Limits: {} a binding, {} of workgroup memory, {} workgroups a dispatch, a budget of {}",
-                text::bytes(self.gpu.largest_binding()),
+                text::bytes(gpu.largest_binding()),
                 text::bytes(limits.max_compute_workgroup_storage_size),
                 text::grouped(limits.max_compute_workgroups_per_dimension),
-                text::bytes(self.resources.gpu_budget(&self.gpu.adapter)),
+                text::bytes(resources.gpu_budget(&gpu.adapter)),
             ),
-            format!(
-                "Program: teralife {} on {} {}; {}",
-                env!("CARGO_PKG_VERSION"),
-                std::env::consts::OS,
-                std::env::consts::ARCH,
-                EngineKind::Cpu.maker().device(&self.resources)
-            ),
+            format!("Program: teralife {} on {} {}; {cpu}", env!("CARGO_PKG_VERSION"), consts::OS, consts::ARCH),
         ];
-        lines.extend(check.best().map(|best| {
-            format!(
-                "Fastest shape: {}, at {} cell updates a second on {2}×{2}",
-                best.shape,
-                metric(best.rate),
-                check.side
-            )
-        }));
-        lines.extend(check.torus.map(|torus| {
-            let (side, bands, plural) = (torus.side, torus.bands, if torus.bands == 1 { "" } else { "s" });
-            format!(
-                "Largest torus: {side}×{side} in {bands} band{plural}, {} dispatches a pass",
-                torus.dispatches_per_pass
-            )
-        }));
+        if let Some(Tuning { shape, rate }) = self.check.best() {
+            lines.push(format!("Fastest shape: {shape}, at {} cell updates a second on {side}×{side}", metric(rate)));
+        }
+        if let Some(Torus { side, bands, dispatches_per_pass }) = self.check.torus {
+            let bands = if bands == 1 { "1 band".to_owned() } else { format!("{bands} bands") };
+            lines.push(format!("Largest torus: {side}×{side} in {bands}, {dispatches_per_pass} dispatches a pass"));
+        }
         lines.push(format!("Time taken: {:.0} s", self.seconds));
         format!("- {}", lines.join("\n- "))
     }

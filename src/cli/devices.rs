@@ -30,42 +30,26 @@ struct Device {
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
     let resources = arguments.resources.resources(0);
-    let adapters =
-        device::adapters(&device::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None).await;
+    let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapters = device::adapters(&instance, None).await;
     if adapters.is_empty() {
         terminal::warn("no GPU adapter was found; install a Vulkan driver (mesa-vulkan-drivers has a software one)");
     }
     let holds = |side: u64, bytes: u64| format!("holds up to {side}×{side} in {}", text::bytes(bytes));
     for (index, adapter) in adapters.iter().enumerate() {
-        let (info, budget) = (adapter.get_info(), resources.gpu_budget(adapter));
-        let device = Device {
-            index,
-            name: info.name.clone(),
-            backend: info.backend.to_string(),
-            driver: device::driver(&info),
-            software: device::is_software(&info),
-            memory: budget,
-            largest_square: if device::can_compute(adapter) {
-                EngineKind::Gpu.maker().largest_square(budget)
-            } else {
-                0
-            },
-        };
-        let lines = format!(
-            "{index:<4}{}\n    {}\n    {}",
-            device::describe(&info),
-            device.driver,
-            holds(device.largest_square, budget)
-        );
-        terminal::print(if arguments.json { terminal::json(&device)? } else { lines })?;
+        let (info, memory) = (adapter.get_info(), resources.gpu_budget(adapter));
+        let largest_square =
+            if device::can_compute(adapter) { EngineKind::Gpu.maker().largest_square(memory) } else { 0 };
+        let (backend, driver, software) = (info.backend.to_string(), device::driver(&info), device::is_software(&info));
+        terminal::print(if arguments.json {
+            terminal::json(&Device { index, name: info.name, backend, driver, software, memory, largest_square })?
+        } else {
+            format!("{index:<4}{}\n    {driver}\n    {}", device::describe(&info), holds(largest_square, memory))
+        })?;
     }
     if arguments.json {
         return Ok(());
     }
-    let side = EngineKind::Cpu.maker().largest_square(resources.memory.budget());
-    terminal::print(format_args!(
-        "cpu {}\n    {}",
-        EngineKind::Cpu.maker().device(&resources),
-        holds(side, resources.memory.budget())
-    ))
+    let (cpu, memory) = (EngineKind::Cpu.maker(), resources.memory.budget());
+    terminal::print(format_args!("cpu {}\n    {}", cpu.device(&resources), holds(cpu.largest_square(memory), memory)))
 }

@@ -113,5 +113,5 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     ];
     let comments =
         facts.comments.iter().enumerate().map(|(index, text)| (if index == 0 { "comments" } else { "" }, text.clone()));
-    terminal::print(report::table(&named.chain(counted).chain(comments).collect::<Vec<_>>()))
+    terminal::print(report::labelled_lines(&named.chain(counted).chain(comments).collect::<Vec<_>>()))
 }

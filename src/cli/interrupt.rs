@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use crate::error::{Error, Result};
 
 static SIGNALS: AtomicU32 = AtomicU32::new(0);
-static IS_PATIENT: AtomicBool = AtomicBool::new(false);
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 
-/// Until [`be_patient`], a signal ends the program at once: there is nothing to save, and it may be waiting for input.
+/// Until [`defer`], a signal ends the program at once: there is nothing to save, and it may be waiting for input.
 pub fn install() {
     let handler = || {
-        // A third signal means that the user will not wait for the save. Two can be one: a group's and a parent's.
-        if SIGNALS.fetch_add(1, Ordering::SeqCst) >= 2 || !IS_PATIENT.load(Ordering::SeqCst) {
+        // The third signal exits without saving. One Ctrl-C can arrive twice: by the process group and from a parent.
+        if SIGNALS.fetch_add(1, Ordering::SeqCst) >= 2 || !IS_DEFERRED.load(Ordering::SeqCst) {
             std::process::exit(130);
         }
     };
@@ -21,8 +21,8 @@ pub fn install() {
 }
 
 /// From now on a signal only makes [`check`] fail.
-pub fn be_patient() {
-    IS_PATIENT.store(true, Ordering::SeqCst);
+pub fn defer() {
+    IS_DEFERRED.store(true, Ordering::SeqCst);
 }
 
 pub fn check() -> Result<()> {

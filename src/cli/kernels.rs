@@ -43,32 +43,27 @@ pub async fn tune(arguments: TuneArguments) -> Result<Outcome> {
     let resources = arguments.resources.resources(u128::MAX);
     let gpu = resources.computing_gpu().await?;
     let (budget, device) = (resources.gpu_budget(&gpu.adapter), EngineKind::Gpu.maker().device(&resources));
+    let only = resources.options.shape;
     let side = match arguments.size {
         Some(side) => side,
-        None => {
-            trial::find_filling_side(&gpu, resources.options.shape.unwrap_or(tuning::offered(&gpu)[0]), budget).await?
-        }
+        None => trial::find_filling_side(&gpu, only.unwrap_or(tuning::offered(&gpu)[0]), budget).await?,
     };
     drop(EngineKind::Gpu.maker().reserve(Rect::centred(side, side), &resources.gpu_memory(&gpu))?);
     if !arguments.json {
         terminal::print(format_args!("{side}×{side} soup on {device}\n\nshape     cells/s"))?;
     }
     let (mut timed, mut outcome) = (Vec::new(), Outcome::Success);
-    for shape in Shape::all().filter(|&shape| resources.options.shape.is_none_or(|only| only == shape)) {
+    for shape in Shape::all().filter(|&shape| only.is_none_or(|only| only == shape)) {
         if let Some(fault) = trial::self_test(&gpu, shape, Edges::Wrap).await? {
             terminal::warn(format_args!("kernel {shape} failed its self-test: {fault}"));
             timed.push(Tuning { shape, rate: 0.0 });
             outcome = Outcome::EnginesDisagree;
             continue;
         }
-        let tuning = Tuning { shape, rate: trial::measure(&gpu, shape, side, Duration::from_millis(500)).await? };
-        let object = json!({"shape": shape.to_string(), "device": device, "width": side, "height": side, "cells_per_second": tuning.rate});
-        terminal::print(if arguments.json {
-            object.to_string()
-        } else {
-            format!("{shape:<9} {:>7}", metric(tuning.rate))
-        })?;
-        timed.push(tuning);
+        let rate = trial::measure(&gpu, shape, side, Duration::from_millis(500)).await?;
+        let object = json!({"shape": shape.to_string(), "device": device, "width": side, "height": side, "cells_per_second": rate});
+        terminal::print(if arguments.json { object.to_string() } else { format!("{shape:<9} {:>7}", metric(rate)) })?;
+        timed.push(Tuning { shape, rate });
     }
     if timed.len() > 1 {
         keep_fastest(&gpu, &Search::settled(side, &timed));

@@ -92,7 +92,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(match result {
         Ok(Outcome::Success) => 0,
         Ok(Outcome::EnginesDisagree) => 1,
-        Err(error) if error.report.is_closed_pipe => 0,
+        Err(error) if error.is_closed_pipe() => 0,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             terminal::note(error);
             130

@@ -115,7 +115,7 @@ impl ResourceArguments {
         }
     }
 
-    /// For a run of this length.
+    /// `generations` is how far the board will run, which decides whether a GPU is worth opening and tuning.
     pub fn resources(&self, generations: u128) -> Resources {
         Resources::new(ResourceOptions { generations: Some(generations), ..self.options() })
     }
@@ -155,7 +155,7 @@ impl Subject {
     }
 }
 
-/// Gives a start's warnings, and its seed if the user did not choose it.
+/// Prints a start's warnings, and its seed if the user did not choose it.
 pub fn announce(start: &Start, options: BoardOptions) {
     start.warnings.iter().for_each(terminal::warn);
     if let Some(reading) = &start.other_reading {
@@ -175,10 +175,9 @@ pub async fn load(
 ) -> Result<(Board, Start)> {
     let bar = Bar::new("loading");
     let progress = |fraction: f64| bar.show_or_stop(fraction);
-    let opened =
-        pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), &progress)).transpose()?;
+    let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), &progress));
     let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
-    let (start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE).map_err(named)?;
+    let (start, strips) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));
     let mut board = start.build(resources, engine, &progress).await?;
     if let Some(mut strips) = strips {

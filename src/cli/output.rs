@@ -1,7 +1,7 @@
 //! Where `run` saves a board.
 
 use std::{
-    cell::Cell,
+    cell::OnceCell,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -21,18 +21,14 @@ use crate::{
 /// A format, and whether it is gzipped.
 pub type Ending = (Format, bool);
 
-pub fn parse_ending(text: &str) -> Result<Ending> {
-    Format::of_ending(text).ok_or_else(|| Error::input("expected rle, cells, mc or pbm, with an optional .gz"))
-}
-
 #[derive(Clone)]
 pub struct Output {
-    path: PathBuf,
+    pub path: PathBuf,
     /// With none, the board's topology picks one.
     format: Option<Format>,
     gzip: bool,
-    /// Whether the user named it. On a cluster, only such a file is sure to be seen by every rank.
-    pub is_named: bool,
+    /// On a cluster, only a file that the user named is sure to be seen by every rank.
+    pub is_named_by_user: bool,
 }
 
 impl Output {
@@ -44,7 +40,7 @@ impl Output {
                 error.advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz, or give --output-format")
             })?,
         };
-        Self::named(path, Some(format), gzip)
+        Self::writable(path, Some(format), gzip)
     }
 
     /// A checkpoint may have any name, but must be in a format that keeps everything.
@@ -55,28 +51,24 @@ impl Output {
                 Err(Error::input("a .cells file cannot be a checkpoint: it keeps no rule or generation")
                     .advise("use .pbm for a bounded board, or .mc for the plane"))
             }
-            Ok((format, gzip)) => Self::named(path, Some(format), gzip),
-            Err(_) => Self::named(path, None, path.extension().is_some_and(|extension| extension == "gz")),
+            Ok((format, gzip)) => Self::writable(path, Some(format), gzip),
+            Err(_) => Self::writable(path, None, path.extension().is_some_and(|extension| extension == "gz")),
         }
     }
 
-    fn named(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
+    fn writable(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
         if !files::is_stream(path) {
             AtomicFile::create(path, false)?;
         } else if !files::is_standard_output(path) {
             // Opening a pipe to try it would tell its reader that the output had ended.
             path.metadata().map_err(|error| files::failure("write", path, error))?;
         }
-        Ok(Self { path: path.to_owned(), format, gzip, is_named: true })
+        Ok(Self { path: path.to_owned(), format, gzip, is_named_by_user: true })
     }
 
-    /// A file that we chose.
-    pub fn spare(path: PathBuf, format: Format) -> Self {
-        Self { path, format: Some(format), gzip: false, is_named: false }
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// A file whose name the program chose: a temporary copy, or a last resort.
+    pub fn automatic(path: PathBuf, format: Format) -> Self {
+        Self { path, format: Some(format), gzip: false, is_named_by_user: false }
     }
 
     pub fn name(&self) -> String {
@@ -91,11 +83,11 @@ impl Output {
         (self.format.unwrap_or(Format::lossless_for(topology)), self.gzip)
     }
 
-    /// A signal does not stop a save, unless that might never end: it waits for a pipe's reader, or expands a tree.
+    /// A signal stops only a save that might never end: it waits for a pipe's reader, or lists a quadtree's cells.
     pub async fn save(&self, board: &mut Board, notes: &Notes) -> Result<()> {
         let (bar, grace) = (Bar::new("saving"), Grace::default());
         let (format, gzip) = self.ending(board.topology());
-        let expands_tree = board.engine().maker().keeps_tree() && format != Format::Macrocell && self.is_named;
+        let expands_tree = board.engine().maker().keeps_tree() && format != Format::Macrocell && self.is_named_by_user;
         let progress = |fraction: f64| bar.show(fraction).and(if expands_tree { grace.check() } else { Ok(()) });
         let mut file = AtomicFile::create_or_stream(&self.path, gzip, &|_| grace.check())?;
         let written = board.write(format, notes, file.writer(), &progress).await;
@@ -106,25 +98,25 @@ impl Output {
     }
 }
 
-/// Lets work go on for a little while after a signal.
+/// Lets work go on for a second after it first sees a signal.
 #[derive(Default)]
-pub struct Grace(Cell<Option<Instant>>);
+pub struct Grace(OnceCell<Instant>);
 
 impl Grace {
     pub fn check(&self) -> Result<()> {
         let Err(interrupted) = interrupt::check() else { return Ok(()) };
-        let since = self.0.get().unwrap_or_else(Instant::now);
-        self.0.set(Some(since));
+        let since = self.0.get_or_init(Instant::now);
         if since.elapsed() < Duration::from_secs(1) { Ok(()) } else { Err(interrupted) }
     }
 }
 
-/// Which of two endings a file's name has, in any case.
-pub fn ending(path: &Path, endings: [&'static str; 2]) -> Result<&'static str> {
+/// Whether a name ends in `.png` and not in the `other` extension, in upper or lower case. Any third is an error.
+pub fn is_png(path: &Path, other: &str) -> Result<bool> {
     let name = path.to_string_lossy();
-    let found = endings.into_iter().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}")));
-    found.ok_or_else(|| {
-        Error::input(format!("the name {name} does not say which format to write"))
-            .advise(format!("end it in .{} or .{}", endings[0], endings[1]))
-    })
+    let has = |extension: &str| name.to_lowercase().ends_with(&format!(".{extension}"));
+    if !has("png") && !has(other) {
+        return Err(Error::input(format!("the name {name} does not say which format to write"))
+            .advise(format!("end it in .png or .{other}")));
+    }
+    Ok(has("png"))
 }

@@ -21,7 +21,7 @@ use crate::{
     world::{Detail, Rect},
 };
 
-/// A picture, the raster that it is painted from, and the frame before it.
+/// Enough for a picture, the raster that it is painted from, and the frame before it.
 const BYTES_A_PIXEL: u128 = 4;
 
 #[derive(Args)]
@@ -53,25 +53,25 @@ pub struct Arguments {
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let path = printable(&files::name(&arguments.output));
-    let is_gif = match (&arguments.output_format, output::ending(&arguments.output, ["png", "gif"])) {
+    let is_gif = match (&arguments.output_format, output::is_png(&arguments.output, "gif")) {
         (Some(format), _) => format == "gif",
         (None, Err(_)) if files::is_stream(&arguments.output) => false,
-        (None, ending) => ending? == "gif",
+        (None, is_png) => !is_png?,
     };
     let resources = arguments.subject.resources.resources(arguments.generations);
     let start = arguments.subject.start(&resources)?;
-    interrupt::be_patient();
+    interrupt::defer();
     let mut file = AtomicFile::create_or_stream(&arguments.output, false, &|_| interrupt::check())?;
-    let job = Job { arguments: &arguments, resources, start, bar: Bar::new("rendering") };
+    let renderer = Renderer { arguments: &arguments, resources, start, bar: Bar::new("rendering") };
     let ([width, height], frames) =
-        if is_gif { job.gif(file.writer()).await? } else { (job.png(file.writer()).await?, 1) };
-    drop(job);
+        if is_gif { renderer.gif(file.writer()).await? } else { (renderer.png(file.writer()).await?, 1) };
+    drop(renderer);
     file.commit()?;
     let frames = if is_gif { format!(", {frames} frames") } else { String::new() };
     terminal::report(format_args!("{path}: {width}×{height} pixels{frames}"), Some(&arguments.output))
 }
 
-struct Job<'a> {
+struct Renderer<'a> {
     arguments: &'a Arguments,
     resources: Resources,
     start: Start,
@@ -86,28 +86,20 @@ fn camera(board: &Board, live: Option<Rect>, pixels: u32) -> Camera {
     Camera::framing(area, if scale >= 1.0 { scale.floor().min(24.0) } else { scale.log2().floor().exp2() })
 }
 
-impl Job<'_> {
+impl Renderer<'_> {
     async fn board(&self) -> Result<Board> {
         self.start.build(&self.resources, self.arguments.subject.engine(), &|_| interrupt::check()).await
     }
 
     async fn run_to(&self, board: &mut Board, generation: u128) -> Result<()> {
         let (done, all) = (board.generation() - self.start.generation, self.arguments.generations as f64);
-        board
-            .run(generation - done, &|part| {
-                self.bar.show_or_stop((done as f64 + part * (generation - done) as f64) / all)
-            })
-            .await
+        let left = generation - done;
+        board.run(left, &|part| self.bar.show_or_stop((done as f64 + part * left as f64) / all)).await
     }
 
     async fn picture(&self, board: &mut Board, camera: Camera) -> Result<Picture> {
-        let scene = Scene {
-            camera,
-            theme: self.arguments.theme,
-            topology: board.topology(),
-            rule: board.rule(),
-            generation: board.generation(),
-        };
+        let (topology, rule, generation) = (board.topology(), board.rule(), board.generation());
+        let scene = Scene { camera, theme: self.arguments.theme, topology, rule, generation };
         let [width, height] = camera.size;
         let bytes = u128::from(width) * u128::from(height) * BYTES_A_PIXEL;
         let _lease = self.resources.memory.reserve(bytes, format_args!("a picture of {width}×{height} pixels"))?;
@@ -128,7 +120,7 @@ impl Job<'_> {
         let stops: Vec<u128> =
             (0..=generations.div_ceil(stride)).map(|frame| frame.saturating_mul(stride).min(generations)).collect();
         let (mut board, mut live) = (self.board().await?, None);
-        // On the plane, a rehearsal finds the area that the pattern will use.
+        // On the plane, a first run without pictures finds the area that the pattern will use.
         if board.topology().area().is_none() {
             for &stop in &stops {
                 self.run_to(&mut board, stop).await?;

@@ -8,9 +8,8 @@ use crate::{
     board::Board,
     engine::EngineKind,
     error::Result,
-    rule::RuleAndGrid,
     text::{grouped, metric},
-    world::{Census, Detail, Rect},
+    world::{Detail, Rect},
 };
 
 /// How a command that did not fail came out.
@@ -27,7 +26,7 @@ pub struct State {
     pub population: u128,
     pub bounds: Option<Rect>,
     pub rule: String,
-    pub engine: &'static str,
+    pub engine: EngineKind,
     pub digest: String,
     pub seconds: f64,
     pub device: String,
@@ -36,43 +35,31 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(
-        generation: u128,
-        census: Census,
-        rule: RuleAndGrid,
-        (engine, device): (EngineKind, String),
-        time: Duration,
-        seed: Option<u64>,
-    ) -> Self {
-        let (population, bounds, digest) = (census.population, census.bounds, census.digest.to_string());
-        Self {
-            generation,
-            population,
-            bounds,
-            rule: rule.to_string(),
-            engine: engine.name(),
-            digest,
-            seconds: time.as_secs_f64(),
-            device,
-            seed,
-        }
-    }
-
     pub async fn of(board: &mut Board, time: Duration, seed: Option<u64>) -> Result<Self> {
         let census = board.census(Detail::Full).await?;
-        Ok(Self::new(board.generation(), census, board.rule_and_grid(), (board.engine(), board.device()), time, seed))
+        Ok(Self {
+            generation: board.generation(),
+            population: census.population,
+            bounds: census.bounds,
+            rule: board.rule_and_grid().to_string(),
+            engine: board.engine(),
+            digest: census.digest.to_string(),
+            seconds: time.as_secs_f64(),
+            device: board.device(),
+            seed,
+        })
     }
 
     pub fn brief(&self) -> String {
         format!("generation {}: population {}", grouped(self.generation), grouped(self.population))
     }
 
-    /// `updates` is the cell updates that the time bought, on a bounded board.
+    /// `updates` is the number of cell updates in the whole run, which only a bounded board has.
     pub fn summary(&self, updates: Option<f64>) -> String {
         let rate = updates
             .filter(|&updates| updates > 0.0)
             .map(|updates| format!(", {} cells a second", metric(updates / self.seconds)));
-        table(&[
+        labelled_lines(&[
             ("generation", grouped(self.generation)),
             ("population", grouped(self.population)),
             ("bounds", self.bounds.map_or("none".to_owned(), |bounds| bounds.to_string())),
@@ -84,6 +71,6 @@ impl State {
     }
 }
 
-pub fn table(rows: &[(&str, String)]) -> String {
+pub fn labelled_lines(rows: &[(&str, String)]) -> String {
     rows.iter().map(|(name, value)| format!("{name:<12}{value}")).collect::<Vec<_>>().join("\n")
 }

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::{
-    chart,
+    chart, output,
     terminal::{self, Bar},
 };
 use crate::{
@@ -16,28 +16,30 @@ use crate::{
     world::Edges,
 };
 
-/// A file that is known to be writable, and whether it is a picture.
-pub struct Chart(AtomicFile, bool);
+/// Created before the sweep, so that a file which cannot be written fails at once.
+pub struct Chart {
+    is_png: bool,
+    file: AtomicFile,
+}
 
 impl Chart {
     pub fn create(path: &Path) -> Result<Self> {
-        let is_png = super::output::ending(path, ["png", "md"])? == "png";
-        Ok(Self(AtomicFile::create(path, false)?, is_png))
+        Ok(Self { is_png: output::is_png(path, "md")?, file: AtomicFile::create(path, false)? })
     }
 
     fn save(mut self, findings: &Findings, title: &str) -> Result<()> {
         let mut captions: Vec<String> = findings.gaps.iter().cloned().chain(findings.verdict()).collect();
         captions.extend(findings.has_software_gpu().then(|| compare::SOFTWARE_NOTE.to_owned()));
         captions.extend((!findings.digests_agree()).then(|| "The engines DISAGREE on the cells.".to_owned()));
-        if self.1 {
-            chart::write_png(findings, title, &captions, self.0.writer())?;
+        if self.is_png {
+            chart::write_png(findings, title, &captions, self.file.writer())?;
         } else {
             let (table, devices) = (terminal::markdown_table(&rows(findings)), devices(findings, "- "));
             let text =
                 format!("# {title}\n\nCell updates a second.\n\n{table}\n\n{devices}\n\n{}", captions.join("\n\n"));
-            writeln!(self.0.writer(), "{}", text.trim_end())?;
+            writeln!(self.file.writer(), "{}", text.trim_end())?;
         }
-        self.0.commit()
+        self.file.commit()
     }
 }
 

@@ -17,7 +17,7 @@ pub fn print(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
 }
 
-/// To standard output, unless `output` is using that.
+/// Prints to standard output, or to standard error if the file `output` is itself standard output.
 pub fn report(line: impl Display, output: Option<&Path>) -> Result<()> {
     if output.is_some_and(files::is_standard_output) {
         note(line);
@@ -41,7 +41,7 @@ pub fn warn(line: impl Display) {
 
 /// A progress bar that appears only on a terminal, and only once the work has proved long.
 pub struct Bar {
-    label: String,
+    label: &'static str,
     began: Instant,
     bar: OnceCell<ProgressBar>,
 }
@@ -49,16 +49,17 @@ pub struct Bar {
 impl Bar {
     const STEPS: u64 = 10_000;
 
-    pub fn new(label: impl Display) -> Self {
-        Self { label: label.to_string(), began: Instant::now(), bar: OnceCell::new() }
+    pub fn new(label: &'static str) -> Self {
+        Self { label, began: Instant::now(), bar: OnceCell::new() }
     }
 
     pub fn show(&self, fraction: f64) -> Result<()> {
         if self.began.elapsed() > Duration::from_millis(500) {
-            let style = || ProgressStyle::with_template("{msg} {wide_bar} {percent}% · {eta} left");
-            let new =
-                || ProgressBar::new(Self::STEPS).with_style(style().unwrap_or_else(|_| ProgressStyle::default_bar()));
-            let bar = self.bar.get_or_init(|| new().with_message(self.label.clone()));
+            let bar = self.bar.get_or_init(|| {
+                let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% · {eta} left");
+                let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+                ProgressBar::new(Self::STEPS).with_style(style).with_message(self.label)
+            });
             bar.set_position((fraction * Self::STEPS as f64) as u64);
         }
         Ok(())
@@ -94,7 +95,7 @@ pub fn text_bar(fraction: f64, width: usize) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-/// Rows of cells in columns, set to the right but for the first.
+/// The first column is aligned left, and the others right.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let cell = |(column, text): (usize, &String)| match column {

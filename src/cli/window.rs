@@ -34,23 +34,18 @@ pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
     // A file is read before the window opens, so that a bad one is reported where it was named.
     let from_file = subject.pattern.is_some().then(|| subject.start(&resources)).transpose()?;
     crate::app::desktop::run(resources.clone(), move |gpu| {
-        let (options, engine, folder) =
-            (subject.board.options(), subject.engine(), crate::platform::files::data_folder());
+        let (options, engine) = (subject.board.options(), subject.engine());
+        let close_up =
+            from_file.is_none() && options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none());
         let start = match from_file {
             Some(start) => start,
-            None => options
-                .resolve(None, Opening::suitable_side(&resources, gpu, engine))
-                .map(|(start, _)| start)
-                .inspect(|start| {
-                    super::options::announce(start, options);
-                })?,
+            None => {
+                let (start, _) = options.resolve(None, Opening::suitable_side(&resources, gpu, engine))?;
+                super::options::announce(&start, options);
+                start
+            }
         };
-        let close_up =
-            subject.pattern.is_none() && options.size.is_none() && options.rule.is_none_or(|rule| rule.grid.is_none());
-        Ok(Opening {
-            actions: run.then_some(Action::ToggleRun).into_iter().collect(),
-            close_up,
-            ..Opening::new(start, engine, folder)
-        })
+        let actions = if run { vec![Action::ToggleRun] } else { Vec::new() };
+        Ok(Opening { actions, close_up, ..Opening::new(start, engine, crate::platform::files::data_folder()) })
     })
 }

@@ -1,4 +1,4 @@
-//! The few things that ranks say to each other. This is the only file that names MPI.
+//! The messages that pass between ranks. This is the only file that names MPI.
 
 use mpi::{
     collective::SystemOperation,
@@ -15,8 +15,10 @@ use crate::{
 
 pub struct Communicator {
     all: SimpleCommunicator,
+    pub rank: i32,
+    pub count: i32,
     /// This rank's number among those on its host, and how many they are.
-    on_host: (usize, usize),
+    pub on_host: (usize, usize),
     /// Dropping it ends MPI, so it comes last.
     _universe: Universe,
 }
@@ -28,23 +30,12 @@ impl Communicator {
             .ok_or_else(|| Error::input("MPI could not be started"))?;
         let all = universe.world();
         let host = all.split_shared(all.rank());
-        Ok(Self { all, on_host: (host.rank() as usize, host.size() as usize), _universe: universe })
-    }
-
-    pub fn rank(&self) -> i32 {
-        self.all.rank()
-    }
-
-    pub fn count(&self) -> i32 {
-        self.all.size()
+        let on_host = (host.rank() as usize, host.size() as usize);
+        Ok(Self { rank: all.rank(), count: all.size(), all, on_host, _universe: universe })
     }
 
     pub fn is_first(&self) -> bool {
-        self.rank() == 0
-    }
-
-    pub fn on_host(&self) -> (usize, usize) {
-        self.on_host
+        self.rank == 0
     }
 
     /// The bytes that rank `from` gives, on every rank.
@@ -62,10 +53,10 @@ impl Communicator {
         seed
     }
 
-    /// The lowest rank for which `holds` does.
+    /// The lowest rank on which `holds` is true.
     pub fn first_where(&self, holds: bool) -> Option<i32> {
         let mut first = 0;
-        self.all.all_reduce_into(&if holds { self.rank() } else { i32::MAX }, &mut first, SystemOperation::min());
+        self.all.all_reduce_into(&if holds { self.rank } else { i32::MAX }, &mut first, SystemOperation::min());
         (first != i32::MAX).then_some(first)
     }
 
@@ -75,12 +66,12 @@ impl Communicator {
         let own = result.err().and_then(|error| serde_json::to_vec(&error.report).ok());
         let report = serde_json::from_slice(&self.broadcast(failed, own.unwrap_or_default()));
         let shared = Error::from_report(report.map_err(std::io::Error::from)?);
-        let is_placeless = failed == 0 || shared.kind() == ErrorKind::Interrupted;
-        Err(if is_placeless { shared } else { shared.within(format!("rank {failed}")) })
+        let names_rank = failed != 0 && shared.kind() != ErrorKind::Interrupted;
+        Err(if names_rank { shared.within(format!("rank {failed}")) } else { shared })
     }
 
     /// Sends words to one rank while receiving as many from another.
-    pub fn pass_on(&self, words: &[u64], to: Option<i32>, received: &mut [u64], from: Option<i32>) {
+    pub fn send_receive(&self, words: &[u64], to: Option<i32>, received: &mut [u64], from: Option<i32>) {
         match [to, from].map(|rank| rank.map(|rank| self.all.process_at_rank(rank))) {
             [Some(to), Some(from)] => drop(send_receive_into(words, &to, received, &from)),
             [Some(to), None] => to.send(words),
@@ -95,7 +86,7 @@ impl Communicator {
         let [first, second] = own.digest.residues();
         let mine =
             [own.population as u64, bounds.x as u64, bounds.y as u64, bounds.width, bounds.height, first, second];
-        let mut all = vec![0; mine.len() * self.count() as usize];
+        let mut all = vec![0; mine.len() * self.count as usize];
         self.all.all_gather_into(&mine[..], &mut all[..]);
         all.as_chunks().0.iter().fold(Census::default(), |sum, &[population, x, y, width, height, first, second]| {
             let bounds = (population > 0).then(|| Rect::new(x as i64, y as i64, width, height));

@@ -9,6 +9,7 @@ use std::{
 
 use super::{Slab, rows_of};
 use crate::{
+    board::Start,
     engine::bands,
     error::{Error, Result},
     format::{
@@ -28,26 +29,27 @@ impl Slab<'_> {
         (row * self.band.y.abs_diff(self.board.y), row * self.board.height)
     }
 
-    /// With `may_skip`, it goes straight to its own rows if it can, and returns the digest that it could not check.
+    /// With `may_skip`, a rank reads only its own rows of a raw PBM that we wrote. It cannot then check the file's
+    /// digest, so it returns it.
     pub(super) async fn read_rows(
         &mut self,
         mut strips: Strips<'_>,
         path: &Path,
         may_skip: bool,
     ) -> Result<Option<String>> {
-        let (mut file, mut magic, mut promised) = (File::open(path)?, [0; 2], None);
+        let (mut file, mut magic, mut digest) = (File::open(path)?, [0; 2], None);
         file.read_exact(&mut magic)?;
         if magic == *b"P4" && may_skip && strips.is_ours() {
             let (before, all) = self.pbm_extent();
             let header = file.metadata()?.len().checked_sub(all).ok_or_else(|| Error::input("the PBM is cut short"))?;
             file.seek(SeekFrom::Start(header + before))?;
             let rows = file.take(self.board.width.div_ceil(8) * self.band.height);
-            promised = strips.narrow(Box::new(BufReader::with_capacity(1 << 20, rows)), self.band);
+            digest = strips.narrow(Box::new(BufReader::with_capacity(1 << 20, rows)), self.band);
         }
         while let Some(strip) = strips.next_strip()? {
             self.engine.edit(&Edit::add(strip)).await?;
         }
-        Ok(promised)
+        Ok(digest)
     }
 
     /// Writes the board into rank 0's file, and returns a warning if the format cannot keep everything.
@@ -58,22 +60,15 @@ impl Slab<'_> {
         file: Option<&mut AtomicFile>,
         format: Format,
         is_shared: bool,
-        memory: &Ledger,
     ) -> Result<Option<String>> {
-        let (census, start, ranks) = (self.census().await?, &self.start, self.ranks);
-        let about = Description {
-            rule: start.rule,
-            topology: start.topology,
-            generation: self.generation,
-            census,
-            notes: start.notes.clone(),
-        };
+        let (census, ranks, generation) = (self.census().await?, self.ranks, self.generation);
+        let Start { rule, topology, ref notes, .. } = self.start;
+        let about = Description { rule, topology, generation, census, notes: notes.clone() };
         let written = if format == Format::Pbm && is_shared {
             self.write_own_rows(&about, file).await
         } else {
-            let writer =
-                ranks.agree(file.map(|file| write::begin(format, &about, memory, file.writer())).transpose())?;
-            self.funnel(writer).await
+            let writer = file.map(|file| write::begin(format, &about, &self.resources.memory, file.writer()));
+            self.write_through_first(ranks.agree(writer.transpose())?).await
         };
         ranks.agree(written).map(|()| about.loss(format))
     }
@@ -100,10 +95,10 @@ impl Slab<'_> {
         Ok(out.flush().and_then(|()| file.sync_all())?)
     }
 
-    /// A rank that fails goes on sending or receiving, so that no other is left waiting.
-    async fn funnel(&mut self, mut writer: Option<Box<dyn Writer + '_>>) -> Result<()> {
-        let (mut outcome, me) = (Ok(()), self.ranks.rank());
-        for (rows, rank) in bands::shared(self.board.height as u32, self.ranks.count() as u32).iter().zip(0..) {
+    /// Only rank 0 has a `writer`. A rank that fails goes on sending or receiving, so that no other is left waiting.
+    async fn write_through_first(&mut self, mut writer: Option<Box<dyn Writer + '_>>) -> Result<()> {
+        let (mut outcome, me) = (Ok(()), self.ranks.rank);
+        for (rows, rank) in bands::shared(self.board.height as u32, self.ranks.count as u32).iter().zip(0..) {
             for area in rows_of(self.board, rows).strips().filter(|_| me == rank || me == 0) {
                 let mut strip = Bitmap::new(area);
                 if me == rank {
@@ -111,10 +106,10 @@ impl Slab<'_> {
                 }
                 match &mut writer {
                     Some(writer) => {
-                        self.ranks.pass_on(&[], None, strip.words_mut(), Some(rank).filter(|&rank| rank != 0));
+                        self.ranks.send_receive(&[], None, strip.words_mut(), Some(rank).filter(|&rank| rank != 0));
                         outcome = outcome.and_then(|()| strip.spans().try_for_each(|span| writer.push(span)));
                     }
-                    None => self.ranks.pass_on(strip.words(), Some(0), &mut [], None),
+                    None => self.ranks.send_receive(strip.words(), Some(0), &mut [], None),
                 }
             }
         }

@@ -15,7 +15,7 @@ use crate::{
     board::{BoardOptions, Start},
     engine::{Engine, EngineKind, Grid, Resources, StepRequest, bands},
     error::{Advice, Error, Result},
-    format::source,
+    format::{read, source},
     progress::UNWATCHED,
     world::{Bitmap, Census, Detail, Edges, Edit, Rect},
 };
@@ -25,10 +25,11 @@ pub use self::communicator::Communicator;
 /// Deeper ghosts mean fewer exchanges of the same bytes in all, and more rows that are stepped twice.
 const GHOST_ROWS: u32 = 128;
 
+/// One rank's part of the board.
 pub struct Slab<'a> {
-    ranks: &'a Communicator,
+    pub ranks: &'a Communicator,
+    pub resources: &'a Resources,
     engine: Box<dyn Engine>,
-
     pub kind: EngineKind,
     /// Without its cells.
     pub start: Start,
@@ -50,64 +51,49 @@ impl<'a> Slab<'a> {
         ranks: &'a Communicator,
         pattern: Option<&Path>,
         options: BoardOptions,
-        resources: &Resources,
+        resources: &'a Resources,
         engine: EngineKind,
     ) -> Result<Self> {
         let options = BoardOptions { seed: options.seed.or(Some(ranks.shared_seed())), ..options };
-        let (mut slab, promised) = ranks.agree(Self::load_own(ranks, pattern, options, resources, engine).await)?;
-        if let Some(promised) = promised {
-            crate::format::read::check_digest(&promised, slab.census().await?.digest)?;
+        let load_own_band = async {
+            if pattern == Some(Path::new("-")) {
+                return Err(Error::input("only one rank can read standard input")
+                    .advise("put the pattern in a file that every rank can see"));
+            }
+            let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), UNWATCHED));
+            let (mut start, strips) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE)?;
+            let (cells, soup) = (std::mem::take(&mut start.cells), start.soup_edit());
+            let mut slab = Self::empty(ranks, start, resources, engine).await?;
+            if let Some(soup) = &soup {
+                slab.engine.edit(soup).await?;
+            }
+            slab.engine.add(&cells, UNWATCHED).await?;
+            slab.engine.finish().await?;
+            let Some((strips, path)) = strips.zip(pattern) else { return Ok((slab, None)) };
+            let digest = slab.read_rows(strips, path, soup.is_none()).await;
+            Ok((slab, digest.map_err(|error| error.within(path.display()))?))
+        };
+        let (mut slab, unchecked_digest) = ranks.agree(load_own_band.await)?;
+        if let Some(digest) = unchecked_digest {
+            read::check_digest(&digest, slab.census().await?.digest)?;
         }
         Ok(slab)
     }
 
-    /// Also returns the digest that the whole must have, if this rank has read only its own part of a file.
-    async fn load_own(
+    async fn empty(
         ranks: &'a Communicator,
-        pattern: Option<&Path>,
-        options: BoardOptions,
-        resources: &Resources,
-        engine: EngineKind,
-    ) -> Result<(Self, Option<String>)> {
-        if pattern == Some(Path::new("-")) {
-            return Err(Error::input("only one rank can read standard input")
-                .advise("put the pattern in a file that every rank can see"));
-        }
-        let opened =
-            pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), UNWATCHED)).transpose()?;
-        let (mut start, strips) = options.resolve(opened, BoardOptions::DEFAULT_SIDE)?;
-        let (cells, soup) = (std::mem::take(&mut start.cells), start.soup_edit());
-        let mut slab = Self::empty(ranks, start, resources, engine).await?;
-        if let Some(soup) = &soup {
-            slab.engine.edit(soup).await?;
-        }
-        slab.engine.add(&cells, UNWATCHED).await?;
-        slab.engine.finish().await?;
-        let promised = match strips.zip(pattern) {
-            Some((strips, path)) => {
-                slab.read_rows(strips, path, soup.is_none()).await.map_err(|error| error.within(path.display()))?
-            }
-            None => None,
+        start: Start,
+        resources: &'a Resources,
+        choice: EngineKind,
+    ) -> Result<Self> {
+        let refusal = Error::input("a cluster runs a bounded board on a dense engine");
+        let Some((board, edges)) = start.topology.area().zip(start.topology.edges()) else {
+            return Err(refusal.advise(Advice::GiveSize));
         };
-        Ok((slab, promised))
-    }
-
-    async fn empty(ranks: &'a Communicator, start: Start, resources: &Resources, choice: EngineKind) -> Result<Self> {
-        let Some((board, edges)) = start
-            .topology
-            .area()
-            .zip(start.topology.edges())
-            .filter(|_| choice.maker().check(start.rule, start.topology).is_ok())
-        else {
-            return Err(Error::input("a cluster runs a bounded board on a dense engine").advise(
-                if start.topology.area().is_none() {
-                    Advice::GiveSize
-                } else {
-                    Advice::UseEngine("auto, cpu or gpu".into())
-                },
-            ));
-        };
-        let (rank, count) = (ranks.rank(), ranks.count());
+        if choice.maker().check(start.rule, start.topology).is_err() {
+            return Err(refusal.advise(Advice::UseEngine("auto, cpu or gpu".into())));
+        }
+        let Communicator { rank, count, .. } = *ranks;
         if board.height < count as u64 {
             return Err(Error::input(format!("{} rows cannot be shared among {count} ranks", board.height))
                 .advise("use fewer ranks"));
@@ -117,20 +103,22 @@ impl<'a> Slab<'a> {
         let neighbours = [rank - 1, rank + 1]
             .map(|other| (edges == Edges::Wrap || (0..count).contains(&other)).then(|| other.rem_euclid(count)));
         let [above, below] = neighbours.map(|neighbour| neighbour.map_or(0, |_| ghost_rows));
-        // What the engine makes of its own top and bottom edge reaches only the ghosts.
+        // The engine's own top and bottom edges give wrong cells, which spread no further than the ghost rows.
         let area = Rect { y: band.y - above as i64, height: above + band.height + below, ..band };
         let kind = choice.settled_for(resources, area).await;
-        let engine = kind.maker().bounded(&resources, Grid { area, edges }).await?;
-        Ok(Self { ranks, engine, kind, generation: start.generation, start, board, band, ghost_rows, neighbours })
+        let engine = kind.maker().bounded(resources, Grid { area, edges }).await?;
+        let generation = start.generation;
+        Ok(Self { ranks, resources, engine, kind, generation, start, board, band, ghost_rows, neighbours })
     }
 
-    /// Above and below.
+    /// As many rows as one side's ghosts have, from row `y` down.
+    fn rows_from(&self, y: i64) -> Rect {
+        Rect { y, height: self.ghost_rows, ..self.band }
+    }
+
+    /// The ghost rows above the band, and those below it.
     fn ghosts(&self) -> [Rect; 2] {
-        [self.band.y - self.ghost_rows as i64, self.band.bottom()].map(|y| Rect {
-            y,
-            height: self.ghost_rows,
-            ..self.band
-        })
+        [self.rows_from(self.band.y - self.ghost_rows as i64), self.rows_from(self.band.bottom())]
     }
 
     async fn clear_ghosts(&mut self) -> Result<()> {
@@ -141,17 +129,13 @@ impl<'a> Slab<'a> {
     }
 
     /// Exchanges ghost rows, and advances as far as they allow, up to `generations`.
-    pub async fn advance(&mut self, generations: u128) -> Result<()> {
-        let [top, bottom] = [self.band.y, self.band.bottom() - self.ghost_rows as i64].map(|y| Rect {
-            y,
-            height: self.ghost_rows,
-            ..self.band
-        });
+    pub async fn exchange_and_step(&mut self, generations: u128) -> Result<()> {
+        let (top, bottom) = (self.rows_from(self.band.y), self.rows_from(self.band.bottom() - self.ghost_rows as i64));
         let edges = async { Ok([self.engine.read(top).await?, self.engine.read(bottom).await?]) }.await;
         let ([top, bottom], [above, below]) = (self.ranks.agree(edges)?, self.neighbours);
         let mut ghosts = self.ghosts().map(Bitmap::new);
-        self.ranks.pass_on(top.words(), above, ghosts[1].words_mut(), below);
-        self.ranks.pass_on(bottom.words(), below, ghosts[0].words_mut(), above);
+        self.ranks.send_receive(top.words(), above, ghosts[1].words_mut(), below);
+        self.ranks.send_receive(bottom.words(), below, ghosts[0].words_mut(), above);
 
         let generations = generations.min(self.ghost_rows.into());
         let stepped = self.step(ghosts, self.generation + generations).await;
@@ -165,15 +149,13 @@ impl<'a> Slab<'a> {
         }
         while self.generation < end {
             let (odd, deadline) = (self.generation % 2 == 1, Instant::now() + Duration::from_secs(60));
-            self.generation += self
-                .engine
-                .advance(StepRequest { rule: self.start.rule, odd, generations: end - self.generation, deadline })
-                .await?;
+            let request = StepRequest { rule: self.start.rule, odd, generations: end - self.generation, deadline };
+            self.generation += self.engine.advance(request).await?;
         }
         Ok(())
     }
 
-    /// Of the whole board.
+    /// Counts the whole board.
     pub async fn census(&mut self) -> Result<Census> {
         let own = async {
             self.clear_ghosts().await?;

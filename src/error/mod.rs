@@ -33,10 +33,9 @@ pub enum ErrorKind {
 pub struct Report {
     kind: ErrorKind,
     cause: String,
-    /// Each is a way out by itself.
+    /// Alternatives: each is enough by itself.
     advice: Vec<Advice>,
-    /// Whether it is only that the reader of our output has gone.
-    pub is_closed_pipe: bool,
+    is_closed_pipe: bool,
 }
 
 /// A failure, displayed as its cause with advice on a second line.
@@ -55,12 +54,8 @@ impl panic::RefUnwindSafe for Error {}
 impl Error {
     /// Causes quote files and arguments, so they are made safe for a terminal here.
     fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
-        Self::from_report(Report {
-            kind,
-            cause: printable(&cause.to_string()),
-            advice: Vec::new(),
-            is_closed_pipe: false,
-        })
+        let cause = printable(&cause.to_string());
+        Self::from_report(Report { kind, cause, advice: Vec::new(), is_closed_pipe: false })
     }
 
     pub(crate) fn from_report(report: Report) -> Self {
@@ -109,6 +104,11 @@ impl Error {
     /// What went wrong, without the advice.
     pub(crate) fn cause(&self) -> &str {
         &self.report.cause
+    }
+
+    /// Whether the only failure is that the reader of our output has gone.
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        self.report.is_closed_pipe
     }
 
     /// The cause, and on an indented second line the advice that `wording` has words for.

@@ -23,7 +23,7 @@ use crate::{
 
 pub struct Test {
     pub name: String,
-    /// `None` is the CPU engine, which is tested because it judges the largest board.
+    /// `None` is the CPU engine, which is tested because it stands in for the reference on the largest board.
     pub shape: Option<Shape>,
     pub area: Rect,
     pub fault: Option<Fault>,
@@ -39,8 +39,8 @@ pub struct Torus {
 
 /// A run of the check. Its results so far remain even if the device fails before the end.
 pub struct Check<'a> {
-    resources: &'a Resources,
-    gpu: Arc<Gpu>,
+    pub resources: &'a Resources,
+    pub gpu: Arc<Gpu>,
     on_test: &'a dyn Fn(&Test) -> Result<()>,
     pub tests: Vec<Test>,
     /// The side of the board that the shapes were timed on, and their rates.
@@ -78,7 +78,7 @@ impl<'a> Check<'a> {
         }
         self.time(&shapes, &|done| progress(0.5 + 0.15 * done)).await?;
         let Some(best) = self.best() else { return Ok(()) };
-        self.run_scripts(scripts::others(best.shape)?, &|done| progress(0.65 + 0.15 * done)).await?;
+        self.run_scripts(scripts::for_best_shape(best.shape)?, &|done| progress(0.65 + 0.15 * done)).await?;
         self.run_largest_torus(best, &|done| progress(0.8 + 0.2 * done)).await?;
         if only.is_none() && self.agrees() && self.side >= tuning::wanted_side(best.rate) {
             Search::settled(self.side, &self.timings).remember(&self.gpu);
@@ -119,7 +119,8 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    /// Twice the side that fills the adapter, halved until it fits beside the CPU's copy and a pass fits in a slice.
+    /// Twice the side that the shapes were timed on, halved until the GPU's board and the CPU's both fit in memory, and
+    /// one pass over the board fits in one slice of GPU work.
     fn largest_side(&self, best: Tuning) -> u64 {
         let fits = |side: &u64| {
             let area = Rect::centred(*side, *side);
@@ -138,7 +139,7 @@ impl<'a> Check<'a> {
     async fn run_largest_torus(&mut self, best: Tuning, progress: Progress<'_>) -> Result<()> {
         const PASSES: u64 = 2;
         const GENERATIONS: u128 = 16 * PASSES as u128;
-        let on_cpu = async |grid: Grid| EngineKind::Cpu.maker().bounded(&self.resources, grid).await;
+        let on_cpu = async |grid: Grid| EngineKind::Cpu.maker().bounded(self.resources, grid).await;
         let grid = Grid { area: Rect::centred(1931, 531), edges: Edges::Wrap };
         let steps = [Step::soup(grid.area, 5), Step::Jump(GENERATIONS as u32)];
         let fault = Pair::new(on_cpu(grid).await?, grid, Rule::LIFE)?.run(&steps).await?;

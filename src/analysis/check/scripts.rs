@@ -18,7 +18,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// The board is four tiles each way, the last of each thin, in bands of `tiles_a_band` rows of tiles.
+    /// The board is three whole tiles and a thin fourth in each direction. A band holds `tiles_a_band` rows of tiles.
     fn new(name: &str, shape: Shape, edges: Edges, tiles_a_band: u32, steps: impl FnOnce(Rect) -> Vec<Step>) -> Self {
         let area = Rect::centred(3 * 224 + 5, u64::from(3 * shape.kept_rows() + 19));
         let band_bytes = gpu::band_bytes(area.width, shape, tiles_a_band);
@@ -74,7 +74,7 @@ pub fn for_shape(shape: Shape) -> Result<Vec<Script>> {
 }
 
 /// The scripts that depend little on the shape, and so are run for one shape only.
-pub fn others(shape: Shape) -> Result<Vec<Script>> {
+pub fn for_best_shape(shape: Shape) -> Result<Vec<Script>> {
     let mut scripts = vec![
         sleeping("sleeping, dead edges", shape, Edges::Dead)?,
         Script::new("edits, torus", shape, Edges::Wrap, 1, edits),

@@ -90,7 +90,7 @@ impl Measurement {
     }
 }
 
-/// The side of a board that fills the GPU, if that is among `engines`, and fits them all but the reference.
+/// A side large enough to keep `engines` busy, or as near to that as fits in the CPU engine's and the GPU's memory.
 pub async fn filling_side(resources: &Resources, engines: &[EngineKind], progress: Progress<'_>) -> Result<u64> {
     let largest = |engine: EngineKind, budget: u64| 1 << engine.maker().largest_square(budget).max(1).ilog2();
     let mut side = LEAST_SIDE;
@@ -98,7 +98,7 @@ pub async fn filling_side(resources: &Resources, engines: &[EngineKind], progres
         match tuned_filling_side(resources, progress).await {
             Ok(filling) => side = side.max(filling),
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
-            // A GPU that does not work says so when its turn comes.
+            // The error of a GPU that does not work is reported later, when the GPU is timed.
             Err(_) => {}
         }
         if let Some(gpu) = resources.open_gpu() {
@@ -142,12 +142,12 @@ pub async fn measure(
     let (mut timings, allowance) = (Vec::new(), plan.allowance.as_secs_f64());
     while timings.is_empty() || timings.len() < 5 && began.elapsed().as_secs_f64() + last < allowance {
         // HashLife remembers results, and a grid on the plane grows, so on the plane each timing starts afresh.
-        let is_steady = start.topology.area().is_some();
-        if !is_steady {
+        let is_bounded = start.topology.area().is_some();
+        if !is_bounded {
             drop(board);
             board = start.build(&resources, contender.engine, progress).await?;
         }
-        let rounds = if plan.may_extend && is_steady { (allowance / 12.0 / last).clamp(1.0, 1e6) as u32 } else { 1 };
+        let rounds = if plan.may_extend && is_bounded { (allowance / 12.0 / last).clamp(1.0, 1e6) as u32 } else { 1 };
         let timer = Instant::now();
         board.run(plan.generations.saturating_mul(rounds.into()), progress).await?;
         last = timer.elapsed().as_secs_f64().max(1e-9) / f64::from(rounds);

@@ -19,7 +19,7 @@ pub struct Findings {
     pub measurements: Vec<(Contender, Measurement)>,
     /// What was not measured, and why.
     pub gaps: Vec<String>,
-    /// The error, if a gap is there because the GPU failed.
+    /// The GPU's error, if that is the reason for one of the `gaps`.
     pub failure: Option<String>,
 }
 
@@ -35,7 +35,7 @@ impl Findings {
         sides
     }
 
-    pub fn at(&self, side: u64) -> impl Iterator<Item = &(Contender, Measurement)> {
+    fn at(&self, side: u64) -> impl Iterator<Item = &(Contender, Measurement)> {
         self.measurements.iter().filter(move |(_, measurement)| measurement.width == side)
     }
 
@@ -129,7 +129,7 @@ impl Sweep {
         self.rounds.is_empty()
     }
 
-    /// Does the next round. If its contender has to drop out, there is no measurement, and a gap says why.
+    /// Does the next round. If its contender has to drop out, it returns `None` and adds the reason to `gaps`.
     pub async fn measure_next(&mut self, progress: Progress<'_>) -> Result<Option<Measurement>> {
         let Some((side, contender)) = self.rounds.pop() else { return Ok(None) };
         let rate = self.findings.curve(contender).last().map_or(f64::INFINITY, |last| last.cells_per_second);

@@ -5,16 +5,18 @@ use std::{path::PathBuf, time::Duration};
 use clap::Args;
 
 use crate::{
-    cli::{
-        options::Subject,
-        output::{self, Ending},
-    },
+    cli::{options::Subject, output::Ending},
     count,
     error::{Error, Result},
+    format::Format,
 };
 
 fn interval(text: &str) -> Result<u128> {
     Some(count::generations(text)?).filter(|&count| count > 0).ok_or_else(|| Error::input("it must be at least 1"))
+}
+
+fn ending(text: &str) -> Result<Ending> {
+    Format::of_ending(text).ok_or_else(|| Error::input("expected rle, cells, mc or pbm, with an optional .gz"))
 }
 
 #[derive(Args)]
@@ -26,7 +28,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// rle, cells, mc or pbm, with an optional .gz [default: by the name, or RLE for a pipe]
-    #[arg(long, value_name = "NAME", requires = "output", value_parser = output::parse_ending)]
+    #[arg(long, value_name = "NAME", requires = "output", value_parser = ending)]
     pub output_format: Option<Ending>,
     /// Also report every N generations
     #[arg(long, value_name = "N", value_parser = interval)]

@@ -1,6 +1,6 @@
 //! `teralife run --mpi`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{
     Arguments,
@@ -12,7 +12,7 @@ use crate::{
         interrupt, options,
         output::{Grace, Output},
         report::State,
-        terminal::{self},
+        terminal,
     },
     cluster::{Communicator, Slab},
     engine::{EngineKind, ResourceOptions, Resources},
@@ -32,7 +32,7 @@ pub async fn execute(arguments: &Arguments) -> Result<()> {
 
 /// This rank's share of its host.
 fn resources(ranks: &Communicator, arguments: &Arguments) -> Resources {
-    let (options, (index, sharers)) = (arguments.subject.resources.options(), ranks.on_host());
+    let (options, (index, sharers)) = (arguments.subject.resources.options(), ranks.on_host);
     // A launcher may have bound this rank to its share of the cores already.
     let cores = sysinfo::System::physical_core_count().ok().map_or(usize::MAX, |cores| cores / sharers);
     let threads =
@@ -48,10 +48,10 @@ fn resources(ranks: &Communicator, arguments: &Arguments) -> Resources {
 
 /// Launchers bind each rank to one core by default, which leaves the rest of a large host idle.
 fn warn_of_idle_cores(ranks: &Communicator, resources: &Resources) {
-    let share = sysinfo::System::physical_core_count().unwrap_or(1) / ranks.on_host().1;
+    let share = sysinfo::System::physical_core_count().unwrap_or(1) / ranks.on_host.1;
     let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    let is_cramped = allowed < share.min(resources.threads().max(2));
-    if ranks.first_where(is_cramped).is_some() && ranks.is_first() {
+    let has_too_few = allowed < share.min(resources.threads().max(2));
+    if ranks.first_where(has_too_few).is_some() && ranks.is_first() {
         terminal::warn(
             "a rank is bound to fewer cores than its share of its host\n  \
              give mpirun --bind-to none, or srun --cpus-per-task",
@@ -62,7 +62,7 @@ fn warn_of_idle_cores(ranks: &Communicator, resources: &Resources) {
 async fn run(ranks: &Communicator, arguments: &Arguments) -> Result<()> {
     let (subject, resources) = (&arguments.subject, resources(ranks, arguments));
     let outputs = ranks.agree(saver::outputs(arguments))?;
-    let slab =
+    let mut slab =
         Slab::load(ranks, subject.pattern.as_deref(), subject.board.options(), &resources, subject.engine()).await?;
     let saver = Saver::new(arguments, outputs, slab.generation, ranks.is_first())?;
     if ranks.is_first() {
@@ -71,25 +71,17 @@ async fn run(ranks: &Communicator, arguments: &Arguments) -> Result<()> {
     if ranks.first_where(slab.kind == EngineKind::Gpu).is_none() {
         warn_of_idle_cores(ranks, &resources);
     }
-    let (mut job, mut rank) = (Job::new(arguments, saver), Rank { ranks, resources, slab });
-    match job.complete(&mut rank).await {
-        Err(error) if error.kind() == ErrorKind::Device => Err(job.saver.give_up(rank.generation(), error)),
+    let mut job = Job::new(arguments, saver);
+    match job.complete(&mut slab).await {
+        Err(error) if error.kind() == ErrorKind::Device => Err(job.saver.give_up(slab.generation, error)),
         result => result,
     }
 }
 
-struct Rank<'a> {
-    ranks: &'a Communicator,
-    resources: Resources,
-    slab: Slab<'a>,
-}
-
-impl Runnable for Rank<'_> {
-    async fn advance(&mut self, generations: u128) -> Result<Duration> {
-        let began = Instant::now();
+impl Runnable for Slab<'_> {
+    async fn advance(&mut self, generations: u128) -> Result<()> {
         // After any failure here the ranks may be at different generations, so the board is lost.
-        self.slab.advance(generations).await.map_err(|error| Error::device(error.cause()).caused_by(error))?;
-        Ok(began.elapsed())
+        self.exchange_and_step(generations).await.map_err(|error| Error::device(error.cause()).caused_by(error))
     }
 
     fn agree(&self, result: Result<()>) -> Result<()> {
@@ -97,29 +89,36 @@ impl Runnable for Rank<'_> {
     }
 
     async fn state(&mut self, stepping: Duration) -> Result<State> {
-        let census = self.slab.census().await?;
-        let Slab { kind, generation, ref start, .. } = self.slab;
-        let rule = RuleAndGrid { rule: start.rule, grid: Some(start.topology) };
-        let device = format!("{} ranks of {}", self.ranks.count(), kind.maker().device(&self.resources));
-        Ok(State::new(generation, census, rule, (kind, device), stepping, start.soup.map(|soup| soup.seed)))
+        let census = self.census().await?;
+        Ok(State {
+            generation: self.generation,
+            population: census.population,
+            bounds: census.bounds,
+            rule: RuleAndGrid { rule: self.start.rule, grid: Some(self.start.topology) }.to_string(),
+            engine: self.kind,
+            digest: census.digest.to_string(),
+            seconds: stepping.as_secs_f64(),
+            device: format!("{} ranks of {}", self.ranks.count, self.kind.maker().device(self.resources)),
+            seed: self.start.soup.map(|soup| soup.seed),
+        })
     }
 }
 
-impl Savable for Rank<'_> {
+impl Savable for Slab<'_> {
     fn generation(&self) -> u128 {
-        self.slab.generation
+        self.generation
     }
 
     fn topology(&self) -> Topology {
-        self.slab.start.topology
+        self.start.topology
     }
 
     async fn save(&mut self, output: &Output) -> Result<()> {
-        let ((format, gzip), path, grace) = (output.ending(self.topology()), output.path(), Grace::default());
+        let ((format, gzip), path, grace) = (output.ending(self.topology()), &output.path, Grace::default());
         let file = self.ranks.is_first().then(|| AtomicFile::create_or_stream(path, gzip, &|_| grace.check()));
         let mut file = self.ranks.agree(file.transpose())?;
-        let is_shared = self.decide(output.is_named && !gzip && !files::is_stream(path));
-        let written = self.slab.write(file.as_mut(), format, is_shared, &self.resources.memory).await;
+        let is_shared = self.decide(output.is_named_by_user && !gzip && !files::is_stream(path));
+        let written = self.write(file.as_mut(), format, is_shared).await;
         let warning = written.map_err(|error| files::failure("write", path, error))?;
         self.ranks.agree(file.map_or(Ok(()), AtomicFile::commit))?;
         warning.into_iter().filter(|_| self.ranks.is_first()).for_each(terminal::warn);

@@ -1,6 +1,6 @@
 //! The loop of a run: step, report, save a checkpoint, and at the end save the result.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{
     Arguments,
@@ -17,8 +17,11 @@ use crate::{
 
 /// What the loop needs of a board, beyond saving it. On a cluster every rank makes the same calls.
 pub trait Runnable: Savable {
-    /// Makes some progress towards `generations` more, and returns the time that stepping took.
-    async fn advance(&mut self, generations: u128) -> Result<Duration>;
+    /// Called before each advance, for work that is not timed as stepping.
+    async fn prepare(&mut self) {}
+
+    /// Makes some progress towards `generations` more.
+    async fn advance(&mut self, generations: u128) -> Result<()>;
 
     /// `stepping` is the time that the report gives.
     async fn state(&mut self, stepping: Duration) -> Result<State>;
@@ -36,16 +39,18 @@ pub struct Job<'a> {
     arguments: &'a Arguments,
     pub saver: Saver,
     stepping: Duration,
+    /// The generation that `--every` counts from: the last that was reported, or else the first.
+    reported: u128,
 }
 
 impl<'a> Job<'a> {
     /// From now on a signal lets the run save before it ends.
     pub fn new(arguments: &'a Arguments, saver: Saver) -> Self {
-        interrupt::be_patient();
-        Self { arguments, saver, stepping: Duration::ZERO }
+        interrupt::defer();
+        Self { arguments, reported: saver.first_generation, saver, stepping: Duration::ZERO }
     }
 
-    /// If the board's device is lost, that error is returned with nothing said. Another board may then carry on.
+    /// If the board's device is lost, that error is returned and nothing is printed. Another board may then carry on.
     pub async fn complete(&mut self, board: &mut impl Runnable) -> Result<()> {
         let state = self.run_to_end(board).await;
         board.free_caches();
@@ -55,14 +60,20 @@ impl<'a> Job<'a> {
     }
 
     async fn run_to_end(&mut self, board: &mut impl Runnable) -> Result<State> {
-        let bar = Bar::new("running");
-        while board.generation() < self.saver.schedule.last {
-            let (before, fraction) = (board.generation(), self.saver.schedule.fraction(board.generation()));
+        let (bar, first, last) = (Bar::new("running"), self.saver.first_generation, self.saver.last_generation);
+        while board.generation() < last {
+            board.prepare().await;
+            let before = board.generation();
+            let fraction = (before - first) as f64 / (last - first) as f64;
             board.agree(if self.saver.prints { bar.show_or_stop(fraction) } else { interrupt::check() })?;
-            self.stepping += board.advance(self.saver.schedule.next_stop() - before).await?;
-            if self.saver.schedule.is_report_due(board.generation()) {
+            let next_report = self.arguments.every.map_or(last, |every| self.reported.saturating_add(every).min(last));
+            let began = Instant::now();
+            board.advance(next_report - before).await?;
+            self.stepping += began.elapsed();
+            // The last generation is reported only once it has been saved.
+            if board.generation() == next_report && next_report < last {
                 let state = board.state(self.stepping).await?;
-                self.saver.schedule.note_report();
+                self.reported = next_report;
                 bar.hidden(|| self.print(board, &state, State::brief))?;
             }
             if board.generation() > before {

@@ -5,7 +5,6 @@ mod arguments;
 mod cluster;
 mod job;
 mod saver;
-mod schedule;
 mod single;
 
 use crate::error::Result;

@@ -1,12 +1,12 @@
-//! The one way that a run ends, on one machine or on a cluster: its last good board is saved, and the user is told
-//! where, or else why not.
+//! A run's checkpoints, and the one way that it ends, on one machine or on a cluster: its last good board is saved, and
+//! the user is told where, or else why not.
 
 use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use super::{Arguments, schedule::Schedule};
+use super::Arguments;
 use crate::{
     cli::{advice, output::Output, terminal},
     error::{Error, ErrorKind, Result},
@@ -16,8 +16,9 @@ use crate::{
     world::{Soup, Topology},
 };
 
-/// A shorter run is easily repeated, so it leaves no file of ours in the user's folders.
+/// A shorter run is easily repeated, so its rescue file goes in the temporary folder, not in the user's folders.
 const LONG_RUN: Duration = Duration::from_secs(5);
+const USUAL_CHECKPOINT_WAIT: Duration = Duration::from_secs(60);
 
 /// A board as the saver sees it. On a cluster every rank makes the same calls, and gets the same results.
 pub trait Savable {
@@ -25,16 +26,20 @@ pub trait Savable {
     fn topology(&self) -> Topology;
     async fn save(&mut self, output: &Output) -> Result<()>;
 
-    /// The first rank's answer.
+    /// Gives every rank the first rank's `answer`, so that they all take the same branch.
     fn decide(&self, answer: bool) -> bool {
         answer
     }
 }
 
 pub struct Saver {
-    pub schedule: Schedule,
+    pub first_generation: u128,
+    pub last_generation: u128,
     output: Option<Output>,
     checkpoint: Option<Output>,
+    checkpoint_every: Option<Duration>,
+    /// When the wait for the next checkpoint began, and how long it is.
+    checkpoint_wait: (Instant, Duration),
     /// The generation that this run has last put in the checkpoint.
     checkpointed: Option<u128>,
     is_checkpoint_failing: bool,
@@ -54,10 +59,15 @@ pub fn outputs(arguments: &Arguments) -> Result<Outputs> {
 
 impl Saver {
     pub fn new(arguments: &Arguments, (output, checkpoint): Outputs, first: u128, prints: bool) -> Result<Self> {
+        let Arguments { generations, checkpoint_every, .. } = *arguments;
+        let too_far = || Error::input("the generation would pass the limit of 2^128 − 1");
         Ok(Self {
-            schedule: Schedule::new(arguments, first)?,
+            first_generation: first,
+            last_generation: first.checked_add(generations).ok_or_else(too_far)?,
             output,
             checkpoint,
+            checkpoint_every,
+            checkpoint_wait: (Instant::now(), checkpoint_every.unwrap_or(USUAL_CHECKPOINT_WAIT)),
             checkpointed: None,
             is_checkpoint_failing: false,
             prints,
@@ -67,7 +77,7 @@ impl Saver {
 
     /// The checkpoint, once this run has written it.
     pub fn written_checkpoint(&self) -> Option<&Path> {
-        self.checkpointed.and(self.checkpoint.as_ref()).map(Output::path)
+        self.checkpointed.and(self.checkpoint.as_ref()).map(|file| &*file.path)
     }
 
     fn say(&self, line: impl std::fmt::Display) {
@@ -78,12 +88,17 @@ impl Saver {
 
     /// Saves the checkpoint if it is due. Only a lost device is an error: otherwise the run goes on, and tries again.
     pub async fn checkpoint_if_due(&mut self, board: &mut impl Savable) -> Result<()> {
-        if self.checkpoint.is_none() || !board.decide(self.schedule.is_checkpoint_due(board.generation())) {
+        let (since, wait) = self.checkpoint_wait;
+        let is_due = since.elapsed() >= wait && board.generation() < self.last_generation;
+        if self.checkpoint.is_none() || !board.decide(is_due) {
             return Ok(());
         }
         let began = Instant::now();
         let failure = failure_of(self.save_checkpoint(board).await)?;
-        self.schedule.note_checkpoint(began.elapsed(), failure.is_some());
+        // By default, saving takes at most a tenth of the time. A failed save is retried no later than that default.
+        let usual = USUAL_CHECKPOINT_WAIT.max(9 * began.elapsed());
+        let chosen = self.checkpoint_every.filter(|&every| failure.is_none() || every < usual);
+        self.checkpoint_wait = (Instant::now(), chosen.unwrap_or(usual));
         match (&failure, self.is_checkpoint_failing) {
             (Some(error), false) if error.kind() != ErrorKind::Interrupted => {
                 self.say(format_args!("warning: {}; carrying on, and trying again later", error.cause()));
@@ -105,15 +120,16 @@ impl Saver {
 
     /// Saves the board of a run that has reached its end, or that `stop` has ended early.
     ///
-    /// A lost device is returned with nothing said. Replace it, or call [`give_up`](Self::give_up).
+    /// If the device is lost, that error is returned and nothing is printed. Replace the board, or call
+    /// [`give_up`](Self::give_up).
     pub async fn end(&mut self, board: &mut impl Savable, stop: Result<()>) -> Result<()> {
         let (stop, generation) = (failure_of(stop)?, board.generation());
-        let has_run = generation > self.schedule.first;
+        let has_run = generation > self.first_generation;
         if let Some(stop) = stop.clone().filter(|stop| !has_run && stop.kind() != ErrorKind::Interrupted) {
             return Err(stop);
         }
         if self.output.is_none() && self.checkpoint.is_none() {
-            if stop.as_ref().is_some_and(|stop| !stop.report.is_closed_pipe) {
+            if stop.as_ref().is_some_and(|stop| !stop.is_closed_pipe()) {
                 self.say_stop(generation, "not saved, since there is no -o or --checkpoint");
             }
             return stop.map_or(Ok(()), Err);
@@ -121,8 +137,8 @@ impl Saver {
 
         let checkpoint_failure = failure_of(self.save_checkpoint(board).await)?;
         let mut saved: Vec<Output> = self.checkpoint.iter().filter(|_| checkpoint_failure.is_none()).cloned().collect();
-        // A run that can be resumed from its checkpoint leaves -o for its end. A closed pipe is an end of sorts.
-        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(|error| error.report.is_closed_pipe);
+        // A stopped run with a good checkpoint does not write -o, unless it stopped because its reader closed the pipe.
+        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(Error::is_closed_pipe);
         let mut output_failure = None;
         if let Some(output) = self.output.as_ref().filter(|_| wants_output) {
             output_failure = failure_of(board.save(output).await)?;
@@ -130,35 +146,35 @@ impl Saver {
         }
 
         let is_safe = saved.iter().any(Output::keeps_everything);
-        let mut troubles: Vec<Error> = stop.into_iter().chain(output_failure).collect();
+        let mut failures: Vec<Error> = stop.into_iter().chain(output_failure).collect();
         match checkpoint_failure {
             Some(failure) if is_safe => self.say(format_args!("warning: {}", advice::explained(&failure))),
-            failure => troubles.extend(failure),
+            failure => failures.extend(failure),
         }
-        // A closed pipe alone is no failure, so any other trouble decides the exit status.
-        troubles.sort_by_key(|error| error.report.is_closed_pipe);
-        let Some((deciding, others)) = troubles.split_first() else { return Ok(()) };
-        let others =
-            others.iter().filter(|other| !other.report.is_closed_pipe && other.kind() != ErrorKind::Interrupted);
+        // A closed pipe alone is no failure, so any other error decides the exit status.
+        failures.sort_by_key(Error::is_closed_pipe);
+        let Some((deciding, others)) = failures.split_first() else { return Ok(()) };
+        let others = others.iter().filter(|other| !other.is_closed_pipe() && other.kind() != ErrorKind::Interrupted);
         others.for_each(|other| self.say(format_args!("warning: {}", advice::explained(other))));
 
         let is_long = board.decide(self.began.elapsed() >= LONG_RUN);
-        let was_only_sampled = deciding.report.is_closed_pipe && !is_long && generation == self.schedule.last;
-        if !is_safe && has_run && !was_only_sampled {
+        // A short run that finished needs no rescue if its reader, such as `head`, wanted only the start of the output.
+        let is_worth_rescue = has_run && !(deciding.is_closed_pipe() && !is_long && generation == self.last_generation);
+        if !is_safe && is_worth_rescue {
             saved.extend(self.rescue(board, is_long).await?);
         }
         let names: Vec<String> = saved.iter().map(Output::name).collect();
         if !names.is_empty() {
             self.say_stop(generation, &format!("saved in {}", names.join(" and ")));
-        } else if has_run && !was_only_sampled {
+        } else if is_worth_rescue {
             self.say_stop(generation, &format!("the board could not be saved anywhere, {}", self.what_is_left()));
         }
         Err(deciding.clone())
     }
 
-    /// For a run whose board is lost.
+    /// Says that the board is lost, and what is left of the run. Returns `error`.
     pub fn give_up(&self, generation: u128, error: Error) -> Error {
-        let generation = generation.max(self.schedule.first);
+        let generation = generation.max(self.first_generation);
         self.say_stop(generation, &format!("the board was lost with its device, {}", self.what_is_left()));
         error
     }
@@ -172,20 +188,21 @@ impl Saver {
     }
 
     fn say_stop(&self, generation: u128, fate: &str) {
-        let left = self.schedule.last - generation;
+        let left = self.last_generation - generation;
         self.say(printable(&format!("stopped at generation {generation}, with {left} to go; {fate}")));
     }
 
     /// Saves to a new file, in a format that keeps everything, in the first folder that takes it.
     async fn rescue(&self, board: &mut impl Savable, is_long: bool) -> Result<Option<Output>> {
-        // A very wide tree may not fit in a full budget. The other formats need no memory, but have limits of size.
+        // A very wide macrocell tree may not fit in the budget. RLE and PBM need no memory, but have limits of size.
         let mut formats = [Format::lossless_for(board.topology()), Format::Rle, Format::Pbm].into_iter().peekable();
-        let wanted = self.checkpoint.iter().chain(&self.output).map(Output::path).find(|path| !files::is_stream(path));
+        let wanted =
+            self.checkpoint.iter().chain(&self.output).map(|file| &*file.path).find(|path| !files::is_stream(path));
         let mut places = rescue_places(wanted.unwrap_or(Path::new("teralife-result")), is_long).into_iter().peekable();
         while let Some(&format) = formats.peek()
             && board.decide(places.peek().is_some())
         {
-            let output = Output::spare(unused_name(&places.peek().cloned().unwrap_or_default(), format), format);
+            let output = Output::automatic(unused_name(&places.peek().cloned().unwrap_or_default(), format), format);
             let Some(failure) = failure_of(board.save(&output).await)? else { return Ok(Some(output)) };
             self.say(format_args!("warning: {}", failure.cause()));
             if board.decide(failure.kind() == ErrorKind::Io) {
@@ -198,7 +215,7 @@ impl Saver {
     }
 }
 
-/// Sets apart a lost device, after which nothing can be saved, from the failures that leave the board good.
+/// A lost device is `Err`, since nothing can then be saved. A failure that leaves the board good is `Ok(Some(_))`.
 fn failure_of(result: Result<()>) -> Result<Option<Error>> {
     match result {
         Err(error) if error.kind() == ErrorKind::Device => Err(error),
@@ -207,6 +224,7 @@ fn failure_of(result: Result<()>) -> Result<Option<Error>> {
 }
 
 /// Beside the file that was wanted, then in the working folder, our data folder and the temporary one.
+/// A short run tries the temporary folder first, and never the data folder.
 fn rescue_places(wanted: &Path, is_long: bool) -> Vec<PathBuf> {
     let name = PathBuf::from(wanted.file_name().unwrap_or_default());
     let data = files::data_folder().filter(|folder| is_long && std::fs::create_dir_all(folder).is_ok());

@@ -1,9 +1,6 @@
 //! A run on one machine, which carries on with a new device if its GPU is lost.
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
@@ -15,7 +12,7 @@ use super::{
 use crate::{
     board::{Board, BoardOptions, Start},
     cli::{interrupt, options, output::Output, report::State, terminal},
-    engine::{EngineKind, Resources},
+    engine::EngineKind,
     error::{Error, ErrorKind, Result},
     format::{Format, Notes},
     platform::files,
@@ -23,38 +20,29 @@ use crate::{
     world::Topology,
 };
 
-/// How to make the board again if its GPU is lost before there is a checkpoint.
-enum Origin {
-    Named(Option<PathBuf>, BoardOptions),
-    /// A pipe, which cannot be read twice.
-    Stream,
-    /// A pipe's board that was put in a temporary file once it was on a GPU, if that could be done.
-    Copy(Option<TempPath>),
-}
-
 struct Single {
     board: Board,
     notes: Notes,
     seed: Option<u64>,
-    origin: Origin,
+    /// A pipe cannot be read again if the GPU is lost, so its board is copied to a temporary file once it is on a GPU.
+    needs_copy: bool,
+    copy: Option<TempPath>,
 }
 
 pub async fn execute(arguments: &Arguments) -> Result<()> {
-    /// New devices to try when none of them gets any further.
+    /// How many new devices to try in a row, while none gets past the furthest generation so far.
     const RETRIES: u32 = 2;
     interrupt::install();
     let (subject, outputs) = (&arguments.subject, saver::outputs(arguments)?);
     let (resources, engine) = (subject.resources.resources(arguments.generations), subject.engine());
+    let (pattern, options) = (subject.pattern.as_deref(), subject.board.options());
     let (board, Start { notes, soup, generation, cells, .. }) =
-        options::load(subject.pattern.as_deref(), subject.board.options(), &resources, engine).await?;
+        options::load(pattern, options, &resources, engine).await?;
     drop(cells);
-    let seed = soup.map(|soup| soup.seed);
-    let origin = match &subject.pattern {
-        Some(path) if files::is_stream(path) => Origin::Stream,
-        pattern => Origin::Named(pattern.clone(), BoardOptions { seed, ..subject.board.options() }),
-    };
+    let (seed, is_piped) = (soup.map(|soup| soup.seed), pattern.is_some_and(files::is_stream));
     let mut job = Job::new(arguments, Saver::new(arguments, outputs, generation, true)?);
-    let (mut single, mut furthest, mut retries) = (Single { board, notes, seed, origin }, generation, 0);
+    let mut single = Single { board, notes, seed, needs_copy: is_piped, copy: None };
+    let (mut furthest, mut retries) = (generation, 0);
     loop {
         let error = match job.complete(&mut single).await {
             Err(error) if error.kind() == ErrorKind::Device => error,
@@ -70,43 +58,30 @@ pub async fn execute(arguments: &Arguments) -> Result<()> {
             resources.avoid_gpu();
         }
         terminal::warn(error.cause());
-        let board = reload(job.saver.written_checkpoint(), &single.origin, &resources, engine).await;
-        single.board = board.map_err(|error| job.saver.give_up(generation, error))?;
+        let loaded = match job.saver.written_checkpoint().or(single.copy.as_deref()) {
+            Some(saved) => options::load(Some(saved), BoardOptions::default(), &resources, engine).await,
+            None if is_piped => Err(Error::device("the pattern came from a pipe, and cannot be read again")),
+            None => options::load(pattern, BoardOptions { seed, ..options }, &resources, engine).await,
+        };
+        (single.board, _) = loaded.map_err(|error| job.saver.give_up(generation, error))?;
         let (generation, device) = (grouped(single.generation()), single.board.device());
         terminal::note(format_args!("carrying on from generation {generation} on {device}"));
     }
 }
 
-async fn reload(
-    checkpoint: Option<&Path>,
-    origin: &Origin,
-    resources: &Resources,
-    engine: EngineKind,
-) -> Result<Board> {
-    let (pattern, options): (Option<&Path>, _) = match (checkpoint, origin) {
-        (Some(_), _) => (checkpoint, BoardOptions::default()),
-        (None, Origin::Named(pattern, options)) => (pattern.as_deref(), *options),
-        (None, Origin::Copy(Some(copy))) => (Some(copy), BoardOptions::default()),
-        (None, _) => return Err(Error::device("the pattern came from a pipe, and cannot be read again")),
-    };
-    Ok(options::load(pattern, options, resources, engine).await?.0)
-}
-
-impl Single {
-    async fn temporary_copy(&mut self) -> Option<TempPath> {
-        let path = tempfile::Builder::new().prefix("teralife-").tempfile().ok()?.into_temp_path();
-        let copy = Output::spare(path.to_path_buf(), Format::lossless_for(self.topology()));
-        self.save(&copy).await.ok().map(|()| path)
-    }
-}
-
 impl Runnable for Single {
-    async fn advance(&mut self, generations: u128) -> Result<Duration> {
-        if matches!(self.origin, Origin::Stream) && self.board.engine() == EngineKind::Gpu {
-            self.origin = Origin::Copy(self.temporary_copy().await);
+    async fn prepare(&mut self) {
+        if self.needs_copy && self.board.engine() == EngineKind::Gpu {
+            self.needs_copy = false;
+            let Ok(file) = tempfile::Builder::new().prefix("teralife-").tempfile() else { return };
+            let path = file.into_temp_path();
+            let copy = Output::automatic(path.to_path_buf(), Format::lossless_for(self.topology()));
+            self.copy = self.save(&copy).await.is_ok().then_some(path);
         }
-        let began = Instant::now();
-        self.board.advance(generations, self.board.resources().step_time()).await.map(|_| began.elapsed())
+    }
+
+    async fn advance(&mut self, generations: u128) -> Result<()> {
+        self.board.advance(generations, self.board.resources().step_time()).await.map(drop)
     }
 
     async fn state(&mut self, stepping: Duration) -> Result<State> {
@@ -129,7 +104,7 @@ impl Savable for Single {
 
     async fn save(&mut self, output: &Output) -> Result<()> {
         match output.save(&mut self.board, &self.notes).await {
-            Err(error) if error.kind() == ErrorKind::Memory && !files::is_stream(output.path()) => {
+            Err(error) if error.kind() == ErrorKind::Memory && !files::is_stream(&output.path) => {
                 self.board.free_caches();
                 output.save(&mut self.board, &self.notes).await
             }

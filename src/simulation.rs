@@ -177,6 +177,12 @@ impl Simulation {
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Simulation({} at generation {} on {})", self.board.rule_and_grid(), self.generation(), self.engine())
+        write!(
+            f,
+            "Simulation({} at generation {} on {})",
+            self.board.rule().on(self.board.topology()),
+            self.generation(),
+            self.engine()
+        )
     }
 }

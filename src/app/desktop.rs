@@ -23,7 +23,7 @@ pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> +
             .caused_by(cause)
     };
     // winit panics when a library that it loads at run time is missing.
-    let event_loop = device::quietly(|| EventLoop::<Wake>::with_user_event().build())
+    let event_loop = crate::platform::panics::quietly(|| EventLoop::<Wake>::with_user_event().build())
         .map_err(|cause| {
             Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
         })?

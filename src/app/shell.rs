@@ -81,7 +81,7 @@ impl Shell {
 
     /// wgpu panics on dropping a surface whose device was lost in the middle of a frame.
     fn close_device(&mut self) {
-        crate::device::quietly(|| drop(self.device.take())).unwrap_or_default();
+        platform::panics::quietly(|| drop(self.device.take())).unwrap_or_default();
     }
 
     fn open_device(&mut self) {

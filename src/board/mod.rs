@@ -4,11 +4,12 @@
 //! Everything above it deals only with [`Board`]. A grid engine stores every cell of a rectangle, and a tree engine
 //! stores a quadtree.
 
+#[cfg(feature = "window")]
 mod changes;
 mod race;
 mod start;
 mod state;
-#[cfg(test)]
+#[cfg(all(test, feature = "window"))]
 mod tests;
 
 use std::{io::Write, time::Duration};
@@ -26,7 +27,7 @@ use crate::{
     memory::Ledger,
     platform::task,
     progress::{Progress, UNWATCHED},
-    rule::{Rule, RuleAndGrid},
+    rule::Rule,
     world::{Bitmap, Cells, Census, Detail, Edit, Raster, Rect, Topology, View},
 };
 
@@ -55,10 +56,6 @@ impl Board {
 
     pub fn topology(&self) -> Topology {
         self.state.topology
-    }
-
-    pub fn rule_and_grid(&self) -> RuleAndGrid {
-        RuleAndGrid { rule: self.rule(), grid: Some(self.topology()) }
     }
 
     pub fn generation(&self) -> u128 {

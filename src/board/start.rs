@@ -120,11 +120,12 @@ pub struct Start {
     pub cells: Cells,
     pub notes: Notes,
     pub warnings: Vec<String>,
-    /// As in [`Pattern`].
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a flag can ask for another reading"))]
     pub other_reading: Option<String>,
 }
 
 impl Start {
+    #[cfg(any(test, feature = "window"))]
     pub fn empty(rule: Rule, topology: Topology) -> Self {
         Self { rule, topology, ..Self::default() }
     }

@@ -31,7 +31,7 @@ struct Device {
 pub async fn execute(arguments: Arguments) -> Result<()> {
     let resources = arguments.resources.resources(0);
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    let adapters = device::adapters(&instance, None).await;
+    let adapters = device::adapters::all(&instance, None).await;
     if adapters.is_empty() {
         terminal::warn("no GPU adapter was found; install a Vulkan driver (mesa-vulkan-drivers has a software one)");
     }

@@ -13,7 +13,6 @@ use crate::{
     analysis::identify::{Identity, identify},
     error::{ErrorKind, Result},
     format::library,
-    rule::RuleAndGrid,
     text::grouped,
     world::Rect,
 };
@@ -86,7 +85,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         name: start.notes.name(),
         author: start.notes.author(),
         comments: start.notes.comments(),
-        rule: RuleAndGrid { rule: start.rule, grid: Some(start.topology) }.to_string(),
+        rule: start.rule.on(start.topology).to_string(),
         generation: start.generation,
         population: census.population,
         bounds: census.bounds,

@@ -106,7 +106,7 @@ pub struct ShaderArguments {
 
 pub fn shader(arguments: &ShaderArguments) -> Result<()> {
     if !arguments.list {
-        return terminal::print(gpu::step_shader(arguments.rule, arguments.edges, arguments.shape).trim_end());
+        return terminal::print(gpu::source::step_shader(arguments.rule, arguments.edges, arguments.shape).trim_end());
     }
     if !arguments.json {
         terminal::print("shape     tile rows  kept words  offered to")?;

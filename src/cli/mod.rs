@@ -83,7 +83,7 @@ async fn execute(command: Command) -> Result<Outcome> {
 /// The one place where errors become messages and exit statuses.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("teralife=warn")).init();
-    crate::device::silence_caught_panics();
+    crate::platform::panics::silence_caught_panics();
     let arguments = Arguments::parse();
     let result = match arguments.command {
         Some(command) => block_on(execute(command)),
@@ -92,7 +92,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(match result {
         Ok(Outcome::Success) => 0,
         Ok(Outcome::EnginesDisagree) => 1,
-        Err(error) if error.is_closed_pipe() => 0,
+        Err(error) if error.report.is_closed_pipe => 0,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             terminal::note(error);
             130

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     board::{Board, BoardOptions, Size, Start},
-    engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, vector_levels},
+    engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_levels},
     error::{Error, Result},
     format::{read::Reading, source},
     platform,

@@ -41,7 +41,7 @@ impl State {
             generation: board.generation(),
             population: census.population,
             bounds: census.bounds,
-            rule: board.rule_and_grid().to_string(),
+            rule: board.rule().on(board.topology()).to_string(),
             engine: board.engine(),
             digest: census.digest.to_string(),
             seconds: time.as_secs_f64(),

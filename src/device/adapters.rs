@@ -33,7 +33,7 @@ fn rank(info: &AdapterInfo) -> (bool, bool, bool, u8) {
 }
 
 /// Every adapter, the most promising first.
-pub async fn adapters(instance: &Instance, surface: Option<&Surface<'_>>) -> Vec<Adapter> {
+pub async fn all(instance: &Instance, surface: Option<&Surface<'_>>) -> Vec<Adapter> {
     let mut adapters = platform::gpu::adapters(instance, surface).await;
     adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
     adapters
@@ -48,7 +48,7 @@ pub async fn choose(
     turn: usize,
     surface: Option<&Surface<'_>>,
 ) -> Result<Adapter> {
-    let adapters = adapters(instance, surface).await;
+    let adapters = all(instance, surface).await;
     let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
     let is_wanted = |index: usize| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
         Some((_, Ok(number))) if number < names.len() => number == index,

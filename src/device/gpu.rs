@@ -8,9 +8,9 @@ use std::sync::{
 use super::{
     is_software,
     kernel::{Kernel, KernelCache, Program},
-    quietly,
 };
 use crate::error::{Advice, Error, Result};
+use crate::platform::panics::quietly;
 
 type Cause = dyn std::error::Error + Send + Sync;
 
@@ -133,6 +133,7 @@ impl Gpu {
     }
 
     /// `None` if the handle is another device's, or newer rasters have taken its place.
+    #[cfg(feature = "window")]
     pub fn kept_raster(&self, handle: u64) -> Option<wgpu::Texture> {
         self.rasters.lock().ok()?.iter().find(|(kept, _)| *kept == handle).map(|(_, texture)| texture.clone())
     }

@@ -1,23 +1,21 @@
 //! Choosing a GPU, compiling shaders for it, sending it work, and detecting its failure.
 
-mod adapters;
+pub mod adapters;
 mod batch;
 mod capacity;
 mod faults;
 mod gpu;
 mod kernel;
 mod mapping;
-mod panics;
 #[cfg(test)]
 pub mod testing;
 mod vendor;
 #[cfg(target_os = "linux")]
 mod visible_devices;
 
-pub use adapters::{adapters, can_compute, choose, describe, driver, instance};
+pub use adapters::{can_compute, choose, describe, driver, instance};
 pub use batch::{Batch, Binding, Groups};
 pub use capacity::dedicated_memory;
 pub use gpu::Gpu;
 pub use kernel::{Access, Program};
-pub use panics::{quietly, silence_caught_panics};
 pub use vendor::{Vendor, is_software, vendor};

@@ -10,6 +10,7 @@ use super::{
     cpu::CpuMaker,
     gpu::{self, GpuEngine, Shape},
     pair::{self, Step},
+    resources::vector_levels,
     *,
 };
 use crate::{
@@ -59,7 +60,8 @@ fn soup(area: Rect, seed: u64) -> Step {
 }
 
 fn pattern(rle: &str, at: Point) -> Step {
-    Step::add(rle, at).unwrap()
+    let cells = rle.parse::<crate::Pattern>().unwrap().cells.moved(at).unwrap();
+    Step::Edit(Edit::add(cells.bitmap(cells.bounds().unwrap())))
 }
 
 /// Sides that are small, or close to a multiple of some word, strip, tile or band.

@@ -14,7 +14,7 @@ mod kind;
 mod maker;
 pub mod pair;
 pub mod reference;
-mod resources;
+pub mod resources;
 mod sleep;
 mod workers;
 
@@ -23,6 +23,6 @@ pub use self::{
     growing::Growing,
     kind::EngineKind,
     maker::Maker,
-    resources::{ResourceOptions, Resources, vector_levels},
+    resources::{ResourceOptions, Resources},
     workers::Workers,
 };

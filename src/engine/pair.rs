@@ -9,12 +9,12 @@ use web_time::Instant;
 use super::{Engine, Grid, StepRequest, reference::Reference};
 use crate::{
     error::Result,
-    format::Pattern,
     rule::Rule,
     world::{Coverage, Density, Detail, Edit, Point, Rect, Soup, View},
 };
 
 #[derive(Clone, Debug)]
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no `check` to make most of these"))]
 pub enum Step {
     /// Advances one generation at a time, with a check after each.
     Singles(u32),
@@ -30,12 +30,6 @@ pub enum Step {
 impl Step {
     pub fn soup(area: Rect, seed: u64) -> Self {
         Self::Edit(Edit::soup(area, Soup { seed, density: Density::HALF }))
-    }
-
-    /// Adds the pattern that `rle` spells, centred on `at`.
-    pub fn add(rle: &str, at: Point) -> Result<Self> {
-        let cells = rle.parse::<Pattern>()?.cells.moved(at)?;
-        Ok(Self::Edit(Edit::add(cells.bitmap(cells.bounds().unwrap_or_default()))))
     }
 }
 

@@ -156,6 +156,7 @@ impl Resources {
     }
 
     /// The budget for boards on an adapter. Unless the user set one, a tenth of a card is left for the desktop.
+    #[cfg(not(target_family = "wasm"))]
     pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
         self.card_budget(adapter).unwrap_or(self.memory.budget() - self.driver_share())
     }

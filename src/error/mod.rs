@@ -35,7 +35,8 @@ pub struct Report {
     cause: String,
     /// Alternatives: each is enough by itself.
     advice: Vec<Advice>,
-    is_closed_pipe: bool,
+    /// Whether the only failure is that the reader of our output has gone.
+    pub is_closed_pipe: bool,
 }
 
 /// A failure, displayed as its cause with advice on a second line.
@@ -104,11 +105,6 @@ impl Error {
     /// What went wrong, without the advice.
     pub(crate) fn cause(&self) -> &str {
         &self.report.cause
-    }
-
-    /// Whether the only failure is that the reader of our output has gone.
-    pub(crate) fn is_closed_pipe(&self) -> bool {
-        self.report.is_closed_pipe
     }
 
     /// The cause, and on an indented second line the advice that `wording` has words for.

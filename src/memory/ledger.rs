@@ -6,7 +6,6 @@
 
 use std::{
     fmt::Display,
-    io,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -63,6 +62,7 @@ impl Lease {
         &self.ledger
     }
 
+    #[cfg(feature = "window")]
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
@@ -112,31 +112,6 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.settle(0);
-    }
-}
-
-/// A writer that collects its bytes in memory, and fails if they pass the budget.
-pub struct Buffer {
-    pub bytes: Vec<u8>,
-    lease: Lease,
-    what: &'static str,
-}
-
-impl Buffer {
-    pub fn new(ledger: &Ledger, what: &'static str) -> Self {
-        Self { bytes: Vec::new(), lease: ledger.lease(), what }
-    }
-}
-
-impl io::Write for Buffer {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // Count the bytes twice, since the caller then makes a copy.
-        self.lease.cover(2 * (self.bytes.len() + bytes.len()) as u128, self.what).map_err(io::Error::other)?;
-        self.bytes.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

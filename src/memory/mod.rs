@@ -2,7 +2,7 @@
 
 mod ledger;
 
-pub use self::ledger::{Buffer, Lease, Ledger};
+pub use self::ledger::{Lease, Ledger};
 use crate::{
     error::{Advice, Error, Result},
     text,

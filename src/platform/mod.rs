@@ -8,6 +8,7 @@ mod desktop;
 pub mod gzip;
 pub mod hints;
 mod naming;
+pub mod panics;
 #[cfg(feature = "window")]
 mod requests;
 

@@ -18,10 +18,6 @@ pub struct Camera {
 }
 
 impl Camera {
-    const MAX_SCALE: f64 = 256.0;
-    /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
-    const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
-
     pub fn new(size: [u32; 2], scale: f64) -> Self {
         Self { cell: Point::default(), fraction: [0.0; 2], scale, size }
     }
@@ -68,6 +64,25 @@ impl Camera {
         (self.cell, self.fraction) = (self.cell_at(middle), self.offset(middle).map(|offset| offset - offset.floor()));
     }
 
+    /// A raster's blocks are `2^level` cells wide. Each is at least a pixel wide, so that none is skipped in drawing.
+    pub fn level(&self) -> u32 {
+        (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
+    }
+
+    /// The cells on the screen, and one more all round, since a cell's fate depends on its neighbours.
+    pub fn view(&self, on_device: bool) -> View {
+        let corners = [[0.0; 2], self.size.map(f64::from)].map(|pixel| Rect::cell(self.cell_at(pixel)));
+        View { area: corners[0].union(corners[1]).grown(1), level: self.level(), on_device }
+    }
+}
+
+/// The moves that only a user in a window makes.
+#[cfg(feature = "window")]
+impl Camera {
+    const MAX_SCALE: f64 = 256.0;
+    /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
+    const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
+
     /// Zooms about `pixel`, so that the cell under it stays put.
     pub fn zoom(&mut self, factor: f64, pixel: [f64; 2]) {
         let from_middle = [0, 1].map(|axis| pixel[axis] - f64::from(self.size[axis]) / 2.0);
@@ -89,20 +104,9 @@ impl Camera {
         // Whole pixels keep small cells all the same size.
         self.scale = if scale >= 2.0 { scale.floor() } else { scale }.clamp(Self::MIN_SCALE, largest);
     }
-
-    /// A raster's blocks are `2^level` cells wide. Each is at least a pixel wide, so that none is skipped in drawing.
-    pub fn level(&self) -> u32 {
-        (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
-    }
-
-    /// The cells on the screen, and one more all round, since a cell's fate depends on its neighbours.
-    pub fn view(&self, on_device: bool) -> View {
-        let corners = [[0.0; 2], self.size.map(f64::from)].map(|pixel| Rect::cell(self.cell_at(pixel)));
-        View { area: corners[0].union(corners[1]).grown(1), level: self.level(), on_device }
-    }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "window"))]
 mod tests {
     use super::*;
 

@@ -43,7 +43,13 @@ impl Rule {
         Self(counts.table())
     }
 
+    /// The rule with a grid, as a file spells them.
+    pub(crate) fn on(self, topology: Topology) -> RuleAndGrid {
+        RuleAndGrid { rule: self, grid: Some(topology) }
+    }
+
     /// The birth and survival counts, if nothing else about the neighbours matters.
+    #[cfg(feature = "window")]
     pub(crate) fn counts(self) -> Option<Counts> {
         self.0.counts()
     }

@@ -1,6 +1,6 @@
 //! The user's work, and the commands that read or change its cells.
 
-use std::sync::Arc;
+use std::{io, sync::Arc};
 
 use super::{
     change::Change,
@@ -17,7 +17,7 @@ use crate::{
         Format, Notes, Pattern, read,
         write::{self, Description},
     },
-    memory::Buffer,
+    memory::Lease,
     platform::autosave::Autosave,
     progress::Progress,
     rule::Rule,
@@ -26,6 +26,20 @@ use crate::{
 
 /// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
 const MOST_COPIED_CELLS: u128 = 1 << 24;
+
+/// A writer that fails if its bytes pass the budget. They count twice, since they are then copied into a string.
+struct ClipboardText(Vec<u8>, Lease);
+
+impl io::Write for ClipboardText {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.cover(2 * (self.0.len() + bytes.len()) as u128, "the clipboard's text").map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 pub struct Document {
     pub timeline: Timeline,
@@ -186,10 +200,10 @@ impl Document {
         } else {
             let about = Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() };
             let memory = self.timeline.board.memory();
-            let mut rle = Buffer::new(memory, "the clipboard's text");
+            let mut rle = ClipboardText(Vec::new(), memory.lease());
             write::whole(Format::Rle, &about, &cells, memory, &mut rle, &self.progress("Copying"))?;
             // A clipping has no position or generation, so it loses the first line.
-            let rle = String::from_utf8_lossy(&rle.bytes);
+            let rle = String::from_utf8_lossy(&rle.0);
             self.mailbox.report(Event::Copied(rle.split_once('\n').map_or("", |(_, rest)| rest).to_owned()));
         }
         if cuts { self.apply(vec![Change::Edit(Edit::fill(area, false))], false).await } else { Ok(()) }

@@ -66,6 +66,7 @@ impl Cells {
         self.as_tree().is_some()
     }
 
+    #[cfg(feature = "window")]
     pub fn bytes(&self) -> u64 {
         match &*self.store {
             Store::Spans(spans) => spans.bytes(),

@@ -13,6 +13,7 @@ mod raster;
 mod soup;
 mod spans;
 mod topology;
+#[cfg(any(test, feature = "window"))]
 mod transform;
 mod tree;
 mod tree_builder;
@@ -29,6 +30,7 @@ pub use raster::{Coverage, Raster, View};
 pub use soup::{Density, Soup};
 pub use spans::{Span, SpanSink, Spans};
 pub use topology::{Edges, Topology};
+#[cfg(feature = "window")]
 pub use transform::Transform;
 pub use tree::{Node, NodeSink, QuadrantShifts, Tree};
 pub use tree_builder::{Interner, TreeBuilder};

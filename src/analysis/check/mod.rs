@@ -158,11 +158,11 @@ impl<'a> Check<'a> {
             let options = Options { shape, sleeping: true, ..trial::options(best) };
             let mut engine = GpuEngine::new(self.gpu.clone(), grid, options).await?;
             engine.edit(&soup).await?;
-            let before = engine.dispatches();
+            let (before, bands) = engine.dispatches_and_bands();
             pair::run_for(&mut engine, Rule::LIFE, 0, GENERATIONS).await?;
             if shape == best.shape {
-                let dispatches_per_pass = (engine.dispatches() - before).div_ceil(PASSES);
-                self.torus = Some(Torus { side, bands: engine.bands(), dispatches_per_pass });
+                let dispatches_per_pass = (engine.dispatches_and_bands().0 - before).div_ceil(PASSES);
+                self.torus = Some(Torus { side, bands, dispatches_per_pass });
             }
             // The digest covers every cell, so a shape other than the best is read back only to locate a fault.
             let is_miscounted = engine.census(Detail::Full).await? != right;

@@ -7,6 +7,7 @@ use crate::{
         pair::Step,
     },
     error::Result,
+    format::Pattern,
     world::{Edges, Edit, Paint, Point, Rect, View},
 };
 
@@ -57,7 +58,8 @@ fn sleeping(name: &str, shape: Shape, edges: Edges) -> Result<Script> {
     let (area, tile) = (script.grid.area, i64::from(shape.kept_rows()));
     let places = [(224, tile), (448, 2 * tile), (area.width as i64, area.height as i64)];
     for (x, y) in places {
-        script.steps.push(Step::add("bo$2bo$3o!", area.origin() + Point::new(x - 20, y - 20))?);
+        let glider = "bo$2bo$3o!".parse::<Pattern>()?.cells.moved(area.origin() + Point::new(x - 20, y - 20))?;
+        script.steps.push(Step::Edit(Edit::add(glider.bitmap(glider.bounds().unwrap_or_default()))));
     }
     script.steps.extend([Step::Jump(128), Step::soup(Rect::new(0, 0, 9, 9), 4), Step::Jump(48)]);
     Ok(script)

@@ -24,11 +24,6 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// The side of the largest board.
-    pub fn side(&self) -> u64 {
-        self.measurements.last().map_or(0, |(_, measurement)| measurement.width)
-    }
-
     pub fn sides(&self) -> Vec<u64> {
         let mut sides: Vec<u64> = self.measurements.iter().map(|(_, measurement)| measurement.width).collect();
         sides.dedup();

@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
 
 /// One bar for each engine, showing the measurement at the end of its curve.
 fn bars(ui: &mut Ui, findings: &Findings) {
-    let (side, ends) = (findings.side(), findings.ends());
+    let (side, ends) = (findings.sides().pop().unwrap_or(0), findings.ends());
     let fastest = ends.iter().map(|(_, measurement)| measurement.cells_per_second).fold(0.0, f64::max);
     ui.strong(format!("Cells a second at {side}×{side}"));
     for (contender, measurement) in ends {

@@ -18,7 +18,6 @@ use crate::{
     engine::{EngineKind, ResourceOptions, Resources},
     error::{Error, ErrorKind, Result},
     platform::files::{self, AtomicFile},
-    rule::RuleAndGrid,
     world::Topology,
 };
 
@@ -94,7 +93,7 @@ impl Runnable for Slab<'_> {
             generation: self.generation,
             population: census.population,
             bounds: census.bounds,
-            rule: RuleAndGrid { rule: self.start.rule, grid: Some(self.start.topology) }.to_string(),
+            rule: self.start.rule.on(self.start.topology).to_string(),
             engine: self.kind,
             digest: census.digest.to_string(),
             seconds: stepping.as_secs_f64(),

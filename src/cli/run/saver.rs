@@ -129,7 +129,7 @@ impl Saver {
             return Err(stop);
         }
         if self.output.is_none() && self.checkpoint.is_none() {
-            if stop.as_ref().is_some_and(|stop| !stop.is_closed_pipe()) {
+            if stop.as_ref().is_some_and(|stop| !stop.report.is_closed_pipe) {
                 self.say_stop(generation, "not saved, since there is no -o or --checkpoint");
             }
             return stop.map_or(Ok(()), Err);
@@ -138,7 +138,7 @@ impl Saver {
         let checkpoint_failure = failure_of(self.save_checkpoint(board).await)?;
         let mut saved: Vec<Output> = self.checkpoint.iter().filter(|_| checkpoint_failure.is_none()).cloned().collect();
         // A stopped run with a good checkpoint does not write -o, unless it stopped because its reader closed the pipe.
-        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(Error::is_closed_pipe);
+        let wants_output = saved.is_empty() || stop.as_ref().is_none_or(|stop| stop.report.is_closed_pipe);
         let mut output_failure = None;
         if let Some(output) = self.output.as_ref().filter(|_| wants_output) {
             output_failure = failure_of(board.save(output).await)?;
@@ -152,14 +152,16 @@ impl Saver {
             failure => failures.extend(failure),
         }
         // A closed pipe alone is no failure, so any other error decides the exit status.
-        failures.sort_by_key(Error::is_closed_pipe);
+        failures.sort_by_key(|failure| failure.report.is_closed_pipe);
         let Some((deciding, others)) = failures.split_first() else { return Ok(()) };
-        let others = others.iter().filter(|other| !other.is_closed_pipe() && other.kind() != ErrorKind::Interrupted);
+        let others =
+            others.iter().filter(|other| !other.report.is_closed_pipe && other.kind() != ErrorKind::Interrupted);
         others.for_each(|other| self.say(format_args!("warning: {}", advice::explained(other))));
 
         let is_long = board.decide(self.began.elapsed() >= LONG_RUN);
         // A short run that finished needs no rescue if its reader, such as `head`, wanted only the start of the output.
-        let is_worth_rescue = has_run && !(deciding.is_closed_pipe() && !is_long && generation == self.last_generation);
+        let is_worth_rescue =
+            has_run && !(deciding.report.is_closed_pipe && !is_long && generation == self.last_generation);
         if !is_safe && is_worth_rescue {
             saved.extend(self.rescue(board, is_long).await?);
         }

@@ -30,13 +30,10 @@ impl GpuEngine {
         grid.gpu.check().map(|()| Self { grid, stepper, count_map: CountMap::default(), lease: Lease::default() })
     }
 
-    pub fn bands(&self) -> usize {
-        self.grid.cells.len()
-    }
-
-    /// The total so far, not counting the one that confirms each slice.
-    pub fn dispatches(&self) -> u64 {
-        self.grid.batch.dispatches
+    /// The dispatches so far, not counting the one that confirms each slice, and the bands that the board is in.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn dispatches_and_bands(&self) -> (u64, usize) {
+        (self.grid.batch.dispatches, self.grid.cells.len())
     }
 }
 

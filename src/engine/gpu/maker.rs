@@ -67,7 +67,9 @@ pub async fn is_worth_using(resources: &Resources, area: Rect) -> bool {
         return false;
     }
     let is_real = resources.gpu().await.is_ok_and(|gpu| device::can_compute(&gpu.adapter) && !gpu.is_software());
-    resources.gpu_state().is_avoided |= !is_real;
+    if !is_real {
+        resources.avoid_gpu();
+    }
     is_real
 }
 

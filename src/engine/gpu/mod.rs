@@ -13,7 +13,7 @@ mod prepare;
 mod read;
 mod sample;
 mod shape;
-mod source;
+pub mod source;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -25,5 +25,4 @@ pub use self::{
     layout::band_bytes,
     maker::{GpuMaker, is_worth_using, tuned_filling_side},
     shape::Shape,
-    source::step_shader,
 };

@@ -97,6 +97,7 @@ impl Shape {
     }
 
     /// The words of 32 cells that a thread steps and that are not rim, on average.
+    #[cfg(not(target_family = "wasm"))]
     pub fn kept_words(self) -> f64 {
         f64::from(STRIP_WORDS * self.kept_rows()) / f64::from(self.threads)
     }

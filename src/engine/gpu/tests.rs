@@ -39,7 +39,7 @@ impl HasKind for Items {
 
 #[test]
 fn every_struct_has_the_same_fields_in_rust_and_wgsl() {
-    let step = step_shader(Rule::LIFE, Edges::Wrap, Shape::SMALL);
+    let step = source::step_shader(Rule::LIFE, Edges::Wrap, Shape::SMALL);
     let prepare = fields!(PrepareJob: band rows_above rows_below wraps tile_height tile_rows start end slot now
         waking_age is_repeat copy_threads corner_threads wrap_threads rows_per_thread);
     let census = fields!(CensusJob: band items slot wants_digest primes inverses one word_base strip_base row_base);
@@ -119,9 +119,9 @@ fn soup_engine(gpu: &Arc<Gpu>, edges: Edges, tiles_a_band: u32) -> GpuEngine {
 fn a_pass_is_two_dispatches_a_band() {
     for (edges, tiles_a_band, bands) in [(Edges::Wrap, 4, 1), (Edges::Wrap, 1, 4), (Edges::Dead, 2, 2)] {
         let mut engine = soup_engine(&testing::gpu(), edges, tiles_a_band);
-        let before = engine.dispatches();
+        let (before, _) = engine.dispatches_and_bands();
         block_on(run_for(&mut engine, Rule::LIFE, 0, 300 * 16)).unwrap();
-        assert_eq!((engine.bands(), engine.dispatches() - before), (bands, 300 * 2 * bands as u64));
+        assert_eq!(engine.dispatches_and_bands(), (before + 300 * 2 * bands as u64, bands));
     }
 }
 

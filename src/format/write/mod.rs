@@ -13,10 +13,9 @@ use super::limits;
 use crate::{
     error::{Error, Result},
     memory::Ledger,
-    progress::Progress,
     rule::Rule,
     text,
-    world::{Cells, NodeSink, Rect, Topology, TreeBuilder},
+    world::{NodeSink, Rect, Topology, TreeBuilder},
 };
 
 #[cfg(feature = "mpi")]
@@ -145,10 +144,10 @@ pub fn begin_tree(about: &Description, out: &mut dyn Write) -> Result<impl NodeS
 pub fn whole(
     format: Format,
     about: &Description,
-    cells: &Cells,
+    cells: &crate::world::Cells,
     ledger: &Ledger,
     out: &mut dyn Write,
-    progress: Progress<'_>,
+    progress: crate::progress::Progress<'_>,
 ) -> Result<()> {
     if format == Format::Macrocell && cells.is_tree() {
         let nodes = cells.tree(ledger, progress)?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::{
     error::Result,
     format::{Notes, limits},
-    rule::{Rule, RuleAndGrid},
+    rule::Rule,
     world::{Census, Rect, SpanSink, Topology},
 };
 
@@ -27,7 +27,7 @@ pub struct Description {
 impl Description {
     /// The rule with its grid, as files spell it.
     pub(super) fn rule_text(&self) -> String {
-        RuleAndGrid { rule: self.rule, grid: Some(self.topology) }.to_string()
+        self.rule.on(self.topology).to_string()
     }
 
     /// The live cells' box, or one dead cell.

@@ -2,12 +2,13 @@
 
 use std::{
     sync::{Condvar, Mutex, PoisonError},
-    thread::JoinHandle,
     time::Duration,
 };
 
-pub struct Task(Option<JoinHandle<()>>);
+#[cfg(feature = "window")]
+pub struct Task(Option<std::thread::JoinHandle<()>>);
 
+#[cfg(feature = "window")]
 impl Task {
     /// The future is made on the new thread, so it need not be `Send`.
     pub fn spawn<F: Future<Output = ()> + 'static>(start: impl FnOnce() -> F + Send + 'static) -> Self {
@@ -15,13 +16,14 @@ impl Task {
     }
 
     pub fn join(&mut self) {
-        if let Some(Err(_)) = self.0.take().map(JoinHandle::join) {
+        if let Some(Err(_)) = self.0.take().map(|thread| thread.join()) {
             log::error!("a background task panicked");
         }
     }
 }
 
 /// For short work that must stay on the calling thread. Here it is done before this returns.
+#[cfg(feature = "window")]
 pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
     pollster::block_on(work);
 }

@@ -73,6 +73,7 @@ pub struct Search {
 
 impl Search {
     /// Timings that the user asked for, which stand as the answer whatever the size of their board.
+    #[cfg(not(target_family = "wasm"))]
     pub fn settled(side: u64, timings: &[Tuning]) -> Self {
         let rates = timings.iter().map(|tuning| (tuning.shape.to_string(), tuning.rate)).collect();
         let search = Self { side, rates, shape: None };

@@ -13,6 +13,7 @@ pub fn quietly<T>(call: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// Keeps the panics that [`quietly`] catches off the terminal. A program may call this; a library must not.
+#[cfg(not(target_family = "wasm"))]
 pub fn silence_caught_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -142,7 +142,7 @@ impl Interface {
 
         let intents = controls.intents;
         self.carry_out(ui, intents);
-        self.workbench.for_window().copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
+        self.workbench.for_window.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
         self.workbench.finish_frame();
     }
 

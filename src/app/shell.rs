@@ -145,7 +145,7 @@ impl Shell {
             self.title = interface.title();
             window.set_title(&self.title);
         }
-        if let Some(outcome) = interface.workbench.for_window().exit.take() {
+        if let Some(outcome) = interface.workbench.for_window.exit.take() {
             return self.finish(event_loop, outcome);
         }
         match shown {

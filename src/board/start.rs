@@ -125,7 +125,7 @@ pub struct Start {
 }
 
 impl Start {
-    #[cfg(any(test, feature = "window"))]
+    #[cfg(feature = "window")]
     pub fn empty(rule: Rule, topology: Topology) -> Self {
         Self { rule, topology, ..Self::default() }
     }

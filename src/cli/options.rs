@@ -102,7 +102,7 @@ pub struct ResourceArguments {
 impl ResourceArguments {
     pub fn options(&self) -> ResourceOptions {
         if self.memory.is_some_and(|budget| budget < 1 << 30) {
-            platform::release_promptly();
+            platform::memory::release_promptly();
         }
         ResourceOptions {
             threads: self.threads.map(usize::from),

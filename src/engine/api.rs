@@ -86,7 +86,7 @@ pub trait Engine: wgpu::WasmNotSend {
     }
 
     /// Asks for the cells of a small area as they are now, without waiting for a GPU.
-    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only undo needs it"))]
+    #[cfg(feature = "window")]
     async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         Ok(Box::pin(std::future::ready(Ok(self.read(area).await?))))
     }

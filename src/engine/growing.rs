@@ -6,7 +6,7 @@
 
 use async_trait::async_trait;
 
-use super::{Engine, EngineKind, Grid, Later, Resources, StepRequest};
+use super::{Engine, EngineKind, Grid, Resources, StepRequest};
 use crate::{
     error::{Advice, Error, ErrorKind, Result},
     memory::Lease,
@@ -137,7 +137,8 @@ impl Engine for Growing {
         self.inner.read(area).await
     }
 
-    async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
+    #[cfg(feature = "window")]
+    async fn read_later(&mut self, area: Rect) -> Result<super::Later<Bitmap>> {
         self.inner.read_later(area).await
     }
 

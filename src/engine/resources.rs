@@ -68,8 +68,9 @@ impl Resources {
     const SHORT_TUNING: Duration = Duration::from_secs(1);
 
     pub fn new(options: ResourceOptions) -> Self {
-        let memory =
-            Ledger::new(options.memory.unwrap_or_else(|| platform::default_budget() / options.memory_sharers.max(1)));
+        let memory = Ledger::new(
+            options.memory.unwrap_or_else(|| platform::memory::default_budget() / options.memory_sharers.max(1)),
+        );
         let is_open_ended = options.is_interactive || options.generations.is_none();
         let tuning_limit = if is_open_ended { Self::SHORT_TUNING } else { Duration::MAX };
         Self { workers: Workers::new(options.threads), options, memory, tuning_limit, gpu_state: Arc::default() }

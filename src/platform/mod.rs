@@ -13,17 +13,11 @@ pub mod panics;
 mod requests;
 
 #[cfg(target_family = "wasm")]
-pub use self::browser::{
-    autosave, chooser, files, gpu, memory::address_limit, memory::default_budget, page, task, window,
-};
+pub use self::browser::{autosave, chooser, files, gpu, memory, page, task, window};
 #[cfg(all(feature = "window", not(target_family = "wasm")))]
 pub use self::desktop::{autosave, chooser, window};
 #[cfg(not(target_family = "wasm"))]
-pub use self::desktop::{
-    files, gpu,
-    memory::{address_limit, default_budget, release_promptly},
-    signals, task,
-};
+pub use self::desktop::{files, gpu, memory, signals, task};
 #[cfg(feature = "window")]
 pub use self::{
     naming::path_of,

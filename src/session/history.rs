@@ -31,8 +31,12 @@ impl Entry {
     /// About what an entry takes in memory, apart from its cells.
     pub const BYTES: u64 = 512;
 
+    pub fn start(&self) -> Option<&Start> {
+        if let Change::Start(start) = &self.change { Some(start) } else { None }
+    }
+
     pub fn generation_after(&self) -> u128 {
-        if let Change::Start(start) = &self.change { start.generation } else { self.generation }
+        self.start().map_or(self.generation, |start| start.generation)
     }
 
     fn bytes(&self) -> u64 {
@@ -118,18 +122,13 @@ impl History {
 
     /// The start that `now` descends from, and its index.
     pub fn start_of(&self, now: Moment) -> (usize, &Start) {
-        let mut starts = self.entries[..now.entries].iter().enumerate().rev();
-        starts
-            .find_map(
-                |(index, entry)| if let Change::Start(start) = &entry.change { Some((index, &**start)) } else { None },
-            )
-            .expect("the first entry is a start")
+        let mut entries = self.entries[..now.entries].iter().enumerate().rev();
+        entries.find_map(|(index, entry)| Some((index, entry.start()?))).expect("the first entry is a start")
     }
 
     /// The range of entry counts that share `now`'s start.
     fn entries_sharing_start(&self, now: Moment) -> (usize, usize) {
-        let later =
-            self.entries[now.entries..].iter().take_while(|entry| !matches!(entry.change, Change::Start(_))).count();
+        let later = self.entries[now.entries..].iter().take_while(|entry| entry.start().is_none()).count();
         (self.start_of(now).0 + 1, now.entries + later)
     }
 
@@ -180,13 +179,13 @@ impl History {
 
     pub fn add_checkpoint(&mut self, at: Moment, start: Start, work: f64) {
         self.checkpoints.retain(|checkpoint| checkpoint.at != at);
-        self.checkpoints
-            .insert(self.checkpoints.partition_point(|other| other.at < at), Checkpoint { at, start, work });
+        let index = self.checkpoints.partition_point(|other| other.at < at);
+        self.checkpoints.insert(index, Checkpoint { at, start, work });
     }
 
-    /// Frees their memory. Every moment can still be reached, by replaying more.
-    pub fn drop_checkpoints(&mut self) {
-        self.checkpoints.clear();
+    /// Says whether that freed any memory. Every moment can still be reached, by replaying more.
+    pub fn drop_checkpoints(&mut self) -> bool {
+        std::mem::take(&mut self.checkpoints).iter().any(|checkpoint| checkpoint.start.cells.bytes() > 0)
     }
 
     /// Whether the journal has grown so that its oldest part should go, which takes a checkpoint to stand in for it.
@@ -199,11 +198,8 @@ impl History {
     pub fn trim(&mut self, mut now: Moment, budget: u64) -> Moment {
         while self.is_overgrown(budget) {
             let halfway = self.just_before_next((now.entries / 2).max(1));
-            let Some((at, start)) =
-                [halfway, now].into_iter().map(|moment| self.base(moment)).find(|(at, _)| at.entries > 1)
-            else {
-                break;
-            };
+            let mut bases = [halfway, now].into_iter().map(|moment| self.base(moment));
+            let Some((at, start)) = bases.find(|(at, _)| at.entries > 1) else { break };
             let (first, dropped) = (Self::first_entry(start.clone()), at.entries - 1);
             self.entries.splice(..at.entries, [first]);
             self.entries.iter_mut().take(2).for_each(|entry| entry.continues = false);

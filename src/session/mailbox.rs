@@ -114,7 +114,7 @@ impl Mailbox {
             (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_) | Event::Comparison(_)) => {
                 events[old] = event
             }
-            (_, Event::Population { .. }) if events.len() >= 4096 => {}
+            (_, Event::Population(..)) if events.len() >= 4096 => {}
             _ => events.push(event),
         }
         drop(contents);

@@ -21,17 +21,8 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(speed: Speed) -> Self {
-        let now = Instant::now();
-        Self {
-            speed,
-            step: speed.step(),
-            left: 0,
-            due: now,
-            last_doubling: now,
-            measuring_since: now,
-            measured: 0,
-            rate: 0.0,
-        }
+        let (step, now) = (speed.step(), Instant::now());
+        Self { speed, step, left: 0, due: now, last_doubling: now, measuring_since: now, measured: 0, rate: 0.0 }
     }
 
     pub fn restart(&mut self) {

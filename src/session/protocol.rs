@@ -38,29 +38,26 @@ pub enum Command {
     /// The user has chosen to leave, so the autosave may go when the link closes.
     Quit,
 
-    /// One step of history, or with `continues` more of the last one.
-    Edit {
-        edits: Vec<Edit>,
-        continues: bool,
-    },
-    /// More of the last step of history. With no state, it draws in the one that the step's first cell was toggled to.
+    /// One step of history.
+    Edit(Vec<Edit>),
+    /// More of the last step of history.
+    EditMore(Vec<Edit>),
+    /// Adds a line to the last step of history: live, dead, or with `None` like the cell that the step first toggled.
     Drag(Line, Option<bool>),
     SetRule(Rule),
     SetEngine(EngineKind),
     /// Empties the board, or fills it with a soup, at generation 0.
     Restart(Option<Soup>),
-    Reshape {
-        topology: Topology,
-        may_cut: bool,
-    },
+    /// Changes the topology, or answers with [`Event::WouldCutOff`] if live cells would not fit.
+    Reshape(Topology),
+    /// Changes the topology, and drops the cells that do not fit.
+    ReshapeAndCut(Topology),
 
     SelectAll,
     Move(Rect, Point),
     Transform(Rect, Transform),
-    Copy {
-        area: Rect,
-        cuts: bool,
-    },
+    Copy(Rect),
+    Cut(Rect),
     Identify(Option<Rect>),
 
     /// Takes in hand the pattern that this text spells.
@@ -92,10 +89,8 @@ pub enum Event {
     Busy(String, f64),
     Frame(Frame),
     Minimap(Frame),
-    Population {
-        generation: u128,
-        population: u128,
-    },
+    /// A generation, and the population then.
+    Population(u128, u128),
     Comparison(Standing),
 
     Notice(String),
@@ -103,10 +98,8 @@ pub enum Event {
     CannotStart(Report),
     /// An earlier session ended with work that was not saved.
     FoundAutosave,
-    WouldCutOff {
-        topology: Topology,
-        cells: u128,
-    },
+    /// This topology would drop this many live cells.
+    WouldCutOff(Topology, u128),
     TooLargeToShare,
 
     /// Text for the clipboard.

@@ -24,14 +24,16 @@ struct Refresh {
     cost: Duration,
 }
 
+impl Default for Refresh {
+    fn default() -> Self {
+        Self { is_stale: true, finished: Instant::now(), cost: Duration::ZERO }
+    }
+}
+
 impl Refresh {
     const FRAME: Duration = Duration::from_millis(15);
 
-    fn new() -> Self {
-        Self { is_stale: true, finished: Instant::now(), cost: Duration::ZERO }
-    }
-
-    /// How long until it should be redone, if it is stale. It rests for `rests` times its last cost.
+    /// How long until it should be redone, if it is stale. Between two, it waits `rests` times as long as the last took.
     fn wait(&self, rests: u32) -> Option<Duration> {
         let rest = if rests == 0 { Duration::ZERO } else { (self.cost * rests).max(Self::FRAME) };
         self.is_stale.then(|| rest.saturating_sub(self.finished.elapsed()))
@@ -46,6 +48,7 @@ impl Refresh {
     }
 }
 
+#[derive(Default)]
 pub struct Reporter {
     look: Option<Look>,
     /// Whether the user has done something that the raster does not show.
@@ -60,23 +63,8 @@ impl Reporter {
     /// The most blocks on a side of the minimap.
     const MINIMAP_SIDE: u64 = 192;
 
-    pub fn new() -> Self {
-        Self {
-            look: None,
-            fate: None,
-            is_urgent: true,
-            raster: Refresh::new(),
-            census: Refresh::new(),
-            counts: Census::default(),
-        }
-    }
-
-    fn wants_minimap(&self) -> bool {
-        self.look.is_some_and(|look| look.minimap)
-    }
-
     pub fn look(&mut self, look: Look) {
-        self.census.is_stale |= look.minimap && !self.wants_minimap();
+        self.census.is_stale |= look.minimap && !self.look.is_some_and(|look| look.minimap);
         (self.look, self.is_urgent, self.raster.is_stale) = (Some(look), true, true);
     }
 
@@ -104,10 +92,8 @@ impl Reporter {
         commands_done: u64,
         mailbox: &Mailbox,
     ) -> Result<bool> {
-        let Some((Look { view, inspected, .. }, began)) = self.look.zip(self.raster.begin(self.rests(is_running)[0]))
-        else {
-            return Ok(false);
-        };
+        let began = self.raster.begin(self.rests(is_running)[0]);
+        let Some((Look { view, inspected, .. }, began)) = self.look.zip(began) else { return Ok(false) };
         self.fate = if let Some(cell) = inspected { Fate::of(board, cell).await? } else { None };
         let frame = Frame { raster: board.raster(view).await?, view, generation: board.generation(), commands_done };
         mailbox.report(Event::Frame(frame));
@@ -120,14 +106,13 @@ impl Reporter {
     pub async fn refresh_census(&mut self, board: &mut Board, is_running: bool, mailbox: &Mailbox) -> Result<bool> {
         let Some(began) = self.census.begin(self.rests(is_running)[1]) else { return Ok(false) };
         self.counts = board.census(Detail::Counts).await?;
-        mailbox.report(Event::Population { generation: board.generation(), population: self.counts.population });
-        if self.wants_minimap() {
+        mailbox.report(Event::Population(board.generation(), self.counts.population));
+        if self.look.is_some_and(|look| look.minimap) {
             let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
             let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
             let view = View { area, level, on_device: false };
-            let frame =
-                Frame { raster: board.raster(view).await?, view, generation: board.generation(), commands_done: 0 };
-            mailbox.report(Event::Minimap(frame));
+            let raster = board.raster(view).await?;
+            mailbox.report(Event::Minimap(Frame { raster, view, generation: board.generation(), commands_done: 0 }));
         }
         self.census.finish(began);
         Ok(true)

@@ -42,13 +42,12 @@ pub struct Timeline {
 
 impl Timeline {
     pub async fn new(resources: &Resources, engine: EngineKind, start: Start, progress: Progress<'_>) -> Result<Self> {
-        let (board, now) =
-            (start.build(resources, engine, progress).await?, Moment { entries: 1, generation: start.generation });
+        let board = start.build(resources, engine, progress).await?;
         Ok(Self {
             journal: board.memory().lease(),
             board,
+            now: Moment { entries: 1, generation: start.generation },
             history: History::new(start),
-            now,
             covered: None,
             began_on_live_cell: false,
             is_damaged: false,
@@ -82,7 +81,7 @@ impl Timeline {
     }
 
     pub fn has_edits(&self) -> bool {
-        self.history.entries().iter().any(|entry| !matches!(entry.change, Change::Start(_)))
+        self.history.entries().iter().any(|entry| entry.start().is_none())
     }
 
     pub fn history_bytes(&self) -> u64 {
@@ -101,15 +100,9 @@ impl Timeline {
     /// Gives back the memory that only saves time, and says whether there was any.
     pub fn free_caches(&mut self) -> bool {
         let free = self.board.memory().free();
-        self.drop_checkpoints();
+        self.history.drop_checkpoints();
         self.board.free_caches();
         self.board.memory().free() > free
-    }
-
-    fn drop_checkpoints(&mut self) -> bool {
-        let bytes = self.history.bytes();
-        self.history.drop_checkpoints();
-        self.history.bytes() < bytes
     }
 
     /// Steps for a short while, and returns the generations finished.
@@ -122,7 +115,7 @@ impl Timeline {
         self.now.generation += done;
         self.history.ran_to(self.now);
         match result {
-            Err(error) if error.kind() == ErrorKind::Memory && self.drop_checkpoints() => return Ok(done),
+            Err(error) if error.kind() == ErrorKind::Memory && self.history.drop_checkpoints() => return Ok(done),
             result => result?,
         };
         if done > 0 {

@@ -220,9 +220,8 @@ impl Worker {
             }
             Command::Advance(generations) => document.advance(generations, &document.progress("Stepping")).await?,
             Command::Seek(seek) => document.seek(seek).await?,
-            Command::Edit { edits, continues } => {
-                document.apply(edits.into_iter().map(Change::Edit).collect(), continues).await?
-            }
+            Command::Edit(edits) => document.apply(edits.into_iter().map(Change::Edit).collect(), false).await?,
+            Command::EditMore(edits) => document.apply(edits.into_iter().map(Change::Edit).collect(), true).await?,
             Command::Drag(line, state) => {
                 let toggled = document.timeline.toggled_state().await?;
                 document.apply(vec![Change::Line(line, state.unwrap_or(toggled))], true).await?;
@@ -233,11 +232,13 @@ impl Worker {
                 document.timeline.board.switch_engine(engine, &progress).await?;
                 document.note_change(true);
             }
-            Command::Reshape { topology, may_cut } => document.reshape(topology, may_cut).await?,
+            Command::Reshape(topology) => document.reshape(topology, false).await?,
+            Command::ReshapeAndCut(topology) => document.reshape(topology, true).await?,
             Command::SelectAll => document.select_all().await?,
             Command::Move(area, by) => document.move_area(area, by).await?,
             Command::Transform(area, transform) => document.transform_area(area, transform).await?,
-            Command::Copy { area, cuts } => document.copy(area, cuts).await?,
+            Command::Copy(area) => document.copy(area, false).await?,
+            Command::Cut(area) => document.copy(area, true).await?,
             Command::Identify(area) => document.identify(area).await?,
             Command::Paste(text) => document.paste(&text)?,
             Command::TransformHeld(transform) => document.transform_held(transform)?,

@@ -78,7 +78,7 @@ impl Client {
                 Event::Frame(frame) => latest.frame = Some(Arc::new(frame)),
                 Event::Minimap(frame) => latest.minimap = Some(Arc::new(frame)),
                 Event::Comparison(standing) => latest.comparison = Some(standing),
-                Event::Population { generation, population } => {
+                Event::Population(generation, population) => {
                     let graph = &mut latest.populations;
                     graph.truncate(graph.partition_point(|&(earlier, _)| earlier < generation));
                     if graph.len() >= 2048 {

@@ -19,16 +19,15 @@ pub struct Message {
 /// Something to ask before work is lost.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
-    CutOff {
-        topology: Topology,
-        cells: u128,
-    },
+    /// Whether to change to a topology that drops this many live cells.
+    CutOff { topology: Topology, cells: u128 },
     /// Whether to open the autosave that the session found.
     Restore,
     /// Whether to download a board that is too large for a link.
     Download,
     /// Whether to open this in place of unsaved work.
     Replace(Source),
+    /// Whether to leave with unsaved work.
     Quit,
 }
 

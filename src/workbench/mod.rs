@@ -46,16 +46,16 @@ pub struct Workbench {
     pub selection: Selection,
     pub settings: StoredSettings,
     pub messages: Messages,
+    pub for_window: ForWindow,
     client: Client,
     speed: Speed,
     /// What the user last asked for, which the status may not show yet.
     is_running: bool,
     /// The actions that are waiting for an answer from the session.
     deferred: VecDeque<Action>,
-    for_window: ForWindow,
 }
 
-/// What only the window can do for the workbench.
+/// Requests that only the window can carry out. It takes each as it does so.
 #[derive(Default)]
 pub struct ForWindow {
     /// Text to put on the clipboard.
@@ -106,10 +106,6 @@ impl Workbench {
         self.client.is_caught_up() && self.deferred.is_empty()
     }
 
-    pub fn for_window(&mut self) -> &mut ForWindow {
-        &mut self.for_window
-    }
-
     pub fn scene(&self) -> Scene {
         let Status { topology, rule, .. } = *self.status();
         let generation = self.latest().frame.as_ref().map_or(0, |frame| frame.generation);
@@ -148,7 +144,7 @@ impl Workbench {
             Event::Failed(report) => self.messages.complain(&Error::from_report(report)),
             Event::CannotStart(report) => self.for_window.exit = Some(Err(Error::from_report(report))),
             Event::FoundAutosave => *question = Some(Question::Restore),
-            Event::WouldCutOff { topology, cells } => *question = Some(Question::CutOff { topology, cells }),
+            Event::WouldCutOff(topology, cells) => *question = Some(Question::CutOff { topology, cells }),
             Event::TooLargeToShare => *question = Some(Question::Download),
             Event::Copied(text) => self.for_window.copied = Some(text),
             Event::Held(held) => self.selection.hold(held),
@@ -243,21 +239,21 @@ impl Workbench {
                     SelectionEdit::Invert => Paint::Invert,
                     SelectionEdit::Randomise => Paint::Soup(settings.current.fresh_soup()),
                 };
-                self.with_selection(|area| Command::Edit { edits: vec![Edit { area, paint }], continues: false });
+                self.with_selection(|area| Command::Edit(vec![Edit { area, paint }]));
             }
             Action::Transform(turn) if selection.held().is_some() => {
                 client.send_and_await(Command::TransformHeld(turn))
             }
             Action::Transform(turn) => self.with_selection(|area| Command::Transform(area, turn)),
-            Action::Copy => self.with_selection(|area| Command::Copy { area, cuts: false }),
-            Action::Cut => self.with_selection(|area| Command::Copy { area, cuts: true }),
+            Action::Copy => self.with_selection(Command::Copy),
+            Action::Cut => self.with_selection(Command::Cut),
             Action::Paste(text) => client.send_and_await(Command::Paste(text)),
             Action::Pick(entry) => selection.pick(entry, client),
             Action::Identify => self.send(Command::Identify(self.selection.area)),
 
             Action::Clear => self.pause_for(Command::Restart(None)),
             Action::Randomise => self.send(Command::Restart(Some(self.settings.current.fresh_soup()))),
-            Action::Reshape(topology) => self.send(Command::Reshape { topology, may_cut: false }),
+            Action::Reshape(topology) => self.send(Command::Reshape(topology)),
             Action::SetRule(rule) => self.send(Command::SetRule(rule)),
             Action::SetEngine(engine) => self.send(Command::SetEngine(engine)),
 
@@ -311,7 +307,7 @@ impl Workbench {
 
     fn answer(&mut self, yes: bool) {
         match (self.messages.question.take(), yes) {
-            (Some(Question::CutOff { topology, .. }), true) => self.send(Command::Reshape { topology, may_cut: true }),
+            (Some(Question::CutOff { topology, .. }), true) => self.send(Command::ReshapeAndCut(topology)),
             (Some(Question::Download), true) => {
                 let name = if self.status().topology == Topology::Plane { "life.mc.gz" } else { "life.pbm.gz" };
                 self.perform(Action::Save(FileName(name.into())));

@@ -62,26 +62,16 @@ impl Settings {
         let Some((bytes, path)) = path.as_deref().and_then(files::recall).zip(path) else {
             return (Self::default(), None);
         };
-        match serde_json::from_slice::<Self>(&bytes) {
-            Ok(settings) => (settings.in_range(), None),
-            Err(error) => (
-                Self::default(),
-                Some(format!("The settings in {} are damaged ({error}), so the defaults are in use.", path.display())),
-            ),
-        }
+        let (read, path) = (serde_json::from_slice::<Self>(&bytes), path.display());
+        let damaged = |error| format!("The settings in {path} are damaged ({error}), so the defaults are in use.");
+        read.map_or_else(|error| (Self::default(), Some(damaged(error))), |settings| (settings.in_range(), None))
     }
 
-    fn in_range(self) -> Self {
-        let [pencil_size, eraser_size, soup_size] =
-            [self.pencil_size, self.eraser_size, self.soup_size].map(|size| size.clamp(1, Self::MAX_BRUSH));
-        Self {
-            speed: self.speed.sensible(),
-            density: self.density.clamp(0.0, 1.0),
-            pencil_size,
-            eraser_size,
-            soup_size,
-            ..self
+    fn in_range(mut self) -> Self {
+        for size in [&mut self.pencil_size, &mut self.eraser_size, &mut self.soup_size] {
+            *size = (*size).clamp(1, Self::MAX_BRUSH);
         }
+        Self { speed: self.speed.sensible(), density: self.density.clamp(0.0, 1.0), ..self }
     }
 
     /// A later version's file is left alone, since writing it would drop what this one does not know.

@@ -50,6 +50,6 @@ impl Tool {
             return Ok(Command::Drag(line, (!toggles).then_some(self != Self::Eraser)));
         }
         let edits = dabs.skip(continues.into()).take(256).map(|area| Edit { area, paint: paint() });
-        Ok(Command::Edit { edits: edits.collect(), continues })
+        Ok(if continues { Command::EditMore(edits.collect()) } else { Command::Edit(edits.collect()) })
     }
 }

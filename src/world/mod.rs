@@ -13,7 +13,7 @@ mod raster;
 mod soup;
 mod spans;
 mod topology;
-#[cfg(any(test, feature = "window"))]
+#[cfg(feature = "window")]
 mod transform;
 mod tree;
 mod tree_builder;

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Options, grid::GpuGrid, sample::CountMap, step::Stepper};
 use crate::{
     device::Gpu,
-    engine::{Engine, Grid, Later, StepRequest},
+    engine::{Engine, Grid, StepRequest},
     error::Result,
     memory::Lease,
     progress::Progress,
@@ -73,7 +73,8 @@ impl Engine for GpuEngine {
         Ok(bitmap)
     }
 
-    async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
+    #[cfg(feature = "window")]
+    async fn read_later(&mut self, area: Rect) -> Result<crate::engine::Later<Bitmap>> {
         self.grid.start_read(area, Bitmap::new(area)).await
     }
 

@@ -62,7 +62,7 @@ pub async fn is_worth_using(resources: &Resources, area: Rect) -> bool {
     // Even looking for a GPU loads its drivers.
     let needed = Layout::bytes_for(area) + u128::from(Resources::DRIVER_BYTES);
     let is_memory_short = resources.options.memory.is_some() && needed > resources.memory.free().into()
-        || platform::address_limit().is_some_and(|limit| limit < 2 * DRIVER_ADDRESSES);
+        || platform::memory::address_limit().is_some_and(|limit| limit < 2 * DRIVER_ADDRESSES);
     if is_memory_short && resources.open_gpu().is_none() {
         return false;
     }

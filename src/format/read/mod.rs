@@ -110,7 +110,7 @@ impl Pattern {
     /// Reads a pattern in any supported format, gzipped or not. The format is detected from the content.
     pub fn read(reader: impl Read) -> Result<Self> {
         // Asking the system takes far longer than reading a small pattern.
-        static BUDGET: LazyLock<u64> = LazyLock::new(platform::default_budget);
+        static BUDGET: LazyLock<u64> = LazyLock::new(platform::memory::default_budget);
         open(reader, &Options::new(&Ledger::new(*BUDGET)))?.into_pattern()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
@@ -51,24 +51,23 @@ pub struct Signal {
 }
 
 impl Signal {
+    fn state(&self) -> MutexGuard<'_, (Sleeper, bool)> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn raise(&self) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state();
         state.1 = !wake(&state.0);
     }
 
     pub async fn wait(&self, limit: Duration) {
         let (sender, woken) = oneshot::channel();
         let sleeper: Sleeper = Arc::new(Mutex::new(Some(sender)));
-        let (_, was_raised) = std::mem::replace(
-            &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner),
-            (sleeper.clone(), false),
-        );
+        let (_, was_raised) = std::mem::replace(&mut *self.state(), (sleeper.clone(), false));
         // An idle worker waits for a command alone, and a timer for each such wait would pile up.
         if was_raised || limit < Duration::from_secs(600) {
-            page::after(
-                if was_raised { 0.0 } else { limit.as_secs_f64() * 1e3 },
-                Closure::once_into_js(move || wake(&sleeper)),
-            );
+            let milliseconds = if was_raised { 0.0 } else { limit.as_secs_f64() * 1e3 };
+            page::after(milliseconds, Closure::once_into_js(move || wake(&sleeper)));
         }
         woken.await.unwrap_or_default();
         TURN_BEGAN.set(Instant::now());

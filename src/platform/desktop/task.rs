@@ -46,10 +46,7 @@ impl Signal {
 
     pub async fn wait(&self, limit: Duration) {
         let guard = self.is_raised.lock().unwrap_or_else(PoisonError::into_inner);
-        *self
-            .changed
-            .wait_timeout_while(guard, limit, |is_raised| !*is_raised)
-            .unwrap_or_else(PoisonError::into_inner)
-            .0 = false;
+        let woken = self.changed.wait_timeout_while(guard, limit, |is_raised| !*is_raised);
+        *woken.unwrap_or_else(PoisonError::into_inner).0 = false;
     }
 }

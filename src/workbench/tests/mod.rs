@@ -199,7 +199,7 @@ fn a_selection_can_be_moved_turned_inverted_cut_and_pasted() {
         assert!(workbench.messages.list()[0].text.contains("spaceship of period 4, moving at c/4 diagonal"));
         act(workbench, [Action::Selection(SelectionEdit::Invert), Action::Cut]);
         assert_eq!(
-            (workbench.for_window().copied.clone().as_deref(), workbench.status().population),
+            (workbench.for_window.copied.clone().as_deref(), workbench.status().population),
             (Some("x = 2, y = 3, rule = B3/S23\n2o$o$bo!\n"), 0)
         );
         let click = drag(workbench, Tool::Draw, &[(-9, -9)]).split_off(1);

@@ -111,7 +111,7 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     second.perform(Action::Answer(true));
 
     let mut too_large = connect(Topology::bounded(1 << 30, 1 << 30, Edges::Wrap).unwrap(), folder.path(), seen);
-    wait_until(&mut too_large, |workbench| matches!(workbench.for_window().exit, Some(Err(_))));
+    wait_until(&mut too_large, |workbench| matches!(workbench.for_window.exit, Some(Err(_))));
     boards
 }
 

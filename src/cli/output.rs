@@ -37,7 +37,7 @@ impl Output {
         let (format, gzip) = match ending.map_or_else(|| Format::of_name(path), Ok) {
             Err(_) if files::is_stream(path) => (Format::Rle, false),
             ending => ending.map_err(|error| {
-                error.advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz, or give --output-format")
+                error.advise(format!("end it in {}, or give --output-format", Format::endings(".")))
             })?,
         };
         Self::writable(path, Some(format), gzip)

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Grid, Maker, Resources, cpu, gpu, hashlife, reference};
+use super::{Engine, Grid, Maker, Resources, gpu};
 use crate::{
     error::{Error, Result},
     rule::Rule,
@@ -32,7 +32,7 @@ macro_rules! engines {
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     Self::Auto => "auto",
-                    $(Self::$kind => $module::NAME,)*
+                    $(Self::$kind => super::$module::NAME,)*
                 }
             }
 
@@ -40,7 +40,7 @@ macro_rules! engines {
             pub(crate) fn maker(self) -> &'static dyn Maker {
                 match self {
                     Self::Auto => Self::Cpu.maker(),
-                    $(Self::$kind => &$module::$maker,)*
+                    $(Self::$kind => &super::$module::$maker,)*
                 }
             }
         }

@@ -16,7 +16,7 @@ fn interval(text: &str) -> Result<u128> {
 }
 
 fn ending(text: &str) -> Result<Ending> {
-    Format::of_ending(text).ok_or_else(|| Error::input("expected rle, cells, mc or pbm, with an optional .gz"))
+    Format::of_ending(text).ok_or_else(|| Error::input(format!("expected {}", Format::endings(""))))
 }
 
 #[derive(Args)]

@@ -53,6 +53,12 @@ impl Format {
         }
     }
 
+    /// Every extension, each after `dot`, as a phrase for a message.
+    pub(crate) fn endings(dot: &str) -> String {
+        let [others @ .., last] = Self::ALL.map(|format| format!("{dot}{}", format.extension()));
+        format!("{} or {last}, with an optional .gz", others.join(", "))
+    }
+
     /// The format that an ending such as `rle` or `.pbm.gz` stands for, and whether it is gzipped.
     pub(crate) fn of_ending(ending: &str) -> Option<(Self, bool)> {
         let ending = ending.to_lowercase();
@@ -67,7 +73,7 @@ impl Format {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.split_once('.').and_then(|(_, ending)| Self::of_ending(ending)).ok_or_else(|| {
             Error::input(format!("the name {} does not say which format to write", path.display()))
-                .advise("end it in .rle, .cells, .mc or .pbm, with an optional .gz")
+                .advise(format!("end it in {}", Self::endings(".")))
         })
     }
 }

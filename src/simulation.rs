@@ -177,12 +177,7 @@ impl Simulation {
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "Simulation({} at generation {} on {})",
-            self.board.rule().on(self.board.topology()),
-            self.generation(),
-            self.engine()
-        )
+        let rule = self.board.rule().on(self.board.topology());
+        write!(f, "Simulation({rule} at generation {} on {})", self.generation(), self.engine())
     }
 }

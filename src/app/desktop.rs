@@ -12,6 +12,7 @@ use crate::{
     device::{self, Gpu},
     engine::Resources,
     error::{Error, Result},
+    platform::panics,
 };
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
@@ -23,11 +24,9 @@ pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> +
             .caused_by(cause)
     };
     // winit panics when a library that it loads at run time is missing.
-    let event_loop = crate::platform::panics::quietly(|| EventLoop::<Wake>::with_user_event().build())
-        .map_err(|cause| {
-            Error::device(format!("cannot open a window: {cause}")).advise("install the library that is missing")
-        })?
-        .map_err(no_window)?;
+    let built = panics::quietly(|| EventLoop::<Wake>::with_user_event().build());
+    let built = built.map_err(|cause| Error::device(format!("cannot open a window: {cause}")));
+    let event_loop = built.map_err(|error| error.advise("install the library that is missing"))?.map_err(no_window)?;
     let display = Box::new(event_loop.owned_display_handle());
     let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
     let mut shell = Shell::new(instance, resources, Box::new(opening), Arc::new(event_loop.create_proxy()));

@@ -62,7 +62,7 @@ pub struct Document {
 
 impl Document {
     pub fn new(timeline: Timeline, mailbox: Arc<Mailbox>, autosave: Autosave) -> Self {
-        let (reporter, saved_work, held) = (Reporter::default(), timeline.work(), (Cells::default(), None));
+        let (reporter, saved_work, held) = (Reporter::new(mailbox.clone()), timeline.work(), (Cells::default(), None));
         let (command, to_show, is_edited, has_cleared_work) = (0, None, false, false);
         Self { timeline, mailbox, reporter, autosave, command, to_show, held, is_edited, saved_work, has_cleared_work }
     }

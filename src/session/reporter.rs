@@ -2,7 +2,7 @@
 //!
 //! Rasters and censuses take time from stepping, so while the board runs each waits a multiple of what it last cost.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
@@ -48,8 +48,8 @@ impl Refresh {
     }
 }
 
-#[derive(Default)]
 pub struct Reporter {
+    mailbox: Arc<Mailbox>,
     look: Option<Look>,
     /// Whether the user has done something that the raster does not show.
     is_urgent: bool,
@@ -62,6 +62,11 @@ pub struct Reporter {
 impl Reporter {
     /// The most blocks on a side of the minimap.
     const MINIMAP_SIDE: u64 = 192;
+
+    pub fn new(mailbox: Arc<Mailbox>) -> Self {
+        let (raster, census, counts) = Default::default();
+        Self { mailbox, look: None, is_urgent: true, raster, census, counts, fate: None }
+    }
 
     pub fn look(&mut self, look: Look) {
         self.census.is_stale |= look.minimap && !self.look.is_some_and(|look| look.minimap);
@@ -85,34 +90,33 @@ impl Reporter {
     }
 
     /// Says whether it sent anything.
-    pub async fn refresh_raster(
-        &mut self,
-        board: &mut Board,
-        is_running: bool,
-        commands_done: u64,
-        mailbox: &Mailbox,
-    ) -> Result<bool> {
+    pub async fn refresh_raster(&mut self, board: &mut Board, is_running: bool, commands_done: u64) -> Result<bool> {
         let began = self.raster.begin(self.rests(is_running)[0]);
         let Some((Look { view, inspected, .. }, began)) = self.look.zip(began) else { return Ok(false) };
         self.fate = if let Some(cell) = inspected { Fate::of(board, cell).await? } else { None };
         let frame = Frame { raster: board.raster(view).await?, view, generation: board.generation(), commands_done };
-        mailbox.report(Event::Frame(frame));
+        self.mailbox.report(Event::Frame(frame));
         self.raster.finish(began);
         self.is_urgent = false;
         Ok(true)
     }
 
     /// Says whether it sent anything.
-    pub async fn refresh_census(&mut self, board: &mut Board, is_running: bool, mailbox: &Mailbox) -> Result<bool> {
+    pub async fn refresh_census(&mut self, board: &mut Board, is_running: bool) -> Result<bool> {
         let Some(began) = self.census.begin(self.rests(is_running)[1]) else { return Ok(false) };
         self.counts = board.census(Detail::Counts).await?;
-        mailbox.report(Event::Population(board.generation(), self.counts.population));
+        self.mailbox.report(Event::Population(board.generation(), self.counts.population));
         if self.look.is_some_and(|look| look.minimap) {
             let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
             let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
             let view = View { area, level, on_device: false };
             let raster = board.raster(view).await?;
-            mailbox.report(Event::Minimap(Frame { raster, view, generation: board.generation(), commands_done: 0 }));
+            self.mailbox.report(Event::Minimap(Frame {
+                raster,
+                view,
+                generation: board.generation(),
+                commands_done: 0,
+            }));
         }
         self.census.finish(began);
         Ok(true)

@@ -127,11 +127,10 @@ impl Worker {
         if !timeline.is_whole() {
             return Ok(Some(IDLE));
         }
-        let mut has_news =
-            reporter.refresh_raster(&mut timeline.board, self.is_running, *command, &self.mailbox).await?;
+        let mut has_news = reporter.refresh_raster(&mut timeline.board, self.is_running, *command).await?;
         timeline.collect_covered().await?;
         if is_caught_up {
-            has_news |= reporter.refresh_census(&mut timeline.board, self.is_running, &self.mailbox).await?;
+            has_news |= reporter.refresh_census(&mut timeline.board, self.is_running).await?;
             has_news |= std::mem::replace(&mut self.commands_done, *command) != *command;
         }
         if has_news {

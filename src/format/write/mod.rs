@@ -115,12 +115,10 @@ impl Description {
             return Ok(());
         }
         let (cells, extension) = (text::grouped(population), format.extension());
-        Err(Error::input(format!("{cells} cells in a {width}×{height} box are too large for a .{extension} file"))
-            .advise(if too_many {
-                "save as .mc"
-            } else {
-                "save as .rle, or as .mc if the pattern is huge and regular"
-            }))
+        let cause = format!("{cells} cells in a {width}×{height} box are too large for a .{extension} file");
+        let advice =
+            if too_many { "save as .mc" } else { "save as .rle, or as .mc if the pattern is huge and regular" };
+        Err(Error::input(cause).advise(advice))
     }
 }
 

@@ -4,16 +4,14 @@ use std::{io::Write, path::Path};
 
 use pollster::block_on;
 
-use crate::{
-    board::{Board, BoardOptions, Size},
-    engine::{EngineKind, ResourceOptions, Resources},
-    error::Result,
-    format::{Format, Notes, Pattern},
-    platform::files::{self, AtomicFile},
-    progress::UNWATCHED,
-    rule::{Rule, RuleAndGrid},
-    world::{Density, Detail, Edges, Edit, Point, Rect},
-};
+use crate::board::{Board, BoardOptions, Size};
+use crate::engine::{EngineKind, ResourceOptions, Resources};
+use crate::error::Result;
+use crate::format::{Format, Notes, Pattern};
+use crate::platform::files::{self, AtomicFile};
+use crate::progress::UNWATCHED;
+use crate::rule::{Rule, RuleAndGrid};
+use crate::world::{Density, Detail, Edges, Edit, Point, Rect};
 
 /// Describes a [`Simulation`]. Each setting overrides what the pattern's file says.
 #[derive(Clone, Debug, Default)]

@@ -4,14 +4,12 @@ use std::{collections::HashMap, fmt, time::Duration};
 
 use web_time::Instant;
 
-use crate::{
-    board::Start,
-    engine::{EngineKind, Resources},
-    error::Result,
-    progress::Progress,
-    text::grouped,
-    world::{Detail, Edges, Point},
-};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::text::grouped;
+use crate::world::{Detail, Edges, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {

@@ -3,12 +3,10 @@
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
 use super::intent::{Intent, Tab};
-use crate::{
-    platform::{self, FileJob},
-    session::protocol::{Seek, Speed},
-    workbench::{Action, SelectionEdit, Tool},
-    world::{Point, Transform},
-};
+use crate::platform::{self, FileJob};
+use crate::session::protocol::{Seek, Speed};
+use crate::workbench::{Action, SelectionEdit, Tool};
+use crate::world::{Point, Transform};
 
 pub struct Binding {
     pub group: &'static str,

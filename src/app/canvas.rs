@@ -2,12 +2,10 @@
 
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, Ui};
 
-use crate::{
-    platform,
-    render::Camera,
-    workbench::{Action, Workbench},
-    world::{self, Point},
-};
+use crate::platform;
+use crate::render::Camera;
+use crate::workbench::{Action, Workbench};
+use crate::world::{self, Point};
 
 pub struct Canvas {
     /// In points.

@@ -4,16 +4,12 @@ use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
-use super::{
-    opening::Opening,
-    shell::{Shell, Wake},
-};
-use crate::{
-    device::{self, Gpu},
-    engine::Resources,
-    error::{Error, Result},
-    platform::panics,
-};
+use super::opening::Opening;
+use super::shell::{Shell, Wake};
+use crate::device::{self, Gpu};
+use crate::engine::Resources;
+use crate::error::{Error, Result};
+use crate::platform::panics;
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
 pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {

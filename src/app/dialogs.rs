@@ -3,12 +3,10 @@
 use egui::{Id, Modal, Response, Ui};
 
 use super::{intent::Intent, panels::Controls};
-use crate::{
-    platform::{Choice, FileJob, chooser::Chooser},
-    session::{Waker, protocol::Source},
-    text::grouped,
-    workbench::{Action, Question, Workbench},
-};
+use crate::platform::{Choice, FileJob, chooser::Chooser};
+use crate::session::{Waker, protocol::Source};
+use crate::text::grouped;
+use crate::workbench::{Action, Question, Workbench};
 
 #[derive(Default)]
 pub struct Dialogs {

@@ -7,12 +7,10 @@ use wgpu::SurfaceTexture;
 use winit::window::Window;
 
 use super::interface::Interface;
-use crate::{
-    device::{self, Gpu},
-    error::{Error, Result},
-    render::{Renderer, Scene},
-    session::protocol::Frame,
-};
+use crate::device::{self, Gpu};
+use crate::error::{Error, Result};
+use crate::render::{Renderer, Scene};
+use crate::session::protocol::Frame;
 
 pub struct Graphics {
     pub gpu: Arc<Gpu>,

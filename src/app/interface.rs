@@ -2,23 +2,17 @@
 
 use egui::{CentralPanel, Frame, Panel, Ui};
 
-use super::{
-    bindings,
-    canvas::Canvas,
-    dialogs::Dialogs,
-    intent::Intent,
-    overlay::Overlay,
-    panels::{self, Controls, SidePanels},
-};
-use crate::{
-    platform,
-    render::Theme,
-    session::{
-        Waker,
-        protocol::{Source, Status},
-    },
-    workbench::{Action, Workbench},
-};
+use super::bindings;
+use super::canvas::Canvas;
+use super::dialogs::Dialogs;
+use super::intent::Intent;
+use super::overlay::Overlay;
+use super::panels::{self, Controls, SidePanels};
+use crate::platform;
+use crate::render::Theme;
+use crate::session::Waker;
+use crate::session::protocol::{Source, Status};
+use crate::workbench::{Action, Workbench};
 
 pub struct Interface {
     pub workbench: Workbench,

@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::{
-    board::Start,
-    device::Gpu,
-    engine::{EngineKind, Resources},
-    error::Error,
-    platform,
-    session::{Session, Waker},
-    workbench::{Action, Workbench},
-};
+use crate::board::Start;
+use crate::device::Gpu;
+use crate::engine::{EngineKind, Resources};
+use crate::error::Error;
+use crate::platform;
+use crate::session::{Session, Waker};
+use crate::workbench::{Action, Workbench};
 
 pub struct Opening {
     pub start: Start,

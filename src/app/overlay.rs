@@ -4,16 +4,12 @@ use std::sync::Arc;
 
 use egui::{Area, Color32, ColorImage, CursorIcon, Id, Sense, StrokeKind, TextureHandle, TextureOptions, Ui, vec2};
 
-use super::{
-    canvas::Canvas,
-    panels::{self, Controls},
-};
-use crate::{
-    render::{Camera, Picture, Scene},
-    session::protocol::{Frame, Held},
-    workbench::{Action, Tool, Workbench},
-    world::{Bitmap, Line, Point, Rect},
-};
+use super::canvas::Canvas;
+use super::panels::{self, Controls};
+use crate::render::{Camera, Picture, Scene};
+use crate::session::protocol::{Frame, Held};
+use crate::workbench::{Action, Tool, Workbench};
+use crate::world::{Bitmap, Line, Point, Rect};
 
 const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
 const WHOLE_TEXTURE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };

@@ -3,22 +3,18 @@
 use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
-use winit::{
-    application::ApplicationHandler,
-    event::{StartCause, WindowEvent},
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy},
-    window::{Window, WindowId},
-};
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::{Window, WindowId};
 
 use super::{frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface, opening::Opening};
-use crate::{
-    device::Gpu,
-    engine::Resources,
-    error::{Error, Result},
-    platform::{self, Outside, task},
-    session::{Waker, protocol::Source},
-    workbench::Action,
-};
+use crate::device::Gpu;
+use crate::engine::Resources;
+use crate::error::{Error, Result};
+use crate::platform::{self, Outside, task};
+use crate::session::{Waker, protocol::Source};
+use crate::workbench::Action;
 
 /// What wakes the event loop, besides the window's own events.
 pub enum Wake {

@@ -4,14 +4,10 @@ use egui::{Key, accesskit::Role};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use super::{bindings, interface::Interface};
-use crate::{
-    Edges, EngineKind, Rule,
-    workbench::{
-        Action,
-        tests::{TORUS, open, settle, shown, wait_until},
-    },
-    world::Topology,
-};
+use crate::workbench::Action;
+use crate::workbench::tests::{TORUS, open, settle, shown, wait_until};
+use crate::world::Topology;
+use crate::{Edges, EngineKind, Rule};
 
 type Window = Harness<'static, Interface>;
 

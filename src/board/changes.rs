@@ -1,13 +1,11 @@
 //! What only an interactive session does to a board: change its rule, its engine or all of its cells.
 
 use super::{Board, Start, race::Race};
-use crate::{
-    engine::{EngineKind, Later},
-    error::Result,
-    progress::{Progress, UNWATCHED},
-    rule::Rule,
-    world::{Bitmap, Edit, Rect, Topology},
-};
+use crate::engine::{EngineKind, Later};
+use crate::error::Result;
+use crate::progress::{Progress, UNWATCHED};
+use crate::rule::Rule;
+use crate::world::{Bitmap, Edit, Rect, Topology};
 
 impl Board {
     /// What the user asked for, which may be `Auto`.

@@ -17,19 +17,15 @@ use std::{io::Write, time::Duration};
 use web_time::Instant;
 
 use self::{race::Race, state::State};
-use crate::{
-    engine::{EngineKind, Resources},
-    error::{Error, ErrorKind, Result},
-    format::{
-        Format, Notes,
-        write::{self, Description},
-    },
-    memory::Ledger,
-    platform::task,
-    progress::{Progress, UNWATCHED},
-    rule::Rule,
-    world::{Bitmap, Cells, Census, Detail, Edit, Raster, Rect, Topology, View},
-};
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::write::{self, Description};
+use crate::format::{Format, Notes};
+use crate::memory::Ledger;
+use crate::platform::task;
+use crate::progress::{Progress, UNWATCHED};
+use crate::rule::Rule;
+use crate::world::{Bitmap, Cells, Census, Detail, Edit, Raster, Rect, Topology, View};
 
 pub use self::start::{BoardOptions, Size, Start};
 

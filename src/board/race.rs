@@ -9,12 +9,10 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::state::State;
-use crate::{
-    engine::EngineKind,
-    error::{ErrorKind, Result},
-    progress::UNWATCHED,
-    world::Detail,
-};
+use crate::engine::EngineKind;
+use crate::error::{ErrorKind, Result};
+use crate::progress::UNWATCHED;
+use crate::world::Detail;
 
 /// The generations that an engine has finished, and the time that they took.
 #[derive(Clone, Copy, Default)]

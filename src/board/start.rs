@@ -2,23 +2,17 @@
 
 use std::str::FromStr;
 
-use super::{
-    Board,
-    race::Race,
-    state::{State, new_engine},
-};
-use crate::{
-    engine::{EngineKind, Resources},
-    error::{Advice, Error, Result},
-    format::{
-        Notes, Pattern, Placement,
-        read::{self, Opened, Reading, Strips},
-    },
-    memory::Ledger,
-    progress::Progress,
-    rule::{Rule, RuleAndGrid},
-    world::{Cells, Density, Edges, Edit, Rect, Soup, Topology},
-};
+use super::Board;
+use super::race::Race;
+use super::state::{State, new_engine};
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Advice, Error, Result};
+use crate::format::read::{self, Opened, Reading, Strips};
+use crate::format::{Notes, Pattern, Placement};
+use crate::memory::Ledger;
+use crate::progress::Progress;
+use crate::rule::{Rule, RuleAndGrid};
+use crate::world::{Cells, Density, Edges, Edit, Rect, Soup, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {

@@ -2,14 +2,12 @@
 
 use web_time::Instant;
 
-use crate::{
-    engine::{Engine, EngineKind, Grid, Growing, Resources, StepRequest},
-    error::{ErrorKind, Result},
-    progress::Progress,
-    rule::Rule,
-    text,
-    world::{Detail, Rect, Topology},
-};
+use crate::engine::{Engine, EngineKind, Grid, Growing, Resources, StepRequest};
+use crate::error::{ErrorKind, Result};
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::text;
+use crate::world::{Detail, Rect, Topology};
 
 pub struct State {
     pub resources: Resources,

@@ -2,13 +2,11 @@ use pollster::block_on;
 use proptest::prelude::*;
 
 use super::*;
-use crate::{
-    engine::ResourceOptions,
-    format::library,
-    rule::tests::any_rule,
-    testing::{self, seeded},
-    world::{Coverage, Density, Paint, Point, Soup, Span, Spans, Transform},
-};
+use crate::engine::ResourceOptions;
+use crate::format::library;
+use crate::rule::tests::any_rule;
+use crate::testing::{self, seeded};
+use crate::world::{Coverage, Density, Paint, Point, Soup, Span, Spans, Transform};
 
 fn board(name: &str, engine: EngineKind, memory: u64) -> Board {
     let resources = Resources::new(ResourceOptions { memory: Some(memory), ..ResourceOptions::default() });

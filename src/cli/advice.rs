@@ -1,9 +1,7 @@
 //! Advice in the command line's words. No other layer knows the flags.
 
-use crate::{
-    error::{Advice, Error},
-    text::printable,
-};
+use crate::error::{Advice, Error};
+use crate::text::printable;
 
 /// An error's cause, and its advice in terms of flags.
 pub fn explained(error: &Error) -> String {

@@ -4,21 +4,17 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 
-use super::{
-    interrupt,
-    options::{self, BoardArguments, ResourceArguments},
-    report::Outcome,
-    sweep::{self, Chart},
-    terminal::{self, Bar},
-};
-use crate::{
-    analysis::compare::{self, Contender, Findings, Plan},
-    board::Start,
-    count,
-    engine::{EngineKind, Resources},
-    error::{Error, Result},
-    text::{grouped, metric},
-};
+use super::interrupt;
+use super::options::{self, BoardArguments, ResourceArguments};
+use super::report::Outcome;
+use super::sweep::{self, Chart};
+use super::terminal::{self, Bar};
+use crate::analysis::compare::{self, Contender, Findings, Plan};
+use crate::board::Start;
+use crate::count;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, Result};
+use crate::text::{grouped, metric};
 
 #[derive(Args)]
 pub struct Arguments {

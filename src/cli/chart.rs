@@ -4,11 +4,9 @@ use std::io::{self, Write};
 
 use plotters::prelude::*;
 
-use crate::{
-    analysis::compare::{Contender, Findings, Measurement},
-    error::Result,
-    text::metric,
-};
+use crate::analysis::compare::{Contender, Findings, Measurement};
+use crate::error::Result;
+use crate::text::metric;
 
 const SIZE: (u32, u32) = (1600, 1100);
 const FONT: &str = "sans-serif";

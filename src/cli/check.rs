@@ -5,23 +5,17 @@ use std::{env::consts, path::PathBuf, time::Instant};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{
-    interrupt,
-    options::ResourceArguments,
-    report::Outcome,
-    terminal::{self, Bar},
-};
-use crate::{
-    analysis::{
-        check::{Check, Test, Torus},
-        compare::SOFTWARE_NOTE,
-    },
-    device,
-    engine::{EngineKind, gpu::tuning::Tuning, pair::Symptom},
-    error::{Error, ErrorKind, Result},
-    platform::files::AtomicFile,
-    text::{self, metric},
-};
+use super::interrupt;
+use super::options::ResourceArguments;
+use super::report::Outcome;
+use super::terminal::{self, Bar};
+use crate::analysis::check::{Check, Test, Torus};
+use crate::analysis::compare::SOFTWARE_NOTE;
+use crate::device;
+use crate::engine::{EngineKind, gpu::tuning::Tuning, pair::Symptom};
+use crate::error::{Error, ErrorKind, Result};
+use crate::platform::files::AtomicFile;
+use crate::text::{self, metric};
 
 #[derive(Args)]
 pub struct Arguments {

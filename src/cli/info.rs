@@ -3,19 +3,14 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    interrupt,
-    options::Subject,
-    report,
-    terminal::{self, Bar},
-};
-use crate::{
-    analysis::identify::{Identity, identify},
-    error::{ErrorKind, Result},
-    format::library,
-    text::grouped,
-    world::Rect,
-};
+use super::options::Subject;
+use super::terminal::{self, Bar};
+use super::{interrupt, report};
+use crate::analysis::identify::{Identity, identify};
+use crate::error::{ErrorKind, Result};
+use crate::format::library;
+use crate::text::grouped;
+use crate::world::Rect;
 
 #[derive(Args)]
 pub struct Arguments {

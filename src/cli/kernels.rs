@@ -5,26 +5,17 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 
-use super::{
-    interrupt,
-    options::{ResourceArguments, edges_parser},
-    report::Outcome,
-    terminal,
-};
-use crate::{
-    device::Gpu,
-    engine::{
-        EngineKind,
-        gpu::{
-            self, Shape,
-            tuning::{self, Search, Tuning, trial},
-        },
-    },
-    error::Result,
-    rule::Rule,
-    text::metric,
-    world::{Edges, Rect},
-};
+use super::options::{ResourceArguments, edges_parser};
+use super::report::Outcome;
+use super::{interrupt, terminal};
+use crate::device::Gpu;
+use crate::engine::EngineKind;
+use crate::engine::gpu::tuning::{self, Search, Tuning, trial};
+use crate::engine::gpu::{self, Shape};
+use crate::error::Result;
+use crate::rule::Rule;
+use crate::text::metric;
+use crate::world::{Edges, Rect};
 
 #[derive(Args)]
 pub struct TuneArguments {

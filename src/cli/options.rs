@@ -5,19 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::{Args, builder::TypedValueParser};
 use fearless_simd::Level;
 
-use super::{
-    advice,
-    terminal::{self, Bar},
-};
-use crate::{
-    board::{Board, BoardOptions, Size, Start},
-    engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_levels},
-    error::{Error, Result},
-    format::{read::Reading, source},
-    platform,
-    rule::RuleAndGrid,
-    world::{Density, Edges, Edit},
-};
+use super::advice;
+use super::terminal::{self, Bar};
+use crate::board::{Board, BoardOptions, Size, Start};
+use crate::engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_levels};
+use crate::error::{Error, Result};
+use crate::format::{read::Reading, source};
+use crate::platform;
+use crate::rule::RuleAndGrid;
+use crate::world::{Density, Edges, Edit};
 
 pub fn edges_parser() -> impl TypedValueParser<Value = Edges> {
     clap::builder::PossibleValuesParser::new(["wrap", "dead"])

@@ -1,22 +1,16 @@
 //! Where `run` saves a board.
 
-use std::{
-    cell::OnceCell,
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use super::{
-    interrupt,
-    terminal::{self, Bar},
-};
-use crate::{
-    board::Board,
-    error::{Error, Result},
-    format::{Format, Notes},
-    platform::files::{self, AtomicFile},
-    world::Topology,
-};
+use super::interrupt;
+use super::terminal::{self, Bar};
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::format::{Format, Notes};
+use crate::platform::files::{self, AtomicFile};
+use crate::world::Topology;
 
 /// A format, and whether it is gzipped.
 pub type Ending = (Format, bool);

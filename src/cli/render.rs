@@ -4,22 +4,17 @@ use std::{io::Write, path::PathBuf};
 
 use clap::Args;
 
-use super::{
-    interrupt,
-    options::Subject,
-    output,
-    terminal::{self, Bar},
-};
-use crate::{
-    board::{Board, Start},
-    count,
-    engine::Resources,
-    error::Result,
-    platform::files::{self, AtomicFile},
-    render::{self, Animation, Camera, Picture, Scene, Theme},
-    text::printable,
-    world::{Detail, Rect},
-};
+use super::options::Subject;
+use super::terminal::{self, Bar};
+use super::{interrupt, output};
+use crate::board::{Board, Start};
+use crate::count;
+use crate::engine::Resources;
+use crate::error::Result;
+use crate::platform::files::{self, AtomicFile};
+use crate::render::{self, Animation, Camera, Picture, Scene, Theme};
+use crate::text::printable;
+use crate::world::{Detail, Rect};
 
 /// Enough for a picture, the raster that it is painted from, and the frame before it.
 const BYTES_A_PIXEL: u128 = 4;

@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{
-    board::Board,
-    engine::EngineKind,
-    error::Result,
-    text::{grouped, metric},
-    world::{Detail, Rect},
-};
+use crate::board::Board;
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::text::{grouped, metric};
+use crate::world::{Detail, Rect};
 
 /// How a command that did not fail came out.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,19 +2,15 @@
 
 use std::{path::Path, time::Duration};
 
-use super::{
-    chart, output,
-    terminal::{self, Bar},
-};
-use crate::{
-    analysis::compare::{self, Findings, Plan, Sweep},
-    board::Start,
-    engine::{EngineKind, Resources},
-    error::{Error, Result},
-    platform::files::AtomicFile,
-    text::{grouped, metric},
-    world::Edges,
-};
+use super::terminal::{self, Bar};
+use super::{chart, output};
+use crate::analysis::compare::{self, Findings, Plan, Sweep};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, Result};
+use crate::platform::files::AtomicFile;
+use crate::text::{grouped, metric};
+use crate::world::Edges;
 
 /// Created before the sweep, so that a file which cannot be written fails at once.
 pub struct Chart {

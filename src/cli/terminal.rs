@@ -1,12 +1,10 @@
 //! Standard output and standard error, written without panicking when they are closed.
 
-use std::{
-    cell::OnceCell,
-    fmt::Display,
-    io::{self, Write},
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::cell::OnceCell;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 

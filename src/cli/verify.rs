@@ -3,21 +3,17 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    interrupt,
-    options::Subject,
-    report::{Outcome, State},
-    terminal::{self, Bar},
-};
-use crate::{
-    board::Board,
-    count,
-    engine::EngineKind,
-    error::Result,
-    progress::UNWATCHED,
-    text::grouped,
-    world::{Census, Detail, Point, Rect},
-};
+use super::interrupt;
+use super::options::Subject;
+use super::report::{Outcome, State};
+use super::terminal::{self, Bar};
+use crate::board::Board;
+use crate::count;
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::progress::UNWATCHED;
+use crate::text::grouped;
+use crate::world::{Census, Detail, Point, Rect};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -23,11 +23,9 @@ pub fn execute(_: Arguments) -> Result<()> {
 
 #[cfg(feature = "window")]
 pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
-    use crate::{
-        app::opening::Opening,
-        engine::{ResourceOptions, Resources},
-        workbench::Action,
-    };
+    use crate::app::opening::Opening;
+    use crate::engine::{ResourceOptions, Resources};
+    use crate::workbench::Action;
 
     let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options() });
     resources.make_room_for_drivers();

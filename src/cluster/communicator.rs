@@ -1,17 +1,13 @@
 //! The messages that pass between ranks. This is the only file that names MPI.
 
-use mpi::{
-    collective::SystemOperation,
-    environment::Universe,
-    point_to_point::send_receive_into,
-    topology::SimpleCommunicator,
-    traits::{Communicator as _, CommunicatorCollectives, Destination, Root, Source},
-};
+use mpi::collective::SystemOperation;
+use mpi::environment::Universe;
+use mpi::point_to_point::send_receive_into;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator as _, CommunicatorCollectives, Destination, Root, Source};
 
-use crate::{
-    error::{Error, ErrorKind, Result},
-    world::{Census, Rect, Soup, digest::Digest},
-};
+use crate::error::{Error, ErrorKind, Result};
+use crate::world::{Census, Rect, Soup, digest::Digest};
 
 pub struct Communicator {
     all: SimpleCommunicator,

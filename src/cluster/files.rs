@@ -1,26 +1,20 @@
 //! A cluster's files. Each rank reads and writes its own rows of a PBM; any other format passes through rank 0.
 
-use std::{
-    fs::File,
-    io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write},
-    os::unix::fs::OpenOptionsExt,
-    path::{Path, PathBuf},
-};
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
 
 use super::{Slab, rows_of};
-use crate::{
-    board::Start,
-    engine::bands,
-    error::{Error, Result},
-    format::{
-        Format,
-        read::Strips,
-        write::{self, Description, Writer},
-    },
-    memory::Ledger,
-    platform::files::AtomicFile,
-    world::{Bitmap, Edit, SpanSink},
-};
+use crate::board::Start;
+use crate::engine::bands;
+use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::format::read::Strips;
+use crate::format::write::{self, Description, Writer};
+use crate::memory::Ledger;
+use crate::platform::files::AtomicFile;
+use crate::world::{Bitmap, Edit, SpanSink};
 
 impl Slab<'_> {
     /// The bytes of a PBM's rows that come before this rank's, and of all its rows.

@@ -11,14 +11,12 @@ use std::{ops::Range, path::Path, time::Duration};
 
 use web_time::Instant;
 
-use crate::{
-    board::{BoardOptions, Start},
-    engine::{Engine, EngineKind, Grid, Resources, StepRequest, bands},
-    error::{Advice, Error, Result},
-    format::{read, source},
-    progress::UNWATCHED,
-    world::{Bitmap, Census, Detail, Edges, Edit, Rect},
-};
+use crate::board::{BoardOptions, Start};
+use crate::engine::{Engine, EngineKind, Grid, Resources, StepRequest, bands};
+use crate::error::{Advice, Error, Result};
+use crate::format::{read, source};
+use crate::progress::UNWATCHED;
+use crate::world::{Bitmap, Census, Detail, Edges, Edit, Rect};
 
 pub use self::communicator::Communicator;
 

@@ -3,10 +3,8 @@
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags, Surface};
 
 use super::is_software;
-use crate::{
-    error::{Advice, Error, Result},
-    platform,
-};
+use crate::error::{Advice, Error, Result};
+use crate::platform;
 
 /// `WGPU_BACKEND` and wgpu's other variables apply.
 pub fn instance(mut descriptor: InstanceDescriptor) -> Instance {

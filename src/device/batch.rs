@@ -6,11 +6,9 @@
 //! Some drivers report a slice as done when it failed (<https://github.com/gfx-rs/wgpu/issues/9545>), which would leave
 //! stale cells. So `shaders/confirm.wgsl` writes a serial number at the end of each slice, and the host checks it.
 
-use std::{
-    collections::VecDeque,
-    num::NonZero,
-    sync::{Arc, atomic::Ordering},
-};
+use std::collections::VecDeque;
+use std::num::NonZero;
+use std::sync::{Arc, atomic::Ordering};
 
 use bytemuck::Pod;
 use web_time::Instant;

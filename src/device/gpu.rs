@@ -1,14 +1,10 @@
 //! An open device, with its compiled kernels, its raster textures and the record of its failure.
 
-use std::sync::{
-    Arc, Mutex, MutexGuard, OnceLock, PoisonError,
-    atomic::{AtomicBool, AtomicU64, Ordering},
-};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::{
-    is_software,
-    kernel::{Kernel, KernelCache, Program},
-};
+use super::is_software;
+use super::kernel::{Kernel, KernelCache, Program};
 use crate::error::{Advice, Error, Result};
 use crate::platform::panics::quietly;
 

@@ -1,9 +1,7 @@
 //! Compiling compute shaders, once each.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use wgpu::BufferBindingType;
 

@@ -6,10 +6,8 @@ use futures_channel::oneshot;
 use wgpu::{Buffer, BufferAsyncError};
 
 use super::Gpu;
-use crate::{
-    error::Result,
-    platform::{self, task::Signal},
-};
+use crate::error::Result;
+use crate::platform::{self, task::Signal};
 
 /// A copy of a buffer that is on its way to the host.
 pub struct Mapping {

@@ -8,12 +8,12 @@ use std::pin::Pin;
 use async_trait::async_trait;
 use web_time::Instant;
 
-use crate::{
-    error::Result,
-    memory::{Lease, Ledger},
-    progress::{Progress, UNWATCHED},
-    rule::Rule,
-    world::{Bitmap, Cells, Census, Detail, Edges, Edit, NodeSink, Raster, Rect, SpanSink, Spans, TreeBuilder, View},
+use crate::error::Result;
+use crate::memory::{Lease, Ledger};
+use crate::progress::{Progress, UNWATCHED};
+use crate::rule::Rule;
+use crate::world::{
+    Bitmap, Cells, Census, Detail, Edges, Edit, NodeSink, Raster, Rect, SpanSink, Spans, TreeBuilder, View,
 };
 
 /// The board that a bounded engine holds. Each side is from 1 to `Topology::MAX_SIDE`.

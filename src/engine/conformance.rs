@@ -6,21 +6,15 @@ use pollster::block_on;
 use proptest::prelude::*;
 use web_time::Instant;
 
-use super::{
-    cpu::CpuMaker,
-    gpu::{self, GpuEngine, Shape},
-    pair::{self, Step},
-    resources::vector_levels,
-    *,
-};
-use crate::{
-    rule::{
-        Rule,
-        tests::{any_rule, life_like},
-    },
-    testing::{self, seeded},
-    world::{Bitmap, Census, Density, Detail, Edges, Edit, Paint, Point, Rect, Soup, View},
-};
+use super::cpu::CpuMaker;
+use super::gpu::{self, GpuEngine, Shape};
+use super::pair::{self, Step};
+use super::resources::vector_levels;
+use super::*;
+use crate::rule::Rule;
+use crate::rule::tests::{any_rule, life_like};
+use crate::testing::{self, seeded};
+use crate::world::{Bitmap, Census, Density, Detail, Edges, Edit, Paint, Point, Rect, Soup, View};
 
 struct Pair(pair::Pair, String);
 

@@ -7,12 +7,10 @@
 use async_trait::async_trait;
 
 use super::{Engine, EngineKind, Grid, Resources, StepRequest};
-use crate::{
-    error::{Advice, Error, ErrorKind, Result},
-    memory::Lease,
-    progress::{Progress, UNWATCHED},
-    world::{Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View},
-};
+use crate::error::{Advice, Error, ErrorKind, Result};
+use crate::memory::Lease;
+use crate::progress::{Progress, UNWATCHED};
+use crate::world::{Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View};
 
 /// In generations. Every engine's full pass divides it, so advancing by its multiples lets tiles stay asleep.
 const LONGEST_PASS: u64 = 32;

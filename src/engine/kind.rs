@@ -5,11 +5,9 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Grid, Maker, Resources, gpu};
-use crate::{
-    error::{Error, Result},
-    rule::Rule,
-    world::{Rect, Topology},
-};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::world::{Rect, Topology};
 
 /// Makes [`EngineKind`] from a line for each engine: its variant, maker and description. The module exports `NAME`.
 macro_rules! engines {

@@ -3,12 +3,10 @@
 use async_trait::async_trait;
 
 use super::{Engine, Grid, Resources, largest_square};
-use crate::{
-    error::{Advice, Result},
-    memory::{Lease, Ledger},
-    rule::Rule,
-    world::{Rect, Topology},
-};
+use crate::error::{Advice, Result};
+use crate::memory::{Lease, Ledger};
+use crate::rule::Rule;
+use crate::world::{Rect, Topology};
 
 #[async_trait(?Send)]
 pub trait Maker {

@@ -18,11 +18,9 @@ pub mod resources;
 mod sleep;
 mod workers;
 
-pub use self::{
-    api::{Engine, Grid, Later, StepRequest, largest_square},
-    growing::Growing,
-    kind::EngineKind,
-    maker::Maker,
-    resources::{ResourceOptions, Resources},
-    workers::Workers,
-};
+pub use self::api::{Engine, Grid, Later, StepRequest, largest_square};
+pub use self::growing::Growing;
+pub use self::kind::EngineKind;
+pub use self::maker::Maker;
+pub use self::resources::{ResourceOptions, Resources};
+pub use self::workers::Workers;

@@ -7,11 +7,9 @@ use std::{fmt, time::Duration};
 use web_time::Instant;
 
 use super::{Engine, Grid, StepRequest, reference::Reference};
-use crate::{
-    error::Result,
-    rule::Rule,
-    world::{Coverage, Density, Detail, Edit, Point, Rect, Soup, View},
-};
+use crate::error::Result;
+use crate::rule::Rule;
+use crate::world::{Coverage, Density, Detail, Edit, Point, Rect, Soup, View};
 
 #[derive(Clone, Debug)]
 #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no `check` to make most of these"))]

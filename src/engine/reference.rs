@@ -6,13 +6,11 @@ use async_trait::async_trait;
 use web_time::Instant;
 
 use super::{Engine, Grid, Maker, Resources, StepRequest};
-use crate::{
-    error::Result,
-    memory::{self, Lease},
-    progress::Progress,
-    rule::Table,
-    world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View},
-};
+use crate::error::Result;
+use crate::memory::{self, Lease};
+use crate::progress::Progress;
+use crate::rule::Table;
+use crate::world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View};
 
 pub const NAME: &str = "reference";
 

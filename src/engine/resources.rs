@@ -1,22 +1,16 @@
 //! What an engine may use: threads, a GPU and memory.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use fearless_simd::Level;
 
-use super::{
-    Workers,
-    gpu::{Shape, tuning::Search},
-};
-use crate::{
-    device::{self, Gpu},
-    error::{Advice, Error, Result},
-    memory::{Lease, Ledger},
-    platform,
-};
+use super::Workers;
+use super::gpu::{Shape, tuning::Search};
+use crate::device::{self, Gpu};
+use crate::error::{Advice, Error, Result};
+use crate::memory::{Lease, Ledger};
+use crate::platform;
 
 #[derive(Clone, Debug, Default)]
 pub struct ResourceOptions {

@@ -10,7 +10,5 @@ pub mod source;
 mod tests;
 pub mod write;
 
-pub use self::{
-    pattern::{Notes, Pattern, Placement},
-    write::Format,
-};
+pub use self::pattern::{Notes, Pattern, Placement};
+pub use self::write::Format;

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{
-    error::Result,
-    memory::Lease,
-    rule::Rule,
-    text::printable,
-    world::{Cells, Point, Rect, Topology},
-};
+use crate::error::Result;
+use crate::memory::Lease;
+use crate::rule::Rule;
+use crate::text::printable;
+use crate::world::{Cells, Point, Rect, Topology};
 
 /// Name, author and comments. Only printable text is stored, which is safe to show and to write into any format.
 #[derive(Clone, Debug, Default)]

@@ -1,18 +1,14 @@
 //! Where a pattern named by the user comes from.
 
-use std::{
-    fs::File,
-    io::{self, IsTerminal, Read},
-    path::Path,
-};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
 
 use super::library;
-use crate::{
-    error::{Advice, Error, Result},
-    format::read::{self, Opened},
-    platform::files,
-    progress::Progress,
-};
+use crate::error::{Advice, Error, Result};
+use crate::format::read::{self, Opened};
+use crate::platform::files;
+use crate::progress::Progress;
 
 /// Opens a file, `-` for standard input, a name from the library or an apgcode. A file wins over a name.
 pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {

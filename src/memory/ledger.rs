@@ -4,18 +4,12 @@
 //! a [`Lease`] from the [`Ledger`], and keeps it beside the memory that it stands for. Dropping the lease gives the
 //! bytes back. Buffers of a fixed size, such as a strip of cells on its way to a file, are left out.
 
-use std::{
-    fmt::Display,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-};
+use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{
-    error::{Advice, Error, Result},
-    text,
-};
+use crate::error::{Advice, Error, Result};
+use crate::text;
 
 /// Clones share one budget. The default ledger has a budget of 0.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,8 @@
 mod ledger;
 
 pub use self::ledger::{Lease, Ledger};
-use crate::{
-    error::{Advice, Error, Result},
-    text,
-};
+use crate::error::{Advice, Error, Result};
+use crate::text;
 
 /// The memory of a hash map with `entries` of type `T`, at its worst: just as it moves to a table of twice the size.
 pub fn map_bytes<T>(entries: usize) -> u128 {

@@ -6,10 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::Scene;
-use crate::{
-    device::Gpu,
-    world::{Coverage, Raster},
-};
+use crate::device::Gpu;
+use crate::world::{Coverage, Raster};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -127,18 +125,14 @@ mod tests {
     use pollster::block_on;
 
     use super::*;
-    use crate::{
-        board::Start,
-        device::{
-            Batch,
-            testing::{Shader, fields},
-        },
-        engine::{EngineKind, ResourceOptions, Resources},
-        progress::UNWATCHED,
-        render::{Camera, Picture, Theme},
-        rule::Rule,
-        world::{Density, Edges, Soup, Topology},
-    };
+    use crate::board::Start;
+    use crate::device::Batch;
+    use crate::device::testing::{Shader, fields};
+    use crate::engine::{EngineKind, ResourceOptions, Resources};
+    use crate::progress::UNWATCHED;
+    use crate::render::{Camera, Picture, Theme};
+    use crate::rule::Rule;
+    use crate::world::{Density, Edges, Soup, Topology};
 
     const SIDE: u32 = 128;
 

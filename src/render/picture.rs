@@ -3,10 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Camera, Theme};
-use crate::{
-    rule::{Rule, Table},
-    world::{Coverage, Edges, Raster, Topology},
-};
+use crate::rule::{Rule, Table};
+use crate::world::{Coverage, Edges, Raster, Topology};
 
 /// What to draw, apart from the cells.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -1,10 +1,8 @@
 //! Golly's suffix for bounded boards, as in `B3/S23:T30,20`.
 
-use crate::{
-    error::{Error, Result},
-    text::excerpt,
-    world::{Edges, Topology},
-};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
+use crate::world::{Edges, Topology};
 
 /// Reads the text after the colon. A blank suffix names no grid.
 pub fn parse_grid(suffix: &str) -> Result<Option<Topology>> {

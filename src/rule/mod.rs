@@ -15,10 +15,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    error::{Error, Result},
-    world::{Edges, Topology},
-};
+use crate::error::{Error, Result};
+use crate::world::{Edges, Topology};
 
 pub use grid::parse_grid;
 pub use table::{CENTRE, Counts, Table};

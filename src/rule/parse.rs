@@ -1,15 +1,11 @@
 //! From a rule's text to its table.
 
-use base64::{
-    Engine as _, alphabet,
-    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
-};
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine as _, alphabet};
 
 use super::{CENTRE, Table, hensel, names, neighbourhood::Neighbourhood};
-use crate::{
-    error::{Error, Result},
-    text::excerpt,
-};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
 
 pub const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,

@@ -1,10 +1,8 @@
 use proptest::prelude::*;
 
-use super::{
-    circuit::{Circuit, Gate, Style},
-    neighbourhood::Neighbourhood,
-    *,
-};
+use super::circuit::{Circuit, Gate, Style};
+use super::neighbourhood::Neighbourhood;
+use super::*;
 use crate::testing::seeded;
 
 /// B/S rules without B0.

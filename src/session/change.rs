@@ -1,12 +1,10 @@
 //! A change to the board, as data that can be kept and replayed.
 
-use crate::{
-    board::{Board, Start},
-    error::Result,
-    progress::Progress,
-    rule::Rule,
-    world::{Bitmap, Cells, Edit, Line, Point, Rect, Topology},
-};
+use crate::board::{Board, Start};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Bitmap, Cells, Edit, Line, Point, Rect, Topology};
 
 #[derive(Clone, Debug)]
 pub enum Change {

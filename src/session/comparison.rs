@@ -1,27 +1,19 @@
 //! The Compare panel's measurements, made in the background on boards of their own.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
-use super::{
-    mailbox::Mailbox,
-    protocol::{Event, Standing},
-};
-use crate::{
-    analysis::compare::{self, Findings, Plan, Sweep},
-    board::Start,
-    engine::{EngineKind, Resources},
-    error::{Error, Result},
-    platform::task::{Signal, Task},
-    progress::Progress,
-    rule::Rule,
-    world::{Density, Edges, Soup, Topology},
-};
+use super::mailbox::Mailbox;
+use super::protocol::{Event, Standing};
+use crate::analysis::compare::{self, Findings, Plan, Sweep};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, Result};
+use crate::platform::task::{Signal, Task};
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Density, Edges, Soup, Topology};
 
 /// Dropping it stops the work.
 pub struct Comparison {

@@ -2,27 +2,21 @@
 
 use std::{io, sync::Arc};
 
-use super::{
-    change::Change,
-    mailbox::Mailbox,
-    protocol::{Event, Held, Seek},
-    reporter::Reporter,
-    timeline::Timeline,
-};
-use crate::{
-    analysis::identify::identify,
-    board::Start,
-    error::{Error, Result},
-    format::{
-        Format, Notes, Pattern, read,
-        write::{self, Description},
-    },
-    memory::Lease,
-    platform::autosave::Autosave,
-    progress::Progress,
-    rule::Rule,
-    world::{Cells, Detail, Edit, Point, Rect, Soup, Topology, Transform},
-};
+use super::change::Change;
+use super::mailbox::Mailbox;
+use super::protocol::{Event, Held, Seek};
+use super::reporter::Reporter;
+use super::timeline::Timeline;
+use crate::analysis::identify::identify;
+use crate::board::Start;
+use crate::error::{Error, Result};
+use crate::format::write::{self, Description};
+use crate::format::{Format, Notes, Pattern, read};
+use crate::memory::Lease;
+use crate::platform::autosave::Autosave;
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Cells, Detail, Edit, Point, Rect, Soup, Topology, Transform};
 
 /// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
 const MOST_COPIED_CELLS: u128 = 1 << 24;

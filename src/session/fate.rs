@@ -4,12 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    board::Board,
-    error::Result,
-    rule::{CENTRE, Rule},
-    world::{Edges, Point, Rect},
-};
+use crate::board::Board;
+use crate::error::Result;
+use crate::rule::{CENTRE, Rule};
+use crate::world::{Edges, Point, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fate {

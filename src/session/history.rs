@@ -5,10 +5,8 @@
 //! keep to a budget. A small edit also keeps the cells that it covered, so undoing it needs no replay at all.
 
 use super::{change::Change, protocol::Seek};
-use crate::{
-    board::Start,
-    world::{Cells, Rect},
-};
+use crate::board::Start;
+use crate::world::{Cells, Rect};
 
 /// A point in history. Later moments compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

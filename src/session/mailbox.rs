@@ -1,20 +1,16 @@
 //! The commands that the worker has not taken yet, and the events that the workbench has not.
 
-use std::{
-    cell::Cell,
-    collections::VecDeque,
-    mem::discriminant,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::mem::discriminant;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use web_time::Instant;
 
 use super::protocol::{Command, Event, Seek};
-use crate::{
-    error::{Error, Result},
-    platform::task::Signal,
-};
+use crate::error::{Error, Result};
+use crate::platform::task::Signal;
 
 /// Tells the workbench's side that there are events to receive.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;

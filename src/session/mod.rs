@@ -20,16 +20,12 @@ mod worker;
 
 use std::{path::PathBuf, sync::Arc};
 
-use self::{
-    comparison::Comparison,
-    mailbox::Mailbox,
-    protocol::{Command, Event, Link, Status},
-};
-use crate::{
-    board::Start,
-    engine::{EngineKind, Resources},
-    platform::task::Task,
-};
+use self::comparison::Comparison;
+use self::mailbox::Mailbox;
+use self::protocol::{Command, Event, Link, Status};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::platform::task::Task;
 
 pub use self::mailbox::Waker;
 

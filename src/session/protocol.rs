@@ -7,13 +7,11 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    analysis::compare::Findings,
-    error::Report,
-    render::Scene,
-    rule::Rule,
-    world::{Bitmap, Cells, Edit, Line, Point, Raster, Rect, Soup, Topology, Transform, View},
-};
+use crate::analysis::compare::Findings;
+use crate::error::Report;
+use crate::render::Scene;
+use crate::rule::Rule;
+use crate::world::{Bitmap, Cells, Edit, Line, Point, Raster, Rect, Soup, Topology, Transform, View};
 
 pub use super::{fate::Fate, speed::Speed};
 pub use crate::engine::EngineKind;

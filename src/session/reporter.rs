@@ -6,16 +6,12 @@ use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{
-    fate::Fate,
-    mailbox::Mailbox,
-    protocol::{Event, Frame, Look},
-};
-use crate::{
-    board::Board,
-    error::Result,
-    world::{Census, Detail, Rect, View},
-};
+use super::fate::Fate;
+use super::mailbox::Mailbox;
+use super::protocol::{Event, Frame, Look};
+use crate::board::Board;
+use crate::error::Result;
+use crate::world::{Census, Detail, Rect, View};
 
 /// The timing of a raster or a census, which is redone when it is out of date, but not too often.
 struct Refresh {

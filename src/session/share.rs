@@ -4,14 +4,12 @@
 //! in URL-safe base64. People keep links, so neither may change.
 
 use super::timeline::Timeline;
-use crate::{
-    board::Board,
-    error::Result,
-    format::Format,
-    platform::gzip,
-    progress::Progress,
-    world::{Detail, Edges, Rect},
-};
+use crate::board::Board;
+use crate::error::Result;
+use crate::format::Format;
+use crate::platform::gzip;
+use crate::progress::Progress;
+use crate::world::{Detail, Edges, Rect};
 
 /// Longer links are cut by some chat and mail programs.
 const MAX_LINK: usize = 8000;

@@ -2,23 +2,17 @@
 
 use std::{io::Write, path::Path};
 
-use super::{
-    document::Document,
-    mailbox::Mailbox,
-    protocol::{Event, FileName, Source},
-    share,
-};
-use crate::{
-    board::BoardOptions,
-    error::{Error, Result},
-    format::{Format, Pattern, library, read, source},
-    platform::{
-        self,
-        files::{self, AtomicFile},
-    },
-    render::{self, Animation, Picture, Scene},
-    text::grouped,
-};
+use super::document::Document;
+use super::mailbox::Mailbox;
+use super::protocol::{Event, FileName, Source};
+use super::share;
+use crate::board::BoardOptions;
+use crate::error::{Error, Result};
+use crate::format::{Format, Pattern, library, read, source};
+use crate::platform;
+use crate::platform::files::{self, AtomicFile};
+use crate::render::{self, Animation, Picture, Scene};
+use crate::text::grouped;
 
 const GIF_FRAMES: u32 = 100;
 

@@ -2,20 +2,16 @@
 
 use web_time::Instant;
 
-use super::{
-    change::Change,
-    history::{Entry, History, Moment},
-    protocol::Seek,
-};
-use crate::{
-    board::{Board, Start},
-    engine::{EngineKind, Later, Resources},
-    error::{ErrorKind, Result},
-    format::Notes,
-    memory::Lease,
-    progress::{Progress, UNWATCHED},
-    world::{Bitmap, Cells, Edit, Rect, SpanSink, Spans},
-};
+use super::change::Change;
+use super::history::{Entry, History, Moment};
+use super::protocol::Seek;
+use crate::board::{Board, Start};
+use crate::engine::{EngineKind, Later, Resources};
+use crate::error::{ErrorKind, Result};
+use crate::format::Notes;
+use crate::memory::Lease;
+use crate::progress::{Progress, UNWATCHED};
+use crate::world::{Bitmap, Cells, Edit, Rect, SpanSink, Spans};
 
 /// A change keeps the cells that it covers if their bitmap has at most this many words, as 2048×2048 cells do.
 const SMALL_CHANGE: u128 = 1 << 16;

@@ -4,24 +4,20 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{
-    change::Change,
-    document::Document,
-    mailbox::Mailbox,
-    pacer::Pacer,
-    protocol::{Command, Event, Seek, Status},
-    speed::Speed,
-    storage,
-    timeline::Timeline,
-};
-use crate::{
-    board::Start,
-    engine::{EngineKind, Resources},
-    error::{Error, ErrorKind, Result},
-    format::Pattern,
-    platform::{autosave::Autosave, task},
-    rule::Rule,
-};
+use super::change::Change;
+use super::document::Document;
+use super::mailbox::Mailbox;
+use super::pacer::Pacer;
+use super::protocol::{Command, Event, Seek, Status};
+use super::speed::Speed;
+use super::storage;
+use super::timeline::Timeline;
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Pattern;
+use crate::platform::{autosave::Autosave, task};
+use crate::rule::Rule;
 
 struct Worker {
     document: Document,

@@ -1,12 +1,10 @@
 //! Everything that a user can do.
 
 use super::Tool;
-use crate::{
-    format::library::Entry,
-    rule::Rule,
-    session::protocol::{EngineKind, FileName, Seek, Source, Speed},
-    world::{Point, Topology, Transform},
-};
+use crate::format::library::Entry;
+use crate::rule::Rule;
+use crate::session::protocol::{EngineKind, FileName, Seek, Source, Speed};
+use crate::world::{Point, Topology, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SelectionEdit {

@@ -2,11 +2,9 @@
 
 use web_time::Instant;
 
-use crate::{
-    error::{Advice, Error},
-    session::protocol::Source,
-    world::Topology,
-};
+use crate::error::{Advice, Error};
+use crate::session::protocol::Source;
+use crate::world::Topology;
 
 /// Something to tell the user.
 #[derive(Clone, Debug)]

@@ -16,28 +16,22 @@ mod viewport;
 
 use std::{collections::VecDeque, path::PathBuf, time::Duration};
 
-use self::{
-    client::{Client, Latest},
-    messages::Messages,
-    pointer::{Context, Pointer},
-    selection::Selection,
-    settings::StoredSettings,
-    viewport::Viewport,
-};
-use crate::{
-    error::{Error, Result},
-    platform,
-    render::Scene,
-    session::protocol::{Command, Event, FileName, Link, Seek, Speed, Status},
-    world::{Edit, Paint, Point, Rect, Topology},
-};
+use self::client::{Client, Latest};
+use self::messages::Messages;
+use self::pointer::{Context, Pointer};
+use self::selection::Selection;
+use self::settings::StoredSettings;
+use self::viewport::Viewport;
+use crate::error::{Error, Result};
+use crate::platform;
+use crate::render::Scene;
+use crate::session::protocol::{Command, Event, FileName, Link, Seek, Speed, Status};
+use crate::world::{Edit, Paint, Point, Rect, Topology};
 
-pub use self::{
-    action::{Action, SelectionEdit},
-    messages::{Question, explained},
-    settings::Settings,
-    tool::Tool,
-};
+pub use self::action::{Action, SelectionEdit};
+pub use self::messages::{Question, explained};
+pub use self::settings::Settings;
+pub use self::tool::Tool;
 
 /// The public parts can be read, and change only in the ways that their own methods allow.
 pub struct Workbench {

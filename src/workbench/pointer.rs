@@ -1,12 +1,10 @@
 //! What pressing and dragging on the board does.
 
 use super::{Settings, Tool, client::Client, selection::Selection};
-use crate::{
-    error::Result,
-    render::Camera,
-    session::protocol::{Command, Frame},
-    world::{Line, Point, Rect},
-};
+use crate::error::Result;
+use crate::render::Camera;
+use crate::session::protocol::{Command, Frame};
+use crate::world::{Line, Point, Rect};
 
 /// A piece of a stroke that the session has been sent. The window draws it over the board until a raster includes it.
 #[derive(Clone, Copy, Debug)]

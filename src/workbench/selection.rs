@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::client::Client;
-use crate::{
-    format::library,
-    session::protocol::{Command, Held},
-    world::Rect,
-};
+use crate::format::library;
+use crate::session::protocol::{Command, Held};
+use crate::world::Rect;
 
 #[derive(Default)]
 pub struct Selection {

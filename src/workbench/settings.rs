@@ -1,20 +1,16 @@
 //! What the window remembers from one run to the next.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
-use crate::{
-    error::Result,
-    platform::{self, files},
-    render::Theme,
-    session::protocol::Speed,
-    world::{Density, Soup},
-};
+use crate::error::Result;
+use crate::platform::{self, files};
+use crate::render::Theme;
+use crate::session::protocol::Speed;
+use crate::world::{Density, Soup};
 
 const FILE: &str = "settings.json";
 const VERSION: u32 = 1;

@@ -1,12 +1,10 @@
 //! The tools, and what each of the brushes draws.
 
 use super::Settings;
-use crate::{
-    error::Result,
-    render::Camera,
-    session::protocol::Command,
-    world::{Edit, Line, Paint, Topology},
-};
+use crate::error::Result;
+use crate::render::Camera;
+use crate::session::protocol::Command;
+use crate::world::{Edit, Line, Paint, Topology};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {

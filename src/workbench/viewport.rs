@@ -1,10 +1,8 @@
 //! What the user is looking at, and when the view is fitted to the board.
 
-use crate::{
-    render::Camera,
-    session::protocol::Look,
-    world::{Point, Rect, Topology},
-};
+use crate::render::Camera;
+use crate::session::protocol::Look;
+use crate::world::{Point, Rect, Topology};
 
 pub struct Viewport {
     pub camera: Camera,

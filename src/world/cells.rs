@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, Spans, Tree, TreeBuilder};
-use crate::{
-    error::Result,
-    memory::{Lease, Ledger},
-    progress::{Progress, Ticker},
-};
+use crate::error::Result;
+use crate::memory::{Lease, Ledger};
+use crate::progress::{Progress, Ticker};
 
 #[derive(Debug)]
 enum Store {

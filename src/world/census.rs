@@ -2,10 +2,8 @@
 
 use std::ops::Add;
 
-use super::{
-    Point, Rect, Span, bits,
-    digest::{Digest, Digester, Shift},
-};
+use super::digest::{Digest, Digester, Shift};
+use super::{Point, Rect, Span, bits};
 
 /// How much of a [`Census`] to work out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

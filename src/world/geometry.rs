@@ -1,9 +1,7 @@
 //! Points and rectangles, in Golly's coordinates.
 
-use std::{
-    fmt,
-    ops::{Add, Sub},
-};
+use std::fmt;
+use std::ops::{Add, Sub};
 
 use serde::{Deserialize, Serialize};
 

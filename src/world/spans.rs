@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::{Point, Rect, bits};
-use crate::{
-    error::Result,
-    memory::{Lease, Ledger},
-};
+use crate::error::Result;
+use crate::memory::{Lease, Ledger};
 
 /// A piece of a row, packed as in [`bits`].
 #[derive(Clone, Copy, Debug)]

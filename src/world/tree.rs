@@ -4,10 +4,8 @@
 //! to an area.
 
 use super::{Bitmap, Census, Point, Rect, Span, SpanSink, digest::Shift};
-use crate::{
-    error::{Error, Result},
-    memory::{Lease, Ledger},
-};
+use crate::error::{Error, Result};
+use crate::memory::{Lease, Ledger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {

@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Node, NodeSink, Point, Rect, Span, SpanSink, Tree};
-use crate::{
-    error::Result,
-    memory::{self, Lease, Ledger},
-};
+use crate::error::Result;
+use crate::memory::{self, Lease, Ledger};
 
 /// Passes each distinct node to `sink` once, and gives a repeated node its first number.
 ///

@@ -3,11 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Interner, Node, NodeSink, Point, Rect, Tree};
-use crate::{
-    error::Result,
-    memory::{self, Lease, Ledger},
-    progress::{Progress, Ticker},
-};
+use crate::error::Result;
+use crate::memory::{self, Lease, Ledger};
+use crate::progress::{Progress, Ticker};
 
 impl Tree {
     /// The same cells under a root that is placed as in a macrocell file. The old root's top-left cell is at

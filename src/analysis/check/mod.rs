@@ -5,21 +5,15 @@ mod scripts;
 use std::{sync::Arc, time::Duration};
 
 use self::scripts::Script;
-use crate::{
-    device::Gpu,
-    engine::{
-        Engine, EngineKind, Grid, Resources,
-        gpu::{
-            GpuEngine, Options, Shape,
-            tuning::{self, Search, Tuning, trial},
-        },
-        pair::{self, Fault, Pair, Step, Symptom},
-    },
-    error::Result,
-    progress::Progress,
-    rule::Rule,
-    world::{Density, Detail, Edges, Edit, Rect, Soup},
-};
+use crate::device::Gpu;
+use crate::engine::gpu::tuning::{self, Search, Tuning, trial};
+use crate::engine::gpu::{GpuEngine, Options, Shape};
+use crate::engine::pair::{self, Fault, Pair, Step, Symptom};
+use crate::engine::{Engine, EngineKind, Grid, Resources};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Density, Detail, Edges, Edit, Rect, Soup};
 
 pub struct Test {
     pub name: String,

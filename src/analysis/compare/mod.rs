@@ -7,13 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
-use crate::{
-    board::Start,
-    engine::{EngineKind, Resources, gpu::tuned_filling_side},
-    error::{ErrorKind, Result},
-    progress::Progress,
-    world::Detail,
-};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources, gpu::tuned_filling_side};
+use crate::error::{ErrorKind, Result};
+use crate::progress::Progress;
+use crate::world::Detail;
 
 pub use self::sweep::{Findings, Sweep};
 

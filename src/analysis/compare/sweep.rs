@@ -5,13 +5,11 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::{Contender, Measurement, Plan};
-use crate::{
-    board::Start,
-    engine::{EngineKind, Resources},
-    error::{ErrorKind, Result},
-    progress::Progress,
-    world::Topology,
-};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{ErrorKind, Result};
+use crate::progress::Progress;
+use crate::world::Topology;
 
 /// Measurements in the order of their sizes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

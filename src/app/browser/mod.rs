@@ -7,22 +7,18 @@ use std::sync::Arc;
 use winit::{event_loop::EventLoop, platform::web::EventLoopExtWebSys};
 
 use self::request::Request;
-use super::{
-    opening::Opening,
-    shell::{Shell, Wake},
-};
-use crate::{
-    board::{BoardOptions, Start},
-    device::{self, Gpu},
-    engine::{EngineKind, ResourceOptions, Resources},
-    error::Result,
-    format::read,
-    platform::{autosave, files, page, task},
-    rule::Rule,
-    session::protocol::Seek,
-    workbench::Action,
-    world::Topology,
-};
+use super::opening::Opening;
+use super::shell::{Shell, Wake};
+use crate::board::{BoardOptions, Start};
+use crate::device::{self, Gpu};
+use crate::engine::{EngineKind, ResourceOptions, Resources};
+use crate::error::Result;
+use crate::format::read;
+use crate::platform::{autosave, files, page, task};
+use crate::rule::Rule;
+use crate::session::protocol::Seek;
+use crate::workbench::Action;
+use crate::world::Topology;
 
 /// Returns at once. The page then drives the program.
 pub fn start() -> std::process::ExitCode {

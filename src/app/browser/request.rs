@@ -2,16 +2,14 @@
 
 use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 
-use crate::{
-    board::{BoardOptions, Start},
-    count,
-    engine::EngineKind,
-    error::{Error, Result},
-    format::{read, source},
-    memory::Ledger,
-    text::excerpt,
-    world::Edges,
-};
+use crate::board::{BoardOptions, Start};
+use crate::count;
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::format::{read, source};
+use crate::memory::Ledger;
+use crate::text::excerpt;
+use crate::world::Edges;
 
 #[derive(Default)]
 pub struct Request {

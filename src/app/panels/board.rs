@@ -3,16 +3,14 @@
 use egui::{Button, ComboBox, Ui};
 
 use super::widgets::{Controls, density, field, show_error};
-use crate::{
-    board::Size,
-    engine::EngineKind,
-    error::Result,
-    render::Theme,
-    rule::{Rule, RuleAndGrid, names::NAMED},
-    session::protocol::Status,
-    workbench::Action,
-    world::{Edges, Topology},
-};
+use crate::board::Size;
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::render::Theme;
+use crate::rule::{Rule, RuleAndGrid, names::NAMED};
+use crate::session::protocol::Status;
+use crate::workbench::Action;
+use crate::world::{Edges, Topology};
 
 /// The panel's fields, which hold what the user has entered and not yet applied.
 #[derive(Default)]

@@ -4,11 +4,9 @@ use egui::{Color32, ProgressBar, Ui};
 use egui_plot::{GridMark, Line, Points};
 
 use super::widgets::{Controls, fixed_plot};
-use crate::{
-    analysis::compare::{self, Contender, Findings},
-    text::metric,
-    workbench::Action,
-};
+use crate::analysis::compare::{self, Contender, Findings};
+use crate::text::metric;
+use crate::workbench::Action;
 
 fn colour(contender: Contender) -> Color32 {
     let [red, green, blue] = contender.colour();

@@ -3,10 +3,8 @@
 use egui::{Color32, Ui};
 
 use super::widgets::{Controls, cell_picture};
-use crate::{
-    rule::{CENTRE, Rule},
-    world::Point,
-};
+use crate::rule::{CENTRE, Rule};
+use crate::world::Point;
 
 /// Each rule's name, its wording, and an example neighbourhood with one octal digit for each row.
 const RULES: [(&str, &str, usize); 4] = [

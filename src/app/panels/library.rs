@@ -3,14 +3,12 @@
 use egui::{Color32, Ui};
 
 use super::widgets::{Controls, cell_picture, field};
-use crate::{
-    format::library::ENTRIES,
-    memory::Ledger,
-    progress::UNWATCHED,
-    session::protocol::Source,
-    workbench::Action,
-    world::{Cells, Point, Rect},
-};
+use crate::format::library::ENTRIES;
+use crate::memory::Ledger;
+use crate::progress::UNWATCHED;
+use crate::session::protocol::Source;
+use crate::workbench::Action;
+use crate::world::{Cells, Point, Rect};
 
 #[derive(Default)]
 pub struct Library {

@@ -5,12 +5,10 @@ use std::time::Duration;
 use egui::{Frame, Label, ProgressBar, RichText, Ui};
 
 use super::widgets::Controls;
-use crate::{
-    engine::EngineKind,
-    text::{excerpt, grouped, metric},
-    workbench::Action,
-    world::Point,
-};
+use crate::engine::EngineKind;
+use crate::text::{excerpt, grouped, metric};
+use crate::workbench::Action;
+use crate::world::Point;
 
 pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adapter: Option<&str>) {
     let (status, scale) = (controls.workbench.status(), controls.workbench.viewport.camera.scale());

@@ -4,12 +4,10 @@ use egui::{Button, Slider, Ui};
 use egui_plot::Line;
 
 use super::widgets::{Controls, field, fixed_plot, show_error};
-use crate::{
-    count,
-    session::protocol::{Seek, Speed},
-    text::{self, grouped, metric},
-    workbench::Action,
-};
+use crate::count;
+use crate::session::protocol::{Seek, Speed};
+use crate::text::{self, grouped, metric};
+use crate::workbench::Action;
 
 #[derive(Default)]
 pub struct Time {

@@ -3,14 +3,12 @@
 use egui::{Button, Color32, Frame, RichText, ScrollArea, Slider, Ui};
 
 use super::widgets::{Controls, density};
-use crate::{
-    app::intent::{Intent, Tab},
-    platform::{FileJob, window::page_address},
-    session::protocol::{Seek, Source},
-    text::excerpt,
-    workbench::{Action, SelectionEdit, Settings, Tool, Workbench},
-    world::Transform,
-};
+use crate::app::intent::{Intent, Tab};
+use crate::platform::{FileJob, window::page_address};
+use crate::session::protocol::{Seek, Source};
+use crate::text::excerpt;
+use crate::workbench::{Action, SelectionEdit, Settings, Tool, Workbench};
+use crate::world::Transform;
 
 const TOOLS: [(Tool, &str); 6] = [
     (Tool::Draw, "Draw"),

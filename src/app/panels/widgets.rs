@@ -3,13 +3,11 @@
 use egui::{Color32, Rect, Response, Slider, Ui, Vec2, vec2};
 use egui_plot::Plot;
 
-use crate::{
-    app::{bindings, intent::Intent},
-    error::Error,
-    platform,
-    workbench::{Settings, Workbench, explained},
-    world::Point,
-};
+use crate::app::{bindings, intent::Intent};
+use crate::error::Error;
+use crate::platform;
+use crate::workbench::{Settings, Workbench, explained};
+use crate::world::Point;
 
 /// What every panel gets: the workbench to read, and a place for what the user asks for.
 pub struct Controls<'a> {

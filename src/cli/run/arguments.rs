@@ -4,12 +4,10 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 
-use crate::{
-    cli::{options::Subject, output::Ending},
-    count,
-    error::{Error, Result},
-    format::Format,
-};
+use crate::cli::{options::Subject, output::Ending};
+use crate::count;
+use crate::error::{Error, Result};
+use crate::format::Format;
 
 fn interval(text: &str) -> Result<u128> {
     Some(count::generations(text)?).filter(|&count| count > 0).ok_or_else(|| Error::input("it must be at least 1"))

@@ -2,24 +2,17 @@
 
 use std::time::Duration;
 
-use super::{
-    Arguments,
-    job::{Job, Runnable},
-    saver::{self, Savable, Saver},
-};
-use crate::{
-    cli::{
-        interrupt, options,
-        output::{Grace, Output},
-        report::State,
-        terminal,
-    },
-    cluster::{Communicator, Slab},
-    engine::{EngineKind, ResourceOptions, Resources},
-    error::{Error, ErrorKind, Result},
-    platform::files::{self, AtomicFile},
-    world::Topology,
-};
+use super::Arguments;
+use super::job::{Job, Runnable};
+use super::saver::{self, Savable, Saver};
+use crate::cli::output::{Grace, Output};
+use crate::cli::report::State;
+use crate::cli::{interrupt, options, terminal};
+use crate::cluster::{Communicator, Slab};
+use crate::engine::{EngineKind, ResourceOptions, Resources};
+use crate::error::{Error, ErrorKind, Result};
+use crate::platform::files::{self, AtomicFile};
+use crate::world::Topology;
 
 /// Rank 0 alone prints, and its exit status is the job's.
 pub async fn execute(arguments: &Arguments) -> Result<()> {

@@ -2,18 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{
-    Arguments,
-    saver::{Savable, Saver},
-};
-use crate::{
-    cli::{
-        interrupt,
-        report::State,
-        terminal::{self, Bar},
-    },
-    error::{Error, Result},
-};
+use super::Arguments;
+use super::saver::{Savable, Saver};
+use crate::cli::interrupt;
+use crate::cli::report::State;
+use crate::cli::terminal::{self, Bar};
+use crate::error::{Error, Result};
 
 /// What the loop needs of a board, beyond saving it. On a cluster every rank makes the same calls.
 pub trait Runnable: Savable {

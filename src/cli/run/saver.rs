@@ -1,20 +1,16 @@
 //! A run's checkpoints, and the one way that it ends, on one machine or on a cluster: its last good board is saved, and
 //! the user is told where, or else why not.
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::Arguments;
-use crate::{
-    cli::{advice, output::Output, terminal},
-    error::{Error, ErrorKind, Result},
-    format::Format,
-    platform::files,
-    text::printable,
-    world::{Soup, Topology},
-};
+use crate::cli::{advice, output::Output, terminal};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Format;
+use crate::platform::files;
+use crate::text::printable;
+use crate::world::{Soup, Topology};
 
 /// A shorter run is easily repeated, so its rescue file goes in the temporary folder, not in the user's folders.
 const LONG_RUN: Duration = Duration::from_secs(5);

@@ -4,21 +4,17 @@ use std::time::Duration;
 
 use tempfile::TempPath;
 
-use super::{
-    Arguments,
-    job::{Job, Runnable},
-    saver::{self, Savable, Saver},
-};
-use crate::{
-    board::{Board, BoardOptions, Start},
-    cli::{interrupt, options, output::Output, report::State, terminal},
-    engine::EngineKind,
-    error::{Error, ErrorKind, Result},
-    format::{Format, Notes},
-    platform::files,
-    text::grouped,
-    world::Topology,
-};
+use super::Arguments;
+use super::job::{Job, Runnable};
+use super::saver::{self, Savable, Saver};
+use crate::board::{Board, BoardOptions, Start};
+use crate::cli::{interrupt, options, output::Output, report::State, terminal};
+use crate::engine::EngineKind;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Format, Notes};
+use crate::platform::files;
+use crate::text::grouped;
+use crate::world::Topology;
 
 struct Single {
     board: Board,

@@ -11,12 +11,10 @@ use std::{cell::RefCell, ops::Range};
 
 use fearless_simd::{Simd, prelude::*, u8x32, u64x4};
 
-use super::{
-    buffer::{DEPTH, PITCH},
-    lanes::Lanes,
-    logic::{Logic, Row},
-    tile::{SCRATCH_ROWS, Scratch, Tile},
-};
+use super::buffer::{DEPTH, PITCH};
+use super::lanes::Lanes;
+use super::logic::{Logic, Row};
+use super::tile::{SCRATCH_ROWS, Scratch, Tile};
 
 /// Words in a vector.
 pub const LANES: usize = 4;

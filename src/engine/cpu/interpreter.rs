@@ -2,14 +2,10 @@
 //!
 //! Each gate is applied to several rows at once, which spreads the cost of dispatching on the gate.
 
-use super::{
-    buffer::PITCH,
-    tile::{LEAD, Scratch},
-};
-use crate::rule::{
-    Table,
-    circuit::{Circuit, Gate, INPUTS, Style},
-};
+use super::buffer::PITCH;
+use super::tile::{LEAD, Scratch};
+use crate::rule::Table;
+use crate::rule::circuit::{Circuit, Gate, INPUTS, Style};
 
 /// Enough rows to hide the dispatch, with all live wires still in the first-level cache.
 const ROWS: usize = 4;

@@ -4,20 +4,16 @@ use std::{cell::RefCell, ops::Range};
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
-use super::{
-    buffer::PITCH,
-    interleaved::{self, INTERLEAVED},
-    interpreter::Program,
-    lanes::Lanes,
-    logic::{Fixed, Life, Logic, Row},
-    tile::{LEAD, Live, SCRATCH_ROWS, Scratch, Tile},
-    wake::Patches,
-};
-use crate::{
-    engine::sleep::PassKind,
-    rule::{Counts, Rule, Table},
-    world::Edges,
-};
+use super::buffer::PITCH;
+use super::interleaved::{self, INTERLEAVED};
+use super::interpreter::Program;
+use super::lanes::Lanes;
+use super::logic::{Fixed, Life, Logic, Row};
+use super::tile::{LEAD, Live, SCRATCH_ROWS, Scratch, Tile};
+use super::wake::Patches;
+use crate::engine::sleep::PassKind;
+use crate::rule::{Counts, Rule, Table};
+use crate::world::Edges;
 
 type HighLife = Fixed<0b0_0100_1000, 0b0_0000_1100>;
 type DayAndNight = Fixed<0b1_1100_1000, 0b1_1101_1000>;

@@ -16,23 +16,17 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
-use self::{
-    buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH},
-    kernel::Kernel,
-    sample::CountMap,
-    tile::Tile,
-    wake::{PATCH_ROWS, Patches, Tiles},
-};
-use super::{
-    Engine, Grid, Maker, Resources, StepRequest, Workers,
-    sleep::{Clock, Pass},
-};
-use crate::{
-    error::Result,
-    memory::Lease,
-    progress::Progress,
-    world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View},
-};
+use self::buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH};
+use self::kernel::Kernel;
+use self::sample::CountMap;
+use self::tile::Tile;
+use self::wake::{PATCH_ROWS, Patches, Tiles};
+use super::sleep::{Clock, Pass};
+use super::{Engine, Grid, Maker, Resources, StepRequest, Workers};
+use crate::error::Result;
+use crate::memory::Lease;
+use crate::progress::Progress;
+use crate::world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View};
 
 pub const NAME: &str = "cpu";
 

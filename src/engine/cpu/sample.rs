@@ -3,12 +3,10 @@
 use fearless_simd::{Level, dispatch};
 
 use super::buffer::{CellBuffer, TILE_HEIGHT, TILE_WIDTH};
-use crate::{
-    engine::Workers,
-    error::Result,
-    memory,
-    world::{Coverage, Raster, Rect},
-};
+use crate::engine::Workers;
+use crate::error::Result;
+use crate::memory;
+use crate::world::{Coverage, Raster, Rect};
 
 /// For each level, the low half of every field of `2 << level` bits.
 const HALVES: [u64; 6] = [

@@ -9,14 +9,10 @@
 
 use std::ops::Range;
 
-use super::{
-    buffer::{Block, CellBuffer, DEPTH, PITCH, TILE_HEIGHT},
-    wake::{PATCH_ROWS, Patches},
-};
-use crate::{
-    platform::hints::prefetch,
-    world::{Edges, bits},
-};
+use super::buffer::{Block, CellBuffer, DEPTH, PITCH, TILE_HEIGHT};
+use super::wake::{PATCH_ROWS, Patches};
+use crate::platform::hints::prefetch;
+use crate::world::{Edges, bits};
 
 pub const SCRATCH_ROWS: usize = TILE_HEIGHT + 2 * DEPTH;
 /// Words before the first row, so that every word has one before it.

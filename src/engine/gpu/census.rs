@@ -3,19 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::{
-    grid::GpuGrid,
-    layout::{Band, Items},
-    shape::STRIP_CELLS,
-    source::CENSUS,
-};
-use crate::{
-    error::Result,
-    world::{
-        Census, Detail, Rect,
-        digest::{Digest, PRIMES, ROW_BASE},
-    },
-};
+use super::grid::GpuGrid;
+use super::layout::{Band, Items};
+use super::shape::STRIP_CELLS;
+use super::source::CENSUS;
+use crate::error::Result;
+use crate::world::digest::{Digest, PRIMES, ROW_BASE};
+use crate::world::{Census, Detail, Rect};
 
 /// The rows that one thread counts.
 pub const ROWS: u32 = 32;

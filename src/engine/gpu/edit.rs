@@ -3,15 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::{
-    grid::GpuGrid,
-    layout::{Band, Items, Part},
-    source::EDIT,
-};
-use crate::{
-    error::Result,
-    world::{Edit, Paint, Point, Rect},
-};
+use super::grid::GpuGrid;
+use super::layout::{Band, Items, Part};
+use super::source::EDIT;
+use crate::error::Result;
+use crate::world::{Edit, Paint, Point, Rect};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

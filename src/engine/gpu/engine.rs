@@ -5,14 +5,12 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::{Options, grid::GpuGrid, sample::CountMap, step::Stepper};
-use crate::{
-    device::Gpu,
-    engine::{Engine, Grid, StepRequest},
-    error::Result,
-    memory::Lease,
-    progress::Progress,
-    world::{Bitmap, Census, Detail, Edit, Raster, Rect, View},
-};
+use crate::device::Gpu;
+use crate::engine::{Engine, Grid, StepRequest};
+use crate::error::Result;
+use crate::memory::Lease;
+use crate::progress::Progress;
+use crate::world::{Bitmap, Census, Detail, Edit, Raster, Rect, View};
 
 pub const NAME: &str = "gpu";
 

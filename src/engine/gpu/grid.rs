@@ -5,16 +5,12 @@ use std::{ops::Range, sync::Arc};
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages};
 
-use super::{
-    Shape,
-    layout::{Band, DEFAULT_BAND_BYTES, Items, Layout},
-};
-use crate::{
-    device::{Batch, Gpu, Groups, Program},
-    engine::{Grid, sleep::Clock},
-    error::{Advice, Error, Result},
-    world::{Edges, Rect},
-};
+use super::Shape;
+use super::layout::{Band, DEFAULT_BAND_BYTES, Items, Layout};
+use crate::device::{Batch, Gpu, Groups, Program};
+use crate::engine::{Grid, sleep::Clock};
+use crate::error::{Advice, Error, Result};
+use crate::world::{Edges, Rect};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

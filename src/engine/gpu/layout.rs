@@ -5,11 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::shape::{GHOST_ROWS, STRIP_CELLS, Shape};
-use crate::{
-    engine::bands,
-    error::{Advice, Error, Result},
-    world::Rect,
-};
+use crate::engine::bands;
+use crate::error::{Advice, Error, Result};
+use crate::world::Rect;
 
 /// WebGPU's default limit on a storage binding.
 pub const DEFAULT_BAND_BYTES: u64 = 128 << 20;

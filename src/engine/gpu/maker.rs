@@ -4,19 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 
-use super::{
-    GpuEngine, Options, Shape,
-    layout::Layout,
-    tuning::{self, Search, Tuning, trial},
-};
-use crate::{
-    device::{self, Gpu},
-    engine::{Engine, Grid, Maker, Resources},
-    error::{Advice, Error, Result},
-    platform,
-    progress::{Progress, UNWATCHED},
-    world::Rect,
-};
+use super::layout::Layout;
+use super::tuning::{self, Search, Tuning, trial};
+use super::{GpuEngine, Options, Shape};
+use crate::device::{self, Gpu};
+use crate::engine::{Engine, Grid, Maker, Resources};
+use crate::error::{Advice, Error, Result};
+use crate::platform;
+use crate::progress::{Progress, UNWATCHED};
+use crate::world::Rect;
 
 /// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
 const LARGE_BOARD: u128 = 1 << 22;

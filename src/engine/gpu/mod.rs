@@ -19,10 +19,8 @@ mod step;
 mod tests;
 pub mod tuning;
 
-pub use self::{
-    engine::{GpuEngine, NAME},
-    grid::Options,
-    layout::band_bytes,
-    maker::{GpuMaker, is_worth_using, tuned_filling_side},
-    shape::Shape,
-};
+pub use self::engine::{GpuEngine, NAME};
+pub use self::grid::Options;
+pub use self::layout::band_bytes;
+pub use self::maker::{GpuMaker, is_worth_using, tuned_filling_side};
+pub use self::shape::Shape;

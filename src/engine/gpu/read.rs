@@ -3,17 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::{
-    grid::GpuGrid,
-    layout::{Band, Items},
-    shape::{STRIP_CELLS, STRIP_WORDS},
-    source::READ,
-};
-use crate::{
-    engine::Later,
-    error::Result,
-    world::{Bitmap, Point, Rect, Span},
-};
+use super::grid::GpuGrid;
+use super::layout::{Band, Items};
+use super::shape::{STRIP_CELLS, STRIP_WORDS};
+use super::source::READ;
+use crate::engine::Later;
+use crate::error::Result;
+use crate::world::{Bitmap, Point, Rect, Span};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

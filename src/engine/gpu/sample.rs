@@ -5,16 +5,12 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use wgpu::{Buffer, BufferUsages};
 
-use super::{
-    grid::{GpuGrid, ItemRanges},
-    layout::{Band, Items, Part},
-    shape::STRIP_WORDS,
-    source::{ADD_COUNTS, COUNT_BLOCKS, TO_COVERAGE},
-};
-use crate::{
-    error::Result,
-    world::{Coverage, Raster, Rect, View},
-};
+use super::grid::{GpuGrid, ItemRanges};
+use super::layout::{Band, Items, Part};
+use super::shape::STRIP_WORDS;
+use super::source::{ADD_COUNTS, COUNT_BLOCKS, TO_COVERAGE};
+use crate::error::Result;
+use crate::world::{Coverage, Raster, Rect, View};
 
 pub const MAP_LEVEL: u32 = 5;
 

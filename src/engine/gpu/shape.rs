@@ -2,10 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{
-    device::Vendor::{self, Amd, Apple, Intel, Nvidia, Other, Software},
-    error::{Error, Result},
-};
+use crate::device::Vendor::{self, Amd, Apple, Intel, Nvidia, Other, Software};
+use crate::error::{Error, Result};
 
 /// The width of a strip, and so of every tile.
 pub const STRIP_CELLS: u32 = 224;

@@ -5,17 +5,11 @@ use std::{hash::BuildHasher, sync::LazyLock};
 use regex_lite::{Captures, Regex};
 
 use super::{Shape, shape::Logic};
-use crate::{
-    device::{
-        Access::{Read, Write},
-        Program,
-    },
-    rule::{
-        Rule, Table,
-        circuit::{Circuit, Gate, INPUTS, Style},
-    },
-    world::Edges,
-};
+use crate::device::Access::{Read, Write};
+use crate::device::Program;
+use crate::rule::circuit::{Circuit, Gate, INPUTS, Style};
+use crate::rule::{Rule, Table};
+use crate::world::Edges;
 
 /// A shader's text: `layout.wgsl` and then the files named.
 macro_rules! shader {

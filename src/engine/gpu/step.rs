@@ -6,22 +6,16 @@ use bytemuck::{Pod, Zeroable};
 use web_time::Instant;
 use wgpu::{Buffer, BufferUsages};
 
-use super::{
-    grid::GpuGrid,
-    layout::{Band, Layout, MOST_WORKGROUPS},
-    prepare::PrepareJob,
-    shape::{GHOST_ROWS, STRIP_CELLS},
-    source::{PREPARE, STEP, step_shader},
-};
-use crate::{
-    device::{Binding, Gpu, Groups},
-    engine::{StepRequest, sleep::Pass},
-    error::Result,
-    rule::{
-        Rule,
-        circuit::{Circuit, Style},
-    },
-};
+use super::grid::GpuGrid;
+use super::layout::{Band, Layout, MOST_WORKGROUPS};
+use super::prepare::PrepareJob;
+use super::shape::{GHOST_ROWS, STRIP_CELLS};
+use super::source::{PREPARE, STEP, step_shader};
+use crate::device::{Binding, Gpu, Groups};
+use crate::engine::{StepRequest, sleep::Pass};
+use crate::error::Result;
+use crate::rule::Rule;
+use crate::rule::circuit::{Circuit, Style};
 
 /// The three words of an indirect dispatch.
 const SLOT_BYTES: u64 = 12;

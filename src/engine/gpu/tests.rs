@@ -2,28 +2,21 @@ use std::sync::Arc;
 
 use pollster::block_on;
 
-use super::{
-    census::{CensusJob, Totals},
-    edit::EditJob,
-    layout::{Band, DEFAULT_BAND_BYTES, Items, Layout},
-    prepare::PrepareJob,
-    read::ReadJob,
-    sample::SampleJob,
-    source::{CENSUS, COUNT_BLOCKS, EDIT, PREPARE, READ},
-    step::StepJob,
-    *,
-};
-use crate::{
-    Rule,
-    device::{
-        Gpu,
-        testing::{HasKind, Kind, Shader, fields},
-    },
-    engine::{Engine, Grid, pair::run_for},
-    error::ErrorKind,
-    testing,
-    world::{Bitmap, Density, Detail, Edges, Edit, Paint, Rect, Soup, View},
-};
+use super::census::{CensusJob, Totals};
+use super::edit::EditJob;
+use super::layout::{Band, DEFAULT_BAND_BYTES, Items, Layout};
+use super::prepare::PrepareJob;
+use super::read::ReadJob;
+use super::sample::SampleJob;
+use super::source::{CENSUS, COUNT_BLOCKS, EDIT, PREPARE, READ};
+use super::step::StepJob;
+use super::*;
+use crate::device::Gpu;
+use crate::device::testing::{HasKind, Kind, Shader, fields};
+use crate::engine::{Engine, Grid, pair::run_for};
+use crate::error::ErrorKind;
+use crate::world::{Bitmap, Density, Detail, Edges, Edit, Paint, Rect, Soup, View};
+use crate::{Rule, testing};
 
 impl HasKind for Band {
     fn kind() -> Kind {

@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::store::{Id, LEAF_LEVEL, Square, Store};
-use crate::{
-    memory::{self, Lease, Ledger},
-    world::{Census, QuadrantShifts},
-};
+use crate::memory::{self, Lease, Ledger};
+use crate::world::{Census, QuadrantShifts};
 
 /// A board is counted before it is saved, so this must work when the budget is full. Then only squares that took this
 /// many visits to count are remembered, which costs about a byte a node.

@@ -1,9 +1,7 @@
 //! Garbage collection: marks the reachable nodes, compacts them, and rebuilds the hash tables.
 
-use super::{
-    store::{Id, LEAF_LEVEL, NodeMap, Square, Store, UNKNOWN, branch_hash},
-    table::HashTable,
-};
+use super::store::{Id, LEAF_LEVEL, NodeMap, Square, Store, UNKNOWN, branch_hash};
+use super::table::HashTable;
 
 struct Marker<'a> {
     store: &'a Store,

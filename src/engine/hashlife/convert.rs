@@ -1,16 +1,12 @@
 //! Converts between the engine's nodes and the plain [`Tree`] of files. Each distinct node is visited once.
 
-use super::{
-    edit::Editor,
-    leaf::Leaf,
-    store::{Id, LEAF_LEVEL, NodeMap, Square, Store},
-};
-use crate::{
-    error::Result,
-    memory::Ledger,
-    progress::{Progress, Ticker},
-    world::{Interner, Node, NodeSink, Tree},
-};
+use super::edit::Editor;
+use super::leaf::Leaf;
+use super::store::{Id, LEAF_LEVEL, NodeMap, Square, Store};
+use crate::error::Result;
+use crate::memory::Ledger;
+use crate::progress::{Progress, Ticker};
+use crate::world::{Interner, Node, NodeSink, Tree};
 
 /// A square with the tree's cells, about the same centre.
 pub fn import(editor: &mut Editor<'_>, tree: &Tree, ledger: &Ledger) -> Result<Square> {

@@ -5,16 +5,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    leaf::Leaf,
-    store::{Id, LEAF_LEVEL, Square, Store},
-};
-use crate::{
-    error::Result,
-    memory::{self, Lease},
-    progress::{Progress, Ticker},
-    world::{Edit, Paint, Point, Rect, Tree},
-};
+use super::leaf::Leaf;
+use super::store::{Id, LEAF_LEVEL, Square, Store};
+use crate::error::Result;
+use crate::memory::{self, Lease};
+use crate::progress::{Progress, Ticker};
+use crate::world::{Edit, Paint, Point, Rect, Tree};
 
 /// What a result depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -3,10 +3,8 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::table::mix;
-use crate::rule::{
-    Rule,
-    circuit::{Circuit, Gate, INPUTS, Style},
-};
+use crate::rule::Rule;
+use crate::rule::circuit::{Circuit, Gate, INPUTS, Style};
 
 /// The even rows and then the odd ones, so that the rows next to one are in the same or an adjacent vector lane.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,12 +3,10 @@
 use async_trait::async_trait;
 
 use super::{HashLife, check_rule};
-use crate::{
-    engine::{Engine, Grid, Maker, Resources},
-    error::{Advice, Error, Result},
-    rule::Rule,
-    world::{Rect, Topology},
-};
+use crate::engine::{Engine, Grid, Maker, Resources};
+use crate::error::{Advice, Error, Result};
+use crate::rule::Rule;
+use crate::world::{Rect, Topology};
 
 pub struct HashLifeMaker;
 

@@ -22,21 +22,17 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
+use self::edit::Editor;
+use self::leaf::LeafKernel;
 pub use self::maker::HashLifeMaker;
-use self::{
-    edit::Editor,
-    leaf::LeafKernel,
-    step::{Stepper, StopReason},
-    store::{Square, Store},
-};
+use self::step::{Stepper, StopReason};
+use self::store::{Square, Store};
 use super::{Engine, StepRequest};
-use crate::{
-    error::{Advice, Error, ErrorKind, Result},
-    memory::{Lease, Ledger},
-    progress::Progress,
-    rule::Rule,
-    world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View},
-};
+use crate::error::{Advice, Error, ErrorKind, Result};
+use crate::memory::{Lease, Ledger};
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View};
 
 pub const NAME: &str = "hashlife";
 

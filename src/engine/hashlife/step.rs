@@ -5,10 +5,8 @@
 
 use web_time::Instant;
 
-use super::{
-    leaf::LeafKernel,
-    store::{Id, LEAF_LEVEL, Square, Store, UNKNOWN, branch_hash},
-};
+use super::leaf::LeafKernel;
+use super::store::{Id, LEAF_LEVEL, Square, Store, UNKNOWN, branch_hash};
 use crate::platform::hints::prefetch;
 
 pub enum StopReason {

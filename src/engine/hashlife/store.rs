@@ -1,9 +1,7 @@
 //! The nodes, each stored once.
 
-use super::{
-    leaf::Leaf,
-    table::{HashTable, mix},
-};
+use super::leaf::Leaf;
+use super::table::{HashTable, mix};
 use crate::world::{Point, Rect, Tree};
 
 /// An index into the leaves at [`LEAF_LEVEL`], and into the branches above it. 0 is the empty square of any level.

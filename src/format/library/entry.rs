@@ -1,10 +1,8 @@
 //! One built-in pattern.
 
-use crate::{
-    format::{Pattern, read},
-    memory::Ledger,
-    text::grouped,
-};
+use crate::format::{Pattern, read};
+use crate::memory::Ledger;
+use crate::text::grouped;
 
 /// What a pattern does. The tests prove each claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,12 @@
 use pollster::block_on;
 
 use super::{entry::Claim, *};
-use crate::{
-    Simulation,
-    analysis::identify::{Identity, identify},
-    board::BoardOptions,
-    engine::{ResourceOptions, Resources},
-    progress::UNWATCHED,
-    world::Point,
-};
+use crate::Simulation;
+use crate::analysis::identify::{Identity, identify};
+use crate::board::BoardOptions;
+use crate::engine::{ResourceOptions, Resources};
+use crate::progress::UNWATCHED;
+use crate::world::Point;
 
 fn populations(entry: &Entry, from: u64, count: u64) -> Vec<i128> {
     let mut simulation =

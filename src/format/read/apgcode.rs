@@ -1,11 +1,9 @@
 //! Catagolue's apgcodes, such as `xq4_153`.
 
 use super::{builder::Builder, line::Line, lines::Lines};
-use crate::{
-    error::{Error, Result},
-    text::excerpt,
-    world::{Point, Spans, bits},
-};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
+use crate::world::{Point, Spans, bits};
 
 /// Far longer than any in Catagolue.
 const MAX_LENGTH: usize = 1 << 20;

@@ -1,17 +1,13 @@
 //! The pattern being read, and the comment and header lines that several formats share.
 
 use super::{Options, classify, decode::GzipLimit, line::Line, lines::Lines, size_lines};
-use crate::{
-    error::{Advice, Error, Result},
-    format::{
-        Pattern, Placement,
-        limits::{GZIP_BYTES, TEXT_BYTES, TEXT_LINE_BYTES},
-    },
-    memory::{Lease, Ledger},
-    rule::{RuleAndGrid, names, parse_grid},
-    text::{excerpt, printable},
-    world::{Cells, Point, Spans},
-};
+use crate::error::{Advice, Error, Result};
+use crate::format::limits::{GZIP_BYTES, TEXT_BYTES, TEXT_LINE_BYTES};
+use crate::format::{Pattern, Placement};
+use crate::memory::{Lease, Ledger};
+use crate::rule::{RuleAndGrid, names, parse_grid};
+use crate::text::{excerpt, printable};
+use crate::world::{Cells, Point, Spans};
 
 #[derive(Default)]
 pub struct Builder {

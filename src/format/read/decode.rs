@@ -1,10 +1,8 @@
 //! Decodes what any format may be stored in: gzip, and the encoding that a byte-order mark names.
 
-use std::{
-    cell::Cell,
-    io::{self, BufRead, BufReader, Cursor, Read},
-    rc::Rc,
-};
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::rc::Rc;
 
 use flate2::read::MultiGzDecoder;
 

@@ -1,23 +1,19 @@
 //! Tells formats apart by their content.
 
+use super::apgcode::{self, is_apgcode};
+use super::builder::{Builder, point};
+use super::classify::{
+    grid_width, is_digit_row, is_grid_row, is_hash_row, is_picture_row, is_prose, is_spreadsheet_error,
+};
+use super::line::Line;
+use super::lines::Lines;
+use super::options::ambiguous;
+use super::picture::Conventions;
 use super::{
-    Reading,
-    apgcode::{self, is_apgcode},
-    builder::{Builder, point},
-    classify::{grid_width, is_digit_row, is_grid_row, is_hash_row, is_picture_row, is_prose, is_spreadsheet_error},
-    dblife, grid, json, life,
-    line::Line,
-    lines::Lines,
-    mcell,
-    options::ambiguous,
-    pairs,
-    picture::Conventions,
-    preamble, quoted_rows, rle, rle_header, size_lines, table,
+    Reading, dblife, grid, json, life, mcell, pairs, preamble, quoted_rows, rle, rle_header, size_lines, table,
 };
-use crate::{
-    error::{Error, Result},
-    memory::Lease,
-};
+use crate::error::{Error, Result};
+use crate::memory::Lease;
 
 /// How much text that is not a comment may come before a header.
 const LOOKAHEAD_BYTES: usize = 1 << 16;

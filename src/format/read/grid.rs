@@ -1,18 +1,14 @@
 //! Grids of 0 and 1: bare, separated as a spreadsheet saves them, or as an array of rows.
 
-use super::{
-    builder::Builder,
-    classify::{grid_mark, is_digit_row, is_grid_row, is_picture_row},
-    line::Line,
-    lines::Lines,
-    marks::Marks,
-    table::{Splitter, Token},
-};
-use crate::{
-    error::{Error, Result},
-    text::excerpt,
-    world::{Point, Spans},
-};
+use super::builder::Builder;
+use super::classify::{grid_mark, is_digit_row, is_grid_row, is_picture_row};
+use super::line::Line;
+use super::lines::Lines;
+use super::marks::Marks;
+use super::table::{Splitter, Token};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
+use crate::world::{Point, Spans};
 
 /// Whether marks are spread over tab-separated columns, as a spreadsheet copies them.
 pub fn has_columns(head: &[Line]) -> bool {

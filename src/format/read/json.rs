@@ -6,11 +6,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Reading, builder::Builder, classify, line::Line, lines::Lines, options::ambiguous, rle};
-use crate::{
-    error::{Error, Result},
-    memory::Lease,
-    text::excerpt,
-};
+use crate::error::{Error, Result};
+use crate::memory::Lease;
+use crate::text::excerpt;
 
 type Object<'a> = BTreeMap<String, &'a RawValue>;
 

@@ -1,19 +1,14 @@
 //! Life 1.05 and Xlife, which place blocks of rows or list cells, and Life 1.06, which only lists them.
 
-use super::{
-    Reading,
-    builder::{Builder, point},
-    line::Line,
-    lines::Lines,
-    marks::Marks,
-    options::ambiguous,
-    picture,
-};
-use crate::{
-    error::Result,
-    memory::{Lease, Ledger},
-    world::{Cells, Point, Spans},
-};
+use super::builder::{Builder, point};
+use super::line::Line;
+use super::lines::Lines;
+use super::marks::Marks;
+use super::options::ambiguous;
+use super::{Reading, picture};
+use crate::error::Result;
+use crate::memory::{Lease, Ledger};
+use crate::world::{Cells, Point, Spans};
 
 /// Cells that come in any order, so that they must be collected and then sorted.
 pub struct Points {

@@ -2,16 +2,12 @@
 
 use std::{collections::VecDeque, io::BufRead};
 
-use super::{
-    classify::{is_grid_row, is_picture_row},
-    cleaning,
-    line::Line,
-};
-use crate::{
-    error::Result,
-    format::limits::LINE_BYTES,
-    memory::{Lease, Ledger},
-};
+use super::classify::{is_grid_row, is_picture_row};
+use super::cleaning;
+use super::line::Line;
+use crate::error::Result;
+use crate::format::limits::LINE_BYTES;
+use crate::memory::{Lease, Ledger};
 
 /// A longer line is handed out in pieces, so that an RLE on one line needs no more memory than any other.
 const PIECE_BYTES: usize = 1 << 20;

@@ -1,12 +1,10 @@
 //! Golly's macrocell format. The tree is kept as a tree.
 
 use super::{builder::Builder, line::Line, lines::Lines};
-use crate::{
-    error::{Error, Result},
-    format::checksum::{self, MACROCELL_PREFIX},
-    memory::Lease,
-    world::{Cells, Node, NodeSink, Tree},
-};
+use crate::error::{Error, Result};
+use crate::format::checksum::{self, MACROCELL_PREFIX};
+use crate::memory::Lease;
+use crate::world::{Cells, Node, NodeSink, Tree};
 
 /// A node of the file. History and Super patterns have nodes smaller than a leaf, which a [`Tree`] does not.
 struct FileNode {

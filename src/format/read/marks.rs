@@ -1,10 +1,8 @@
 //! The characters that people draw cells with.
 
-use super::{
-    Reading,
-    builder::Builder,
-    classify::{UNREADABLE, usual_state},
-};
+use super::Reading;
+use super::builder::Builder;
+use super::classify::{UNREADABLE, usual_state};
 use crate::error::{Advice, Error, Result};
 
 /// The marks that one file uses. Whether live can be told from dead is known only at the end of the file.

@@ -1,10 +1,8 @@
 //! Mirek's Cellebration files of the Life family.
 
 use super::{builder::Builder, line::Line, lines::Lines, runs::Runs};
-use crate::{
-    error::{Error, Result},
-    text::excerpt,
-};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
 
 pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<()> {
     let (mut runs, mut line) = (Runs::new(builder.ledger()), Line::default());

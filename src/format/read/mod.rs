@@ -27,20 +27,16 @@ mod runs;
 mod size_lines;
 mod table;
 
-use std::{
-    io::{BufRead, Read},
-    str::FromStr,
-    sync::LazyLock,
-};
+use std::io::{BufRead, Read};
+use std::str::FromStr;
+use std::sync::LazyLock;
 
 use self::{builder::Builder, detect::Reader, lines::Lines};
 use super::Pattern;
-use crate::{
-    error::{Error, Result},
-    memory::Ledger,
-    platform,
-    world::{SpanSink, Spans},
-};
+use crate::error::{Error, Result};
+use crate::memory::Ledger;
+use crate::platform;
+use crate::world::{SpanSink, Spans};
 
 pub use apgcode::is_apgcode;
 pub use decode::FnReader;

@@ -3,10 +3,8 @@
 use std::{fmt::Display, str::FromStr};
 
 use super::classify::usual_state;
-use crate::{
-    error::{Advice, Error, Result},
-    memory::Ledger,
-};
+use crate::error::{Advice, Error, Result};
+use crate::memory::Ledger;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

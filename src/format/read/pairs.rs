@@ -1,18 +1,14 @@
 //! Lists of coordinates that have no header to say what they are.
 
-use super::{
-    Reading,
-    builder::{Builder, point},
-    life::Points,
-    line::Line,
-    lines::Lines,
-    options::ambiguous,
-    table::{self, Splitter, Token},
-};
-use crate::{
-    error::{Error, Result},
-    world::Point,
-};
+use super::Reading;
+use super::builder::{Builder, point};
+use super::life::Points;
+use super::line::Line;
+use super::lines::Lines;
+use super::options::ambiguous;
+use super::table::{self, Splitter, Token};
+use crate::error::{Error, Result};
+use crate::world::Point;
 
 /// A whole number, perhaps written as NumPy or pandas does. `1.000` is refused, since it may mean a thousand.
 fn integer(field: &str) -> Option<i64> {

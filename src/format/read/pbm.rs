@@ -2,22 +2,14 @@
 
 use std::io::{BufRead, ErrorKind};
 
-use super::{
-    builder::{Builder, point},
-    line::Line,
-};
-use crate::{
-    error::{Advice, Error, Result},
-    format::{
-        Placement,
-        checksum::{PBM_VERSION, header_check},
-        limits::{PBM_CELLS, TEXT_BYTES},
-    },
-    world::{
-        Bitmap, Point, Rect, Topology, bits,
-        digest::{Digest, Digester},
-    },
-};
+use super::builder::{Builder, point};
+use super::line::Line;
+use crate::error::{Advice, Error, Result};
+use crate::format::Placement;
+use crate::format::checksum::{PBM_VERSION, header_check};
+use crate::format::limits::{PBM_CELLS, TEXT_BYTES};
+use crate::world::digest::{Digest, Digester};
+use crate::world::{Bitmap, Point, Rect, Topology, bits};
 
 /// The cells of a PBM, still in the file.
 pub struct Strips<'a> {

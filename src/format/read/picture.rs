@@ -1,16 +1,12 @@
 //! Pictures in text, such as `.cells`.
 
-use super::{
-    builder::Builder,
-    classify::{is_drawn, is_hash_row, is_picture_row, is_prose, picture_cell, starts_as_hash_row},
-    line::Line,
-    lines::Lines,
-    marks::Marks,
-};
-use crate::{
-    error::{Error, Result},
-    world::{Point, Spans},
-};
+use super::builder::Builder;
+use super::classify::{is_drawn, is_hash_row, is_picture_row, is_prose, picture_cell, starts_as_hash_row};
+use super::line::Line;
+use super::lines::Lines;
+use super::marks::Marks;
+use crate::error::{Error, Result};
+use crate::world::{Point, Spans};
 
 /// How one picture uses `#` and spaces.
 #[derive(Clone, Copy)]

@@ -1,12 +1,10 @@
 //! An array in a program's source whose strings are whole rows: `rows = [".O.", "..O", "OOO"]`.
 
-use super::{
-    builder::Builder,
-    classify,
-    line::Line,
-    lines::Lines,
-    table::{self, Splitter, Token},
-};
+use super::builder::Builder;
+use super::classify;
+use super::line::Line;
+use super::lines::Lines;
+use super::table::{self, Splitter, Token};
 use crate::{error::Result, memory::Lease, text::excerpt};
 
 /// Whether the lines that may hold cells start such an array.

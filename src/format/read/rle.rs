@@ -1,14 +1,10 @@
 //! Run-length encoding.
 
 use super::{Reading, builder::Builder, classify, line::Line, lines::Lines, rle_header};
-use crate::{
-    error::{Advice, Error, Result},
-    format::{
-        Placement,
-        limits::{RLE_BYTES_PER_BYTE, RLE_POPULATION, RLE_SIDE},
-    },
-    world::{Point, Spans, Topology, bits},
-};
+use crate::error::{Advice, Error, Result};
+use crate::format::Placement;
+use crate::format::limits::{RLE_BYTES_PER_BYTE, RLE_POPULATION, RLE_SIDE};
+use crate::world::{Point, Spans, Topology, bits};
 
 /// Whether a line with no header before it can only be RLE.
 pub fn looks_like_body(text: &str) -> bool {

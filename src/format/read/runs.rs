@@ -1,10 +1,8 @@
 //! Rows of counted runs, for the small old formats. RLE has a faster reader of its own.
 
-use crate::{
-    error::{Error, Result},
-    memory::Ledger,
-    world::{Point, Spans},
-};
+use crate::error::{Error, Result};
+use crate::memory::Ledger;
+use crate::world::{Point, Spans};
 
 /// Far wider than the programs that wrote these formats could go.
 const MAX_SIDE: i64 = 1 << 24;

@@ -1,11 +1,9 @@
 //! The numbers that files from programming courses put above a picture or grid: rows and columns, in either order.
 
-use super::{
-    Reading,
-    classify::{grid_width, is_digit_row, is_picture_row},
-    line::Line,
-    options::ambiguous,
-};
+use super::Reading;
+use super::classify::{grid_width, is_digit_row, is_picture_row};
+use super::line::Line;
+use super::options::ambiguous;
 use crate::error::Result;
 
 /// Rows, columns, and perhaps how many generations to run.

@@ -3,16 +3,12 @@
 use proptest::prelude::*;
 
 use super::{gzipped, on_the_plane, plenty, read};
-use crate::{
-    format::{
-        Format,
-        limits::{NOTES_BYTES, PICTURE_CELLS, RLE_POPULATION},
-        write::{self, Description},
-    },
-    progress::UNWATCHED,
-    testing::seeded,
-    world::{COORDINATE_LIMIT, Cells, Edges, Point, Span, SpanSink, Spans, Topology},
-};
+use crate::format::Format;
+use crate::format::limits::{NOTES_BYTES, PICTURE_CELLS, RLE_POPULATION};
+use crate::format::write::{self, Description};
+use crate::progress::UNWATCHED;
+use crate::testing::seeded;
+use crate::world::{COORDINATE_LIMIT, Cells, Edges, Point, Span, SpanSink, Spans, Topology};
 
 const FORMATS: [Format; 4] = [Format::Rle, Format::Macrocell, Format::Pbm, Format::Cells];
 

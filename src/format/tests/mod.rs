@@ -6,15 +6,13 @@ use flate2::{Compression, write::GzEncoder};
 use proptest::prelude::*;
 
 use super::{Notes, write::Description, *};
-use crate::{
-    ErrorKind,
-    error::Result,
-    memory::Ledger,
-    progress::UNWATCHED,
-    rule::tests::any_rule,
-    testing::seeded,
-    world::{Cells, Edges, Point, Spans, Topology},
-};
+use crate::ErrorKind;
+use crate::error::Result;
+use crate::memory::Ledger;
+use crate::progress::UNWATCHED;
+use crate::rule::tests::any_rule;
+use crate::testing::seeded;
+use crate::world::{Cells, Edges, Point, Spans, Topology};
 
 fn plenty() -> Ledger {
     Ledger::new(1 << 30)

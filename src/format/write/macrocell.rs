@@ -3,11 +3,9 @@
 use std::io::Write;
 
 use super::writer::{Description, Writer};
-use crate::{
-    error::Result,
-    format::checksum,
-    world::{Node, NodeSink, Tree, TreeBuilder},
-};
+use crate::error::Result;
+use crate::format::checksum;
+use crate::world::{Node, NodeSink, Tree, TreeBuilder};
 
 /// Writes each node as it comes, so the tree is never held.
 pub struct NodeLines<'a> {

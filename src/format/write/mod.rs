@@ -10,13 +10,11 @@ use std::{io::Write, path::Path};
 
 use self::macrocell::NodeLines;
 use super::limits;
-use crate::{
-    error::{Error, Result},
-    memory::Ledger,
-    rule::Rule,
-    text,
-    world::{NodeSink, Rect, Topology, TreeBuilder},
-};
+use crate::error::{Error, Result};
+use crate::memory::Ledger;
+use crate::rule::Rule;
+use crate::text;
+use crate::world::{NodeSink, Rect, Topology, TreeBuilder};
 
 #[cfg(feature = "mpi")]
 pub use pbm::Pbm as PbmRows;

@@ -6,11 +6,9 @@
 use std::io::Write;
 
 use super::writer::{Description, Writer};
-use crate::{
-    error::Result,
-    format::checksum::{PBM_VERSION, header_check},
-    world::{Bitmap, Point, Rect, Span, SpanSink},
-};
+use crate::error::Result;
+use crate::format::checksum::{PBM_VERSION, header_check};
+use crate::world::{Bitmap, Point, Rect, Span, SpanSink};
 
 pub struct Pbm<'a> {
     out: &'a mut dyn Write,

@@ -3,10 +3,8 @@
 use std::io::Write;
 
 use super::writer::{Description, Writer};
-use crate::{
-    error::Result,
-    world::{Point, Span, SpanSink, bits},
-};
+use crate::error::Result;
+use crate::world::{Point, Span, SpanSink, bits};
 
 const LINE_LENGTH: usize = 70;
 

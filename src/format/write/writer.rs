@@ -2,12 +2,10 @@
 
 use std::io::{self, Write};
 
-use crate::{
-    error::Result,
-    format::{Notes, limits},
-    rule::Rule,
-    world::{Census, Rect, SpanSink, Topology},
-};
+use crate::error::Result;
+use crate::format::{Notes, limits};
+use crate::rule::Rule;
+use crate::world::{Census, Rect, SpanSink, Topology};
 
 /// A file whose header is written. It takes the cells in reading order.
 pub trait Writer: SpanSink {

@@ -5,10 +5,8 @@ use std::{io::Write, path::PathBuf, time::Duration};
 use web_time::Instant;
 
 use super::page;
-use crate::{
-    error::{Error, Result},
-    platform::gzip,
-};
+use crate::error::{Error, Result};
+use crate::platform::gzip;
 
 /// The 1 is the version of what is kept: the address, a line break, and the board as in a link.
 const KEY: &str = "teralife/autosave-1";

@@ -1,16 +1,12 @@
 //! A saved file is a download, and the program's own small files are in local storage.
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use super::page;
+use crate::error::{Error, Result};
+use crate::platform::gzip::gzipped;
 pub use crate::platform::naming::failure;
-use crate::{
-    error::{Error, Result},
-    platform::gzip::gzipped,
-};
 
 /// A buffer that refuses to outgrow what a page can hand over.
 struct Capped(Vec<u8>);

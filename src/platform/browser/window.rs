@@ -1,10 +1,8 @@
 //! A canvas on a page. `desktop/window.rs` says what each item is for.
 
 use wasm_bindgen::closure::Closure;
-use winit::{
-    platform::web::WindowAttributesExtWebSys,
-    window::{Window, WindowAttributes},
-};
+use winit::platform::web::WindowAttributesExtWebSys;
+use winit::window::{Window, WindowAttributes};
 
 use super::page;
 pub use super::page::copy;

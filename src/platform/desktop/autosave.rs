@@ -3,12 +3,10 @@
 //! Each window has its own `autosave-1/NAME.board`, an ordinary PBM or macrocell file, where 1 is the version of this
 //! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned.
 
-use std::{
-    fs::{self, File},
-    io::Write,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use web_time::Instant;
 

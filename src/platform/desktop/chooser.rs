@@ -1,10 +1,8 @@
 //! Choosing a file on a desktop.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::mpsc::{self, Receiver},
-    time::{Duration, Instant},
-};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
 
 use egui::{Id, Key, Modal, Ui};
 

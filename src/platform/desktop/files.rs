@@ -1,10 +1,8 @@
 //! Files on disk, written so that a failure or a kill leaves the old file whole.
 
-use std::{
-    fs::{self, File},
-    io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 use flate2::write::GzEncoder;

@@ -1,10 +1,8 @@
 //! Standard output, pipes and devices: what can be read or written once, from start to end.
 
-use std::{
-    fs::{self, File},
-    io,
-    path::Path,
-};
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
 
 use crate::{error::Result, progress::Progress};
 
@@ -25,10 +23,8 @@ pub fn is_standard_output(path: &Path) -> bool {
 /// Waits for a named pipe to have a reader, until `progress` gives up.
 #[cfg(unix)]
 pub fn open(path: &Path, progress: Progress<'_>) -> Result<File> {
-    use std::os::{
-        fd::AsFd,
-        unix::fs::{FileTypeExt, OpenOptionsExt},
-    };
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 
     if is_standard_output(path) {
         return Ok(io::stdout().as_fd().try_clone_to_owned()?.into());

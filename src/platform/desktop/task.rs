@@ -1,9 +1,7 @@
 //! Tasks as threads.
 
-use std::{
-    sync::{Condvar, Mutex, PoisonError},
-    time::Duration,
-};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
 
 #[cfg(feature = "window")]
 pub struct Task(Option<std::thread::JoinHandle<()>>);

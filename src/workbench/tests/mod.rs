@@ -3,25 +3,21 @@
 mod protocol;
 mod random;
 
-use std::{
-    collections::BTreeSet,
-    path::Path,
-    sync::{Arc, Mutex, atomic::Ordering},
-    time::Instant,
-};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex, atomic::Ordering};
+use std::time::Instant;
 
 use super::*;
-use crate::{
-    EngineKind::{self, Cpu, Gpu, HashLife, Reference},
-    app::opening::Opening,
-    board::Start,
-    engine::{ResourceOptions, Resources},
-    format::library,
-    rule::Rule,
-    session::protocol::Source,
-    testing,
-    world::{Coverage, Edges, Transform},
-};
+use crate::EngineKind::{self, Cpu, Gpu, HashLife, Reference};
+use crate::app::opening::Opening;
+use crate::board::Start;
+use crate::engine::{ResourceOptions, Resources};
+use crate::format::library;
+use crate::rule::Rule;
+use crate::session::protocol::Source;
+use crate::testing;
+use crate::world::{Coverage, Edges, Transform};
 
 type Set = BTreeSet<(i64, i64)>;
 

@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Search;
-use crate::{
-    device::{self, Gpu},
-    engine::gpu::source::kernel_version,
-    error::{Error, Result},
-    platform::files,
-};
+use crate::device::{self, Gpu};
+use crate::engine::gpu::source::kernel_version;
+use crate::error::{Error, Result};
+use crate::platform::files;
 
 const FILE: &str = "tuning.json";
 

@@ -4,14 +4,10 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    device::{self, Gpu},
-    engine::{
-        gpu::{Shape, band_bytes, layout::Layout},
-        largest_square,
-    },
-    world::Rect,
-};
+use crate::device::{self, Gpu};
+use crate::engine::gpu::{Shape, band_bytes, layout::Layout};
+use crate::engine::largest_square;
+use crate::world::Rect;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {

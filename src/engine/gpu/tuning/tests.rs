@@ -3,13 +3,11 @@ use std::{cell::Cell, time::Duration};
 use pollster::block_on;
 
 use super::*;
-use crate::{
-    engine::gpu::Shape,
-    error::{Error, ErrorKind},
-    progress::UNWATCHED,
-    testing,
-    world::Rect,
-};
+use crate::engine::gpu::Shape;
+use crate::error::{Error, ErrorKind};
+use crate::progress::UNWATCHED;
+use crate::testing;
+use crate::world::Rect;
 
 const AMPLE: u64 = 8 << 30;
 const HOUR: Duration = Duration::from_secs(3600);

@@ -5,19 +5,15 @@ use std::{sync::Arc, time::Duration};
 use web_time::Instant;
 
 use super::{Search, Tuning, filling_side, offered, wanted_side};
-use crate::{
-    device::Gpu,
-    engine::{
-        Engine, Grid,
-        gpu::{GpuEngine, Options, Shape},
-        pair::{self, Fault, Pair, Step},
-    },
-    error::{ErrorKind, Result},
-    platform,
-    progress::Progress,
-    rule::Rule,
-    world::{Density, Edges, Edit, Rect, Soup},
-};
+use crate::device::Gpu;
+use crate::engine::gpu::{GpuEngine, Options, Shape};
+use crate::engine::pair::{self, Fault, Pair, Step};
+use crate::engine::{Engine, Grid};
+use crate::error::{ErrorKind, Result};
+use crate::platform;
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Density, Edges, Edit, Rect, Soup};
 
 /// An idle card runs at a low clock until it has been busy for about this long.
 pub const WARM_UP: Duration = Duration::from_millis(150);

@@ -187,7 +187,7 @@ impl Batch {
         }
         let awaited: Vec<_> = self.in_flight.drain(..self.in_flight.len().saturating_sub(left_in_flight)).collect();
         if let Some(last) = awaited.last() {
-            self.gpu.waits.fetch_add(1, Ordering::Relaxed);
+            self.gpu.waits.fetch_add((left_in_flight == 0).into(), Ordering::Relaxed);
             // Natively this blocks the thread and runs callbacks. In a browser it does nothing.
             let wait = wgpu::PollType::Wait { submission_index: Some(last.index.clone()), timeout: None };
             self.gpu.guard(|| self.gpu.device.poll(wait))?.map_err(|error| self.gpu.fail(error))?;

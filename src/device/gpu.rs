@@ -21,7 +21,7 @@ pub struct Gpu {
     pub(super) drops_next_slice: AtomicBool,
     /// The newest rasters that were left on the device, each with its handle.
     rasters: Mutex<Vec<(u64, wgpu::Texture)>>,
-    /// How many times the host has waited for the device.
+    /// How many times the host has waited for all of its work to be done, and so left the device idle.
     pub waits: AtomicU64,
 }
 

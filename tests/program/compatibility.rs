@@ -5,7 +5,7 @@ use std::path::Path;
 
 use teralife::{Edges, EngineKind, Format, Pattern, Point, Rect, Simulation};
 
-use crate::common::{state, stdout, teralife};
+use crate::common::{state, stderr, stdout, teralife};
 
 #[test]
 fn files_of_every_version_open_whole() {
@@ -46,4 +46,35 @@ fn the_library_draws_steps_and_saves() {
     simulation.write(Format::Pbm, &mut bytes).unwrap();
     let mut again = Simulation::builder().pattern(Pattern::read(&bytes[..]).unwrap()).build().unwrap();
     assert_eq!((again.generation(), again.digest().unwrap()), (3, simulation.digest().unwrap()));
+}
+
+#[test]
+fn an_error_keeps_the_system_error_that_caused_it() {
+    use std::{error::Error, io};
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut simulation = Simulation::builder().pattern("3o!".parse().unwrap()).build().unwrap();
+    let error = simulation.save(folder.path().join("missing/a.rle")).unwrap_err();
+    let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+    assert_eq!(source.map(io::Error::kind), Some(io::ErrorKind::NotFound), "{error}");
+}
+
+#[test]
+fn the_library_advises_in_plain_words_where_the_command_line_names_a_flag() {
+    let refusal = Simulation::builder().size(1 << 30, 1 << 30).engine(EngineKind::Cpu).build().unwrap_err().to_string();
+    assert!(refusal.contains("raise the memory budget") && !refusal.contains("--"), "{refusal}");
+    let folder = tempfile::tempdir().unwrap();
+    let output = teralife(folder.path(), "run --size 1073741824 --engine cpu -g 1").output().unwrap();
+    assert!(stderr(&output).contains("raise the budget with --memory"));
+}
+
+/// This fails by not compiling.
+#[test]
+fn the_public_types_keep_their_auto_traits() {
+    fn is_shareable<T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe + Clone>(_: T) {}
+    fn is_sendable(_: impl Send + Unpin) {}
+    let error = "B9".parse::<teralife::Rule>().unwrap_err();
+    assert_eq!(error.kind(), teralife::ErrorKind::Input);
+    is_shareable((error, "3o!".parse::<Pattern>().unwrap(), teralife::Rule::LIFE, EngineKind::Auto, Format::Rle));
+    is_sendable(Simulation::builder().size(8, 8).build().unwrap());
 }

@@ -198,6 +198,7 @@ test("the library, HashLife, paste, a dropped file and the Compare panel work", 
     await page.keyboard.press("c");
     await page.waitForTimeout(700);
     await page.mouse.click(940, 117);
+    await status(page, "Measuring the engines");
     await page.waitForTimeout(15_000);
     await shot(page, "compare");
     await status(page, "population 7,");

@@ -76,7 +76,7 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     then(workbench, &[Action::SetEngine(Gpu), Action::Step]);
     stroke(workbench, Tool::Select, &[(0, 0), (9, 6)]);
     stroke(workbench, Tool::Select, &[(1, 1), (-5, 4)]);
-    then(workbench, &[Action::Transform(Transform::Clockwise), Action::Identify]);
+    then(workbench, &[Action::Transform(Transform::Clockwise), Action::Identify, Action::Copy]);
     then(workbench, &[Action::Cut, Action::Paste("3o$o!".into()), Action::Transform(Transform::FlipLeftRight)]);
     then(workbench, &[Action::Press([20.5, 128.5]), Action::Release, Action::Press([60.5, 128.5]), Action::Escape]);
     then(
@@ -87,14 +87,15 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     then(workbench, &[Action::Reshape(Topology::bounded(20, 20, Edges::Dead).unwrap()), Action::Answer(true)]);
     then(workbench, &[Action::Open(Source::File(file("a.rle"))), Action::Answer(true), Action::SetEngine(Cpu)]);
 
-    // How far these get depends on the clock, so the board is put back afterwards.
+    // These depend on the clock or on a fresh seed, so the board is put back afterwards.
     let generation = workbench.status().generation;
     workbench.perform(Action::Seek(Seek::Generation(1 << 60)));
     wait_until(workbench, |workbench| workbench.latest().busy.is_some());
     act(workbench, [Action::Escape, Action::Compare, Action::StopComparing]);
     wait_until(workbench, |workbench| workbench.latest().comparison.as_ref().is_some_and(|found| found.done == 1.0));
     act(workbench, [Action::Reshape(Topology::bounded(2000, 2000, Edges::Wrap).unwrap()), Action::Randomise]);
-    act(workbench, [Action::Share("https://example.org/".into()), Action::Answer(false), UNDO, UNDO]);
+    stroke(workbench, Tool::Soup, &[(0, 0), (90, 0)]);
+    act(workbench, [Action::Share("https://example.org/".into()), Action::Answer(false), UNDO, UNDO, UNDO]);
     then(workbench, &[Action::Seek(Seek::Generation(generation))]);
 
     // A window that ends without quitting leaves its autosave for the next.

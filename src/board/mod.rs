@@ -175,7 +175,7 @@ impl Board {
         self.state.engine.cells(area, &self.state.resources.memory, progress).await
     }
 
-    /// Writes the board a strip at a time, and returns a warning if the format cannot keep everything.
+    /// Writes the board a chunk at a time, and returns a warning if the format cannot keep everything.
     pub async fn write(
         &mut self,
         format: Format,

@@ -7,7 +7,7 @@ use super::race::Race;
 use super::state::{State, new_engine};
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Advice, Error, Result};
-use crate::format::read::{self, Opened, Reading, Strips};
+use crate::format::read::{self, Chunks, Opened, Reading};
 use crate::format::{Notes, Pattern, Placement};
 use crate::memory::Ledger;
 use crate::progress::Progress;
@@ -73,18 +73,18 @@ impl BoardOptions {
         }
     }
 
-    /// Combines the options with a file. A PBM that fills the board is returned unread, as strips to give the engine.
-    pub fn resolve(self, opened: Option<Opened<'_>>, default_side: u64) -> Result<(Start, Option<Strips<'_>>)> {
+    /// Combines the options with a file. A PBM that fills the board is returned unread, as chunks to give the engine.
+    pub fn resolve(self, opened: Option<Opened<'_>>, default_side: u64) -> Result<(Start, Option<Chunks<'_>>)> {
         let topology = self.topology(opened.as_ref().map(|opened| &opened.pattern), default_side)?;
         let density =
             self.soup.or(opened.is_none().then_some(Density::HALF)).filter(|&density| density != Density::EMPTY);
         let soup = density.map(|density| Soup { seed: self.seed.unwrap_or_else(Soup::fresh_seed), density });
         let fills_board = |opened: &Opened<'_>| {
             opened.pattern.placement == Placement::Absolute
-                && opened.strips.as_ref().map(Strips::area) == topology.area()
+                && opened.chunks.as_ref().map(Chunks::area) == topology.area()
         };
-        let (pattern, strips) = match opened {
-            Some(opened) if fills_board(&opened) => (opened.pattern, opened.strips),
+        let (pattern, chunks) = match opened {
+            Some(opened) if fills_board(&opened) => (opened.pattern, opened.chunks),
             Some(opened) => (opened.into_pattern()?, None),
             None => (Pattern::default(), None),
         };
@@ -98,7 +98,7 @@ impl BoardOptions {
             warnings: pattern.warnings,
             other_reading: pattern.other_reading,
         };
-        Ok((start, strips))
+        Ok((start, chunks))
     }
 }
 

@@ -135,8 +135,8 @@ fn work_on_a_huge_regular_tree_follows_its_nodes() {
 #[test]
 fn expanding_a_tree_can_be_cancelled() {
     let mut board = sea_of_blocks();
-    let strip = block_on(board.cells(Some(Rect::new(0, 1, 1 << 12, 1 << 40)), UNWATCHED)).unwrap();
-    let error = strip.send(&mut Spans::new(&Ledger::new(PLENTY)), &|_| Err(Error::interrupted())).unwrap_err();
+    let chunk = block_on(board.cells(Some(Rect::new(0, 1, 1 << 12, 1 << 40)), UNWATCHED)).unwrap();
+    let error = chunk.send(&mut Spans::new(&Ledger::new(PLENTY)), &|_| Err(Error::interrupted())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Interrupted);
 }
 

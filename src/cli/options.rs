@@ -173,13 +173,13 @@ pub async fn load(
     let progress = |fraction: f64| bar.show_or_stop(fraction);
     let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), &progress));
     let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
-    let (start, strips) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE).map_err(named)?;
+    let (start, chunks) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));
     let mut board = start.build(resources, engine, &progress).await?;
-    if let Some(mut strips) = strips {
-        while let Some(strip) = strips.next_strip().map_err(named)? {
-            let done = strips.area().fraction_through(strip.area());
-            board.edit(&Edit::add(strip), &progress).await.and_then(|()| progress(done)).map_err(named)?;
+    if let Some(mut chunks) = chunks {
+        while let Some(chunk) = chunks.next_chunk().map_err(named)? {
+            let done = chunks.area().fraction_through(chunk.area());
+            board.edit(&Edit::add(chunk), &progress).await.and_then(|()| progress(done)).map_err(named)?;
         }
     }
     Ok((board, start))

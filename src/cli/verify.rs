@@ -59,9 +59,9 @@ enum Fault {
 async fn compare(board: &mut Board, reference: &mut Board, right: Census) -> Result<Option<Fault>> {
     let ours = board.census(Detail::Full).await?;
     let area = board.topology().area().or(Rect::around(ours.bounds, right.bounds));
-    for strip in area.into_iter().flat_map(Rect::strips) {
-        let expected = reference.read(strip).await?;
-        if let Some(at) = board.read(strip).await?.first_difference(&expected) {
+    for chunk in area.into_iter().flat_map(Rect::chunks) {
+        let expected = reference.read(chunk).await?;
+        if let Some(at) = board.read(chunk).await?.first_difference(&expected) {
             return Ok(Some(Fault::Cell(WrongCell { at, expected_live: expected.get(at) })));
         }
     }

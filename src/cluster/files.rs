@@ -10,7 +10,7 @@ use crate::board::Start;
 use crate::engine::bands;
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::format::read::Strips;
+use crate::format::read::Chunks;
 use crate::format::write::{self, Description, Writer};
 use crate::memory::Ledger;
 use crate::platform::files::AtomicFile;
@@ -27,21 +27,21 @@ impl Slab<'_> {
     /// digest, so it returns it.
     pub(super) async fn read_rows(
         &mut self,
-        mut strips: Strips<'_>,
+        mut chunks: Chunks<'_>,
         path: &Path,
         may_skip: bool,
     ) -> Result<Option<String>> {
         let (mut file, mut magic, mut digest) = (File::open(path)?, [0; 2], None);
         file.read_exact(&mut magic)?;
-        if magic == *b"P4" && may_skip && strips.is_ours() {
+        if magic == *b"P4" && may_skip && chunks.is_ours() {
             let (before, all) = self.pbm_extent();
             let header = file.metadata()?.len().checked_sub(all).ok_or_else(|| Error::input("the PBM is cut short"))?;
             file.seek(SeekFrom::Start(header + before))?;
             let rows = file.take(self.board.width.div_ceil(8) * self.band.height);
-            digest = strips.narrow(Box::new(BufReader::with_capacity(1 << 20, rows)), self.band);
+            digest = chunks.narrow(Box::new(BufReader::with_capacity(1 << 20, rows)), self.band);
         }
-        while let Some(strip) = strips.next_strip()? {
-            self.engine.edit(&Edit::add(strip)).await?;
+        while let Some(chunk) = chunks.next_chunk()? {
+            self.engine.edit(&Edit::add(chunk)).await?;
         }
         Ok(digest)
     }
@@ -82,8 +82,8 @@ impl Slab<'_> {
         file.seek(SeekFrom::Start(header.len() as u64 + self.pbm_extent().0))?;
         let mut out = BufWriter::with_capacity(8 << 20, &file);
         let mut rows = write::PbmRows::new(self.band, &mut out);
-        for strip in self.band.strips() {
-            self.engine.read(strip).await?.spans().try_for_each(|span| rows.push(span))?;
+        for chunk in self.band.chunks() {
+            self.engine.read(chunk).await?.spans().try_for_each(|span| rows.push(span))?;
         }
         rows.finish()?;
         Ok(out.flush().and_then(|()| file.sync_all())?)
@@ -93,17 +93,17 @@ impl Slab<'_> {
     async fn write_through_first(&mut self, mut writer: Option<Box<dyn Writer + '_>>) -> Result<()> {
         let (mut outcome, me) = (Ok(()), self.ranks.rank);
         for (rows, rank) in bands::shared(self.board.height as u32, self.ranks.count as u32).iter().zip(0..) {
-            for area in rows_of(self.board, rows).strips().filter(|_| me == rank || me == 0) {
-                let mut strip = Bitmap::new(area);
+            for area in rows_of(self.board, rows).chunks().filter(|_| me == rank || me == 0) {
+                let mut chunk = Bitmap::new(area);
                 if me == rank {
-                    outcome = outcome.and(self.engine.read(area).await.map(|own| strip = own));
+                    outcome = outcome.and(self.engine.read(area).await.map(|own| chunk = own));
                 }
                 match &mut writer {
                     Some(writer) => {
-                        self.ranks.send_receive(&[], None, strip.words_mut(), Some(rank).filter(|&rank| rank != 0));
-                        outcome = outcome.and_then(|()| strip.spans().try_for_each(|span| writer.push(span)));
+                        self.ranks.send_receive(&[], None, chunk.words_mut(), Some(rank).filter(|&rank| rank != 0));
+                        outcome = outcome.and_then(|()| chunk.spans().try_for_each(|span| writer.push(span)));
                     }
-                    None => self.ranks.send_receive(strip.words(), Some(0), &mut [], None),
+                    None => self.ranks.send_receive(chunk.words(), Some(0), &mut [], None),
                 }
             }
         }

@@ -59,7 +59,7 @@ impl<'a> Slab<'a> {
                     .advise("put the pattern in a file that every rank can see"));
             }
             let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), UNWATCHED));
-            let (mut start, strips) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE)?;
+            let (mut start, chunks) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE)?;
             let (cells, soup) = (std::mem::take(&mut start.cells), start.soup_edit());
             let mut slab = Self::empty(ranks, start, resources, engine).await?;
             if let Some(soup) = &soup {
@@ -67,8 +67,8 @@ impl<'a> Slab<'a> {
             }
             slab.engine.add(&cells, UNWATCHED).await?;
             slab.engine.finish().await?;
-            let Some((strips, path)) = strips.zip(pattern) else { return Ok((slab, None)) };
-            let digest = slab.read_rows(strips, path, soup.is_none()).await;
+            let Some((chunks, path)) = chunks.zip(pattern) else { return Ok((slab, None)) };
+            let digest = slab.read_rows(chunks, path, soup.is_none()).await;
             Ok((slab, digest.map_err(|error| error.within(path.display()))?))
         };
         let (mut slab, unchecked_digest) = ranks.agree(load_own_band.await)?;

@@ -67,7 +67,7 @@ pub trait Engine: wgpu::WasmNotSend {
     /// Later requests see the edit, but a GPU may not have run it yet when this returns.
     async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()>;
 
-    /// The cells of an area. Those off the board are dead. Read a large area in strips.
+    /// The cells of an area. Those off the board are dead. Read a large area in chunks.
     async fn read(&mut self, area: Rect) -> Result<Bitmap>;
 
     async fn census(&mut self, detail: Detail) -> Result<Census>;
@@ -101,8 +101,8 @@ pub trait Engine: wgpu::WasmNotSend {
 
     /// Adds live cells, and drops any outside the grid. Call `make_room` first.
     async fn add(&mut self, cells: &Cells, progress: Progress<'_>) -> Result<()> {
-        for (strip, done) in strips_of(cells.bounds().and_then(|bounds| bounds.intersection(self.area()?))) {
-            self.start_edit(&Edit::add(cells.bitmap(strip)), UNWATCHED).await?;
+        for (chunk, done) in chunks_of(cells.bounds().and_then(|bounds| bounds.intersection(self.area()?))) {
+            self.start_edit(&Edit::add(cells.bitmap(chunk)), UNWATCHED).await?;
             progress(done)?;
         }
         Ok(())
@@ -110,8 +110,8 @@ pub trait Engine: wgpu::WasmNotSend {
 
     /// Adds the live cells of another engine, which lie within `bounds`.
     async fn add_from(&mut self, other: &mut dyn Engine, bounds: Option<Rect>, progress: Progress<'_>) -> Result<()> {
-        for (strip, done) in strips_of(bounds) {
-            self.edit(&Edit::add(other.read(strip).await?)).await?;
+        for (chunk, done) in chunks_of(bounds) {
+            self.edit(&Edit::add(other.read(chunk).await?)).await?;
             progress(done)?;
         }
         Ok(())
@@ -127,10 +127,10 @@ pub trait Engine: wgpu::WasmNotSend {
         self.scan(area, &mut spans, progress).await.map(|()| spans.into())
     }
 
-    /// Reads all of `area` into `out`, a strip at a time.
+    /// Reads all of `area` into `out`, a chunk at a time.
     async fn scan(&mut self, area: Option<Rect>, out: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
-        for (strip, done) in strips_of(area) {
-            self.read(strip).await?.spans().try_for_each(|span| out.push(span))?;
+        for (chunk, done) in chunks_of(area) {
+            self.read(chunk).await?.spans().try_for_each(|span| out.push(span))?;
             progress(done)?;
         }
         Ok(())
@@ -155,9 +155,9 @@ pub trait Engine: wgpu::WasmNotSend {
     }
 }
 
-/// Each strip of an area, with the fraction of the area that is done after it.
-fn strips_of(area: Option<Rect>) -> impl Iterator<Item = (Rect, f64)> {
-    area.into_iter().flat_map(|area| area.strips().map(move |strip| (strip, area.fraction_through(strip))))
+/// Each chunk of an area, with the fraction of the area that is done after it.
+fn chunks_of(area: Option<Rect>) -> impl Iterator<Item = (Rect, f64)> {
+    area.into_iter().flat_map(|area| area.chunks().map(move |chunk| (chunk, area.fraction_through(chunk))))
 }
 
 /// The side of the largest square grid that takes at most `budget` bytes.

@@ -71,9 +71,9 @@ pub async fn run_for(engine: &mut dyn Engine, rule: Rule, generation: u128, gene
 
 /// The first cell of `area` on which two engines differ.
 pub async fn wrong_cell(engine: &mut dyn Engine, trusted: &mut dyn Engine, area: Rect) -> Result<Option<Symptom>> {
-    for strip in area.strips() {
-        let right = trusted.read(strip).await?;
-        if let Some(at) = engine.read(strip).await?.first_difference(&right) {
+    for chunk in area.chunks() {
+        let right = trusted.read(chunk).await?;
+        if let Some(at) = engine.read(chunk).await?.first_difference(&right) {
             return Ok(Some(Symptom::Cell { at, expected_live: right.get(at) }));
         }
     }

@@ -115,8 +115,8 @@ impl Engine for Reference {
 
     async fn census(&mut self, detail: Detail) -> Result<Census> {
         let mut census = Census::default();
-        for strip in self.grid.area.strips() {
-            census = census + Census::of(self.read(strip).await?.spans(), detail);
+        for chunk in self.grid.area.chunks() {
+            census = census + Census::of(self.read(chunk).await?.spans(), detail);
         }
         Ok(census)
     }

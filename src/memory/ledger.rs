@@ -2,7 +2,7 @@
 //!
 //! Systems and drivers hand out memory lazily and fail much later. So whatever grows with the user's input first takes
 //! a [`Lease`] from the [`Ledger`], and keeps it beside the memory that it stands for. Dropping the lease gives the
-//! bytes back. Buffers of a fixed size, such as a strip of cells on its way to a file, are left out.
+//! bytes back. Buffers of a fixed size, such as a chunk of cells on its way to a file, are left out.
 
 use std::fmt::Display;
 use std::sync::Arc;

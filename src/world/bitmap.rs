@@ -12,7 +12,7 @@ pub struct Bitmap {
 }
 
 impl Bitmap {
-    /// Every cell is dead. The caller keeps the area small, by using [`Rect::strips`] or by checking the budget.
+    /// Every cell is dead. The caller keeps the area small, by using [`Rect::chunks`] or by checking the budget.
     pub fn new(area: Rect) -> Self {
         Self { area, words: vec![0; (area.width.div_ceil(64) * area.height) as usize] }
     }

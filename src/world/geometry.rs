@@ -144,7 +144,7 @@ impl Rect {
 
     /// Parts in reading order, small enough to pass between engines and files one at a time. A part is as wide as the
     /// rectangle, unless even one row is too large.
-    pub(crate) fn strips(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn chunks(self) -> impl Iterator<Item = Self> {
         /// 8 MiB: large enough to hide a round trip to the GPU.
         const MAX_CELLS: u64 = 1 << 26;
         self.tiles(MAX_CELLS, (MAX_CELLS / self.width.max(256)).max(1))
@@ -160,9 +160,9 @@ impl Rect {
         })
     }
 
-    /// How far down this rectangle `strip` ends, from 0 to 1.
-    pub(crate) fn fraction_through(self, strip: Self) -> f64 {
-        (strip.bottom() - self.y) as f64 / self.height as f64
+    /// How far down this rectangle `chunk` ends, from 0 to 1.
+    pub(crate) fn fraction_through(self, chunk: Self) -> f64 {
+        (chunk.bottom() - self.y) as f64 / self.height as f64
     }
 }
 

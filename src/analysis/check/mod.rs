@@ -118,7 +118,7 @@ impl<'a> Check<'a> {
     fn largest_side(&self, best: Tuning) -> u64 {
         let fits = |side: &u64| {
             let area = Rect::centred(*side, *side);
-            // Comparing the engines holds a few copies of a strip of the board at once.
+            // Comparing the engines holds a few copies of a chunk of the board at once.
             let on_cpu = EngineKind::Cpu.maker().bytes_for(area) + (area.cells() / 2).min(32 << 20);
             let lease = self.resources.memory.reserve(on_cpu, "the check");
             lease.is_ok()

@@ -42,7 +42,7 @@ impl GpuGrid {
         let Some(area) = edit.area.intersection(self.area) else { return Ok(()) };
         let job = EditJob::new(&edit.paint, self.clock.edit() as u32);
         let Paint::Add(bitmap) = &edit.paint else { return self.paint_area(area, edit.area.origin(), job, &[0]).await };
-        for rows in bitmap.area().strips() {
+        for rows in bitmap.area().chunks() {
             let Some(part) = rows.intersection(area) else { continue };
             self.paint_area(part, rows.origin(), job, bitmap.rows(rows.y..rows.bottom())).await?;
             // Each upload is held in memory until its slice has run.

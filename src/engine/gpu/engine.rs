@@ -63,7 +63,7 @@ impl Engine for GpuEngine {
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(area);
-        for rows in area.intersection(self.grid.area).into_iter().flat_map(Rect::strips) {
+        for rows in area.intersection(self.grid.area).into_iter().flat_map(Rect::chunks) {
             let later = self.grid.start_read(rows, bitmap).await?;
             self.finish().await?;
             bitmap = later.await?;

@@ -41,7 +41,7 @@ use crate::world::{SpanSink, Spans};
 pub use apgcode::is_apgcode;
 pub use decode::FnReader;
 pub use options::{Options, Reading};
-pub use pbm::Strips;
+pub use pbm::Chunks;
 #[cfg(feature = "mpi")]
 pub use pbm::check_digest;
 
@@ -50,18 +50,18 @@ pub use pbm::check_digest;
 /// Most formats show their extent only at their end, so they are read whole, and kept at a bit a cell. A PBM says
 /// everything in its header, and its cells can go straight to an engine.
 pub struct Opened<'a> {
-    /// If there are `strips`, they hold the cells and the pattern has none.
+    /// If there are `chunks`, they hold the cells and the pattern has none.
     pub pattern: Pattern,
-    pub strips: Option<Strips<'a>>,
+    pub chunks: Option<Chunks<'a>>,
     ledger: Ledger,
 }
 
 impl Opened<'_> {
     pub fn into_pattern(self) -> Result<Pattern> {
-        let Some(mut strips) = self.strips else { return Ok(self.pattern) };
+        let Some(mut chunks) = self.chunks else { return Ok(self.pattern) };
         let mut spans = Spans::new(&self.ledger);
-        while let Some(strip) = strips.next_strip()? {
-            strip.spans().try_for_each(|span| spans.push(span))?;
+        while let Some(chunk) = chunks.next_chunk()? {
+            chunk.spans().try_for_each(|span| spans.push(span))?;
         }
         Ok(Pattern { cells: spans.into(), ..self.pattern })
     }
@@ -69,7 +69,7 @@ impl Opened<'_> {
 
 impl From<Pattern> for Opened<'_> {
     fn from(pattern: Pattern) -> Self {
-        Self { pattern, strips: None, ledger: Ledger::default() }
+        Self { pattern, chunks: None, ledger: Ledger::default() }
     }
 }
 
@@ -77,8 +77,8 @@ pub fn open<'a>(reader: impl Read + 'a, options: &Options) -> Result<Opened<'a>>
     let mut builder = Builder::new(options.clone());
     let (head, reader) = decode::decode(Box::new(reader), &builder.gzip_limit)?;
     if detect::is_pbm(&head)? {
-        let strips = pbm::open(reader, &mut builder)?;
-        return Ok(Opened { pattern: builder.finish(), strips: Some(strips), ledger: options.ledger.clone() });
+        let chunks = pbm::open(reader, &mut builder)?;
+        return Ok(Opened { pattern: builder.finish(), chunks: Some(chunks), ledger: options.ledger.clone() });
     }
     read_text(reader, &mut builder, false)?;
     Ok(builder.finish().into())

@@ -12,7 +12,7 @@ use crate::world::digest::{Digest, Digester};
 use crate::world::{Bitmap, Point, Rect, Topology, bits};
 
 /// The cells of a PBM, still in the file.
-pub struct Strips<'a> {
+pub struct Chunks<'a> {
     reader: Box<dyn BufRead + 'a>,
     is_plain: bool,
     area: Rect,
@@ -21,7 +21,7 @@ pub struct Strips<'a> {
     digest: Option<(String, Digester)>,
 }
 
-pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, builder: &mut Builder) -> Result<Strips<'a>> {
+pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, builder: &mut Builder) -> Result<Chunks<'a>> {
     let (mut words, mut line) = (vec![String::new()], Line { number: 1, ..Line::default() });
     let mut header = Header::default();
     // The magic number, width and height, and then exactly one white-space byte.
@@ -67,7 +67,7 @@ pub fn open<'a>(mut reader: Box<dyn BufRead + 'a>, builder: &mut Builder) -> Res
         builder.raise_gzip_limit(if words[0] == "P1" { 3 * padded } else { padded / 8 });
     }
     let digest = header.digest.map(|digest| (digest, Digester::default()));
-    Ok(Strips { reader, is_plain: words[0] == "P1", area, remaining: Box::new(area.strips()), digest })
+    Ok(Chunks { reader, is_plain: words[0] == "P1", area, remaining: Box::new(area.chunks()), digest })
 }
 
 #[derive(Default)]
@@ -127,23 +127,23 @@ fn cut_short() -> Error {
     Error::input("the PBM is cut short").advise("it has fewer cells than its header says; use another copy")
 }
 
-impl Strips<'_> {
+impl Chunks<'_> {
     pub fn area(&self) -> Rect {
         self.area
     }
 
     /// The next rows, or part of a very long one. The file is known to be whole only once this has returned `None`.
-    pub fn next_strip(&mut self) -> Result<Option<Bitmap>> {
+    pub fn next_chunk(&mut self) -> Result<Option<Bitmap>> {
         let Some(area) = self.remaining.next() else { return self.check_end().map(|()| None) };
-        let mut strip = Bitmap::new(area);
+        let mut chunk = Bitmap::new(area);
         for y in area.y..area.bottom() {
-            let row = strip.row_mut(y);
+            let row = chunk.row_mut(y);
             if self.is_plain { self.plain_row(row, area.width) } else { self.binary_row(row, area.width) }?;
         }
         if let Some((_, digester)) = &mut self.digest {
-            strip.spans().for_each(|span| digester.add(span));
+            chunk.spans().for_each(|span| digester.add(span));
         }
-        Ok(Some(strip))
+        Ok(Some(chunk))
     }
 
     fn binary_row(&mut self, row: &mut [u64], width: u64) -> Result<()> {
@@ -188,14 +188,14 @@ impl Strips<'_> {
 }
 
 #[cfg(feature = "mpi")]
-impl<'a> Strips<'a> {
+impl<'a> Chunks<'a> {
     pub fn is_ours(&self) -> bool {
         self.digest.is_some()
     }
 
     /// Reads only `rows`, which are all that `reader` holds. Returns the digest, which the caller must now check.
     pub fn narrow(&mut self, reader: Box<dyn BufRead + 'a>, rows: Rect) -> Option<String> {
-        (self.reader, self.remaining) = (reader, Box::new(rows.strips()));
+        (self.reader, self.remaining) = (reader, Box::new(rows.chunks()));
         self.digest.take().map(|(promised, _)| promised)
     }
 }

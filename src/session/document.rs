@@ -40,15 +40,15 @@ pub struct Document {
     pub mailbox: Arc<Mailbox>,
     pub reporter: Reporter,
     pub autosave: Autosave,
-    /// The number of the command in hand.
+    /// The number of the command being carried out.
     pub command: u64,
-    /// The part of a new board that the workbench should be asked to show, once it has the board's status.
+    /// The part of a new board to show, until `Loaded` has been sent. An inner `None` means an empty plane.
     pub to_show: Option<Option<Rect>>,
     /// The pattern in hand, and the rule that came with it.
     held: (Cells, Option<Rule>),
     /// Whether the user has changed cells since the board was opened or saved.
     pub(super) is_edited: bool,
-    /// The timeline's seconds of work at that time.
+    /// The timeline's seconds of work when the board was last opened, replaced or saved.
     pub(super) saved_work: f64,
     /// Whether unsaved work has been cleared away, and is now only in history and the autosave.
     pub(super) has_cleared_work: bool,
@@ -61,7 +61,7 @@ impl Document {
         Self { timeline, mailbox, reporter, autosave, command, to_show, held, is_edited, saved_work, has_cleared_work }
     }
 
-    /// The progress of the command in hand.
+    /// The progress of the command being carried out.
     pub fn progress(&self, label: &'static str) -> impl Fn(f64) -> Result<()> + use<> {
         self.mailbox.progress(label, self.command)
     }
@@ -174,7 +174,7 @@ impl Document {
         self.replace_area(area, transform.area(area), cells).await
     }
 
-    /// Takes the selection from one area to another, where it hides what was there.
+    /// Clears both areas, puts `cells` in the new one, and selects it.
     async fn replace_area(&mut self, from: Rect, to: Rect, cells: Cells) -> Result<()> {
         if self.timeline.board.topology().check_holds(cells.bounds()).is_err() {
             return Err(Error::input("that would push live cells off the board").advise("make the board larger first"));

@@ -186,6 +186,11 @@ impl History {
         std::mem::take(&mut self.checkpoints).iter().any(|checkpoint| checkpoint.start.cells.bytes() > 0)
     }
 
+    /// Whether a checkpoint is due however quick the edits were, so that trimming can keep the newer half of them.
+    pub fn needs_checkpoint(&self) -> bool {
+        self.entries.len() == self.checkpoints.last().map_or(0, |last| last.at.entries) + Self::MAX_ENTRIES / 4
+    }
+
     /// Whether the journal has grown so that its oldest part should go, which takes a checkpoint to stand in for it.
     pub fn is_overgrown(&self, budget: u64) -> bool {
         self.entries.len() > Self::MAX_ENTRIES

@@ -32,7 +32,7 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    /// As a command's number, it stands for work that only the closing of the mailbox stops.
+    /// Give this to [`progress`](Self::progress) for work that Cancel must not stop. In `cancelled` it means closed.
     pub const NO_COMMAND: u64 = u64::MAX;
 
     pub fn new(waker: Waker) -> Self {
@@ -105,7 +105,7 @@ impl Mailbox {
         if matches!(event, Event::Status(_) | Event::Busy(..)) {
             events.retain(|old| !matches!(old, Event::Busy(..)));
         }
-        // The newer takes the older's place, because the events after a status may depend on it.
+        // The newer takes the older's place in the queue, so that events such as `Loaded` still come after a status.
         match (events.iter().position(|old| discriminant(old) == discriminant(&event)), &event) {
             (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_) | Event::Comparison(_)) => {
                 events[old] = event

@@ -40,7 +40,7 @@ pub enum Command {
     Edit(Vec<Edit>),
     /// More of the last step of history.
     EditMore(Vec<Edit>),
-    /// Adds a line to the last step of history: live, dead, or with `None` like the cell that the step first toggled.
+    /// Continues a stroke. It paints in the given state, or else in the one that the stroke's click produced.
     Drag(Line, Option<bool>),
     SetRule(Rule),
     SetEngine(EngineKind),

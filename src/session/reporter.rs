@@ -74,7 +74,7 @@ impl Reporter {
         self.is_urgent |= by_user;
     }
 
-    /// How many times its own cost the raster rests for, and the census.
+    /// The pause between two rasters and between two censuses, each as a multiple of how long the last one took.
     fn rests(&self, is_running: bool) -> [u32; 2] {
         if is_running { [if self.is_urgent { 1 } else { 11 }, 23] } else { [0, 0] }
     }

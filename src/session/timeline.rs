@@ -11,9 +11,9 @@ use crate::error::{ErrorKind, Result};
 use crate::format::Notes;
 use crate::memory::Lease;
 use crate::progress::{Progress, UNWATCHED};
-use crate::world::{Bitmap, Cells, Edit, Rect, SpanSink, Spans};
+use crate::world::{Bitmap, Cells, Edit, Paint, Point, Rect, SpanSink, Spans};
 
-/// A change keeps the cells that it covers if their bitmap has at most this many words, as 2048×2048 cells do.
+/// For a quick undo, a change keeps the cells that it covers if their bitmap has at most this many words: 2048×2048 cells.
 const SMALL_CHANGE: u128 = 1 << 16;
 
 pub struct Timeline {
@@ -24,8 +24,10 @@ pub struct Timeline {
     now: Moment,
     /// The cells that the last change covered, while they are on their way from the engine.
     covered: Option<Later<Bitmap>>,
-    /// Whether the first cell of the last step of history was live before that step.
-    began_on_live_cell: bool,
+    /// Whether that change was a click, which toggles one cell.
+    is_click_covered: bool,
+    /// The state that the last click gave its cell, once that is known. A drag from there paints in it.
+    clicked_state: Option<bool>,
     /// Set while a failure would leave the board different from `now`.
     is_damaged: bool,
     /// The seconds spent stepping and editing.
@@ -45,7 +47,8 @@ impl Timeline {
             now: Moment { entries: 1, generation: start.generation },
             history: History::new(start),
             covered: None,
-            began_on_live_cell: false,
+            is_click_covered: false,
+            clicked_state: None,
             is_damaged: false,
             work: 0.0,
             checkpointed_work: 0.0,
@@ -115,20 +118,23 @@ impl Timeline {
             result => result?,
         };
         if done > 0 {
-            self.keep_history().await?;
+            self.keep_history(false).await?;
         }
         Ok(done)
     }
 
     /// Makes one step of history, or with `continues` adds to the last. On failure, call [`repair`](Self::repair).
     ///
-    /// A single change is only started on a GPU. It is waited for along with the next raster.
+    /// On a GPU the last change may still be running when this returns. The next raster waits for it.
     pub async fn apply(&mut self, changes: Vec<Change>, continues: bool, progress: Progress<'_>) -> Result<()> {
         self.collect_covered().await?;
         let (began, mut entries, mut covered) = (Instant::now(), Vec::<Entry>::new(), None);
+        self.is_click_covered =
+            matches!(changes[..], [Change::Edit(Edit { area, paint: Paint::Invert })] if area.cells() == 1);
+        self.clicked_state.take_if(|_| self.is_click_covered);
         for change in changes {
             if let Some((last, later)) = entries.last_mut().zip(covered.take()) {
-                last.before = self.receive(later, last.continues).await?;
+                last.before = self.receive(later).await?;
             }
             let is_small = |area: &Rect| Rect { width: area.width.div_ceil(64), ..*area }.cells() <= SMALL_CHANGE;
             if let Some(area) = change.area().filter(is_small) {
@@ -143,42 +149,46 @@ impl Timeline {
         self.history.branch(self.now);
         entries.into_iter().for_each(|entry| self.now = self.history.push(entry));
         (self.covered, self.is_damaged, self.work) = (covered, false, self.work + began.elapsed().as_secs_f64());
-        self.keep_history().await
+        self.keep_history(self.history.needs_checkpoint()).await
     }
 
-    /// Puts the cells that the last change covered into history. It waits only if the board has not been read since.
+    /// Puts the cells that the last change covered into history. It waits for a GPU, unless a raster already has.
     pub async fn collect_covered(&mut self) -> Result<()> {
         let Some(later) = self.covered.take() else { return Ok(()) };
-        let continues = self.history.entries().last().is_some_and(|last| last.continues);
-        if let Some((area, cells)) = self.receive(later, continues).await? {
+        if let Some((area, cells)) = self.receive(later).await? {
             self.history.set_last_before(area, cells);
         }
-        self.keep_history().await
+        self.keep_history(false).await
     }
 
     /// `None` if the budget has no room for the cells. Undo then replays instead.
-    async fn receive(&mut self, covered: Later<Bitmap>, continues: bool) -> Result<Option<(Rect, Cells)>> {
+    async fn receive(&mut self, covered: Later<Bitmap>) -> Result<Option<(Rect, Cells)>> {
         self.board.finish().await?;
         let (bitmap, mut spans) = (covered.await?, Spans::new(self.board.memory()));
-        if !continues {
-            self.began_on_live_cell = bitmap.get(bitmap.area().origin());
+        if self.is_click_covered {
+            self.clicked_state = Some(!bitmap.get(bitmap.area().origin()));
         }
         Ok(bitmap.spans().try_for_each(|span| spans.push(span)).ok().map(|()| (bitmap.area(), spans.into())))
     }
 
-    /// The state that the first cell of the last step of history was toggled to.
-    pub async fn toggled_state(&mut self) -> Result<bool> {
-        self.collect_covered().await.map(|()| !self.began_on_live_cell)
+    /// The state that the last click gave its cell. If the device lost that answer, the state of `cell` stands in.
+    pub async fn clicked_state(&mut self, cell: Point) -> Result<bool> {
+        self.collect_covered().await?;
+        let state = match self.clicked_state {
+            Some(state) => state,
+            None => self.board.read(Rect::cell(cell)).await?.get(cell),
+        };
+        Ok(*self.clicked_state.insert(state))
     }
 
-    /// Takes a checkpoint once replaying would cost much more than that does, and keeps history to its budget.
-    async fn keep_history(&mut self) -> Result<()> {
+    /// Takes a checkpoint if forced to, or once a replay would cost much more, and keeps history to its budget.
+    async fn keep_history(&mut self, is_forced: bool) -> Result<()> {
         /// A low guess, until one has been timed.
         const BYTES_A_SECOND: f64 = 500e6;
         let (budget, bytes) = (self.history_budget(), self.board.dense_cells().unwrap_or(0) / 8);
         let cost = self.checkpoint_cost.max(bytes as f64 / BYTES_A_SECOND);
         let is_due = self.work - self.checkpointed_work > (20.0 * cost).max(0.2);
-        if (is_due || self.history.is_overgrown(budget)) && bytes <= (budget / 2).into() {
+        if (is_forced || is_due || self.history.is_overgrown(budget)) && bytes <= (budget / 2).into() {
             let began = Instant::now();
             self.now = self.history.trim(self.now, budget - bytes as u64);
             match self.board.cells(None, UNWATCHED).await {

@@ -78,7 +78,7 @@ impl Worker {
         }
     }
 
-    /// Also asks the workbench to show a board that is new, which it can do only once it has the status.
+    /// Sends the status, and then any `Loaded` that is due, since that needs the status's topology.
     fn report_status(&mut self) {
         let (Document { timeline, reporter, .. }, document) = (&self.document, &self.document);
         let (board, rate) = (&timeline.board, if self.is_running { self.pacer.rate() } else { 0.0 });
@@ -170,7 +170,7 @@ impl Worker {
     async fn take(&mut self, command: Command) {
         self.document.command += 1;
         let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::RecordGif(..));
-        let choice = self.document.timeline.board.choice();
+        let (choice, was_unsaved) = (self.document.timeline.board.choice(), self.document.has_unsaved_work());
         for may_repeat in [may_repeat, false] {
             let Err(error) = self.carry_out(command.clone()).await else { break };
             let timeline = &mut self.document.timeline;
@@ -187,7 +187,8 @@ impl Worker {
         if let Err(refusal) = choice.maker().check(board.rule(), board.topology()) {
             self.document.tell(format!("{}, so the engine is now {}.", refusal.cause(), board.choice()));
         }
-        if self.document.to_show.is_some() {
+        // The next command may be long, and Quit must not miss unsaved work meanwhile.
+        if self.document.to_show.is_some() || !was_unsaved && self.document.has_unsaved_work() {
             self.report_status();
         }
     }
@@ -218,8 +219,9 @@ impl Worker {
             Command::Edit(edits) => document.apply(edits.into_iter().map(Change::Edit).collect(), false).await?,
             Command::EditMore(edits) => document.apply(edits.into_iter().map(Change::Edit).collect(), true).await?,
             Command::Drag(line, state) => {
-                let toggled = document.timeline.toggled_state().await?;
-                document.apply(vec![Change::Line(line, state.unwrap_or(toggled))], true).await?;
+                let state =
+                    if let Some(state) = state { state } else { document.timeline.clicked_state(line.from).await? };
+                document.apply(vec![Change::Line(line, state)], true).await?;
             }
             Command::SetRule(rule) => document.apply(vec![Change::Rule(rule)], false).await?,
             Command::SetEngine(engine) => {

@@ -22,6 +22,8 @@ pub struct Client {
     latest: Latest,
     /// The number of the last command sent.
     sent: u64,
+    /// The number of the last command that Escape could stop.
+    stoppable: u64,
     /// The number of the last command whose answer later actions depend on.
     awaited: u64,
     /// The files that commands under way will open or save, by the command's number.
@@ -31,7 +33,7 @@ pub struct Client {
 impl Client {
     pub fn new(link: Box<dyn Link>, status: Status) -> Self {
         let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
-        Self { link, latest, sent: 0, awaited: 0, files: Vec::new() }
+        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, files: Vec::new() }
     }
 
     pub fn latest(&self) -> &Latest {
@@ -44,6 +46,9 @@ impl Client {
         if let Command::Open(Source::File(name)) | Command::Save(name) = &command {
             self.files.retain(|(number, _)| *number > self.latest.status.commands_done);
             self.files.push((self.sent, name.clone()));
+        }
+        if !matches!(command, Command::Pick(_) | Command::DropHeld) {
+            self.stoppable = self.sent;
         }
         self.link.send(command);
         self.sent
@@ -58,12 +63,16 @@ impl Client {
         self.latest.status.commands_done < self.awaited
     }
 
+    pub fn has_work_to_stop(&self) -> bool {
+        self.latest.status.commands_done < self.stoppable
+    }
+
     /// Whether the session has dealt with every command, and shown the result.
     pub fn is_caught_up(&self) -> bool {
         self.latest.status.commands_done == self.sent
     }
 
-    /// The file that a command named. The session cannot make this give any other.
+    /// The file that we named in a command. The session returns only the number, so it cannot slip in another file.
     pub fn file_of(&self, command: u64) -> Option<&FileName> {
         self.files.iter().find(|(number, _)| *number == command).map(|(_, name)| name)
     }

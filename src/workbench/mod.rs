@@ -158,7 +158,7 @@ impl Workbench {
     /// Asks for a new raster if the view has changed, and stores the settings. Call it after each frame's actions.
     pub fn finish_frame(&mut self) {
         self.settings.current.speed = self.speed.sensible();
-        // A slider changes on every frame of a drag, and a page gets no warning of its end.
+        // Not on every frame, since a slider changes on each; and not only at exit, since a tab closes without warning.
         self.settings.store(Duration::from_secs(1));
         self.viewport.next_request().into_iter().for_each(|look| self.send(Command::Look(look)));
     }
@@ -195,7 +195,7 @@ impl Workbench {
                 self.pause_for(Command::Seek(seek));
             }
             Action::Escape if selection.held().is_some() => selection.let_go(client),
-            Action::Escape if self.is_running || !client.is_caught_up() || !self.deferred.is_empty() => {
+            Action::Escape if self.is_running || client.has_work_to_stop() || !self.deferred.is_empty() => {
                 self.send(Command::Cancel);
                 self.set_running(false);
             }

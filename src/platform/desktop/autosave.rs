@@ -39,7 +39,7 @@ fn remove(path: &Path) {
 }
 
 impl Autosave {
-    /// Whether it is what the next start shows. Here it only keeps work that would otherwise be lost.
+    /// Whether Clear and Open overwrite the autosave. On a desktop they do not, so cleared work can be recovered.
     pub const FOLLOWS_THE_BOARD: bool = false;
 
     pub fn new(folder: Option<PathBuf>) -> Self {
@@ -74,7 +74,7 @@ impl Autosave {
         Ok(self.path.clone())
     }
 
-    /// `write` is given the most characters that the packed board may take, and returns false if it has too many.
+    /// `write` writes the board. The limit that it is given, and its answer, matter only in a browser.
     pub async fn save(&mut self, write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<bool>) -> Result<()> {
         // If it fails, it is not tried again at once.
         (self.due, self.cost) = (None, Duration::from_secs(3));

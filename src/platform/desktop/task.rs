@@ -26,7 +26,7 @@ pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
     pollster::block_on(work);
 }
 
-/// Long work calls this often. A thread has nobody to make way for.
+/// Long work calls this often. In a browser it yields to the page, and on a thread it does nothing.
 pub async fn take_turns() {}
 
 /// Wakes a task. Raising it while the task is not waiting ends its next wait at once.

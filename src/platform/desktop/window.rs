@@ -41,7 +41,7 @@ pub fn listen(handler: impl Fn(Outside) + Send + 'static) {
     super::signals::on_stop(move || handler(Outside::Stop)).ok();
 }
 
-/// The address of the page that the program is on. A page has links to share, and cannot quit.
+/// In a browser, the address that shared links are based on. A desktop has none.
 pub fn page_address() -> Option<String> {
     None
 }

@@ -155,6 +155,28 @@ fn a_click_waits_for_the_gpu_once_before_its_picture_is_ready() {
 }
 
 #[test]
+fn a_drag_keeps_drawing_when_other_edits_come_between_and_when_history_is_trimmed() {
+    let mut workbench = open(Topology::bounded(20_000, 8, Edges::Dead).unwrap(), Cpu);
+    stroke(&mut workbench, Tool::Draw, &[(-9, 2)]);
+    stroke(&mut workbench, Tool::Select, &[(-9, 2), (-8, 3)]);
+    let path: Vec<(i64, i64)> = (0..9000).map(|x| (x, 0)).collect();
+    let mut actions = drag(&workbench, Tool::Draw, &path);
+    actions.insert(5, Action::Selection(SelectionEdit::Clear));
+    actions.into_iter().for_each(|action| workbench.perform(action));
+    settle(&mut workbench);
+    assert_eq!((workbench.status().population, workbench.status().can_undo), (9000, true));
+}
+
+#[test]
+fn escape_lets_go_of_a_pattern_and_then_deselects_without_waiting_for_the_session() {
+    let mut workbench = open(TORUS, Cpu);
+    act(&mut workbench, [Action::SelectAll, Action::Pick(library::find("glider").unwrap())]);
+    assert!(workbench.selection.area().is_some());
+    [Action::Escape, Action::Escape].into_iter().for_each(|action| workbench.perform(action));
+    assert!(workbench.selection.held().is_none() && workbench.selection.area().is_none());
+}
+
+#[test]
 fn a_stroke_is_echoed_at_once_and_until_a_raster_shows_it() {
     let mut workbench = open(TORUS, Cpu);
     workbench.perform(Action::Press([128.5, 128.5]));

@@ -1,8 +1,13 @@
 // @ts-check
-// What the program needs from the page. src/page.rs declares these functions for Rust.
+// What the program needs from the page. src/platform/browser/page.rs declares these functions for Rust.
 // Text enters the page only as textContent, so a file or a link cannot inject HTML.
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
+/** With Ctrl or Cmd, these are the browser's. */
+const BROWSER_KEYS = [..."bdfhijlmnqrtvw+=-0[],"];
+const ADDRESS = location.href;
+/** How the key of each autosaved board begins. */
+const BOARD_KEYS = "teralife/autosave-2/board/";
 
 /** @param {string} id @returns {HTMLElement} */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -24,6 +29,44 @@ async function openFile(file) {
   }
 }
 
+/** @param {string} text @returns {void} */
+const receiveText = (text) => receive("", new TextEncoder().encode(text));
+
+// A phone's own Copy and Paste work only in a real text field, and the field of `prompt` loses line breaks.
+const clipboardDialog = /** @type {HTMLDialogElement} */ (element("clipboard"));
+const clipboardField = /** @type {HTMLTextAreaElement} */ (element("clipboard-text"));
+
+/** @param {string} label @param {string} text @param {boolean} isForPasting @returns {void} */
+function showClipboardDialog(label, text, isForPasting) {
+  element("clipboard-label").textContent = label;
+  element("clipboard-use").hidden = !isForPasting;
+  clipboardField.value = text;
+  clipboardDialog.returnValue = "";
+  clipboardDialog.showModal();
+  clipboardField.select();
+}
+clipboardDialog.onclose = () => {
+  element("board").focus();
+  if (clipboardDialog.returnValue === "use") receiveText(clipboardField.value);
+};
+
+/**
+ * Makes room in the tab's storage by dropping the board of a link that was visited earlier, and says whether there was
+ * one. Unsaved work gives way only to unsaved work. Going back to that link says that its board could not be kept.
+ * @param {string} ownKey @returns {boolean}
+ */
+function dropAnotherBoard(ownKey) {
+  /** @param {string} key @returns {string | undefined} */
+  const noteOf = (key) => page.recall(key.replace("/board/", "/note/"), true);
+  // A browser that has refused even a note keeps nothing at all.
+  if (noteOf(ownKey) === undefined) return false;
+  const others = Object.keys(sessionStorage).filter((key) => key.startsWith(BOARD_KEYS) && key !== ownKey);
+  const isSaved = (/** @type {string} */ key) => noteOf(key)?.includes(" saved");
+  const dropped = others.find(isSaved) ?? (isSaved(ownKey) ? undefined : others[0]);
+  if (dropped) page.forget(dropped);
+  return dropped !== undefined;
+}
+
 // Callbacks with no delay run through a MessageChannel, because browsers delay a nested setTimeout of 0 by 4 ms.
 /** @type {(() => void)[]} */
 const waiting = [];
@@ -35,13 +78,17 @@ addEventListener("pointerdown", (event) => (pointerType = event.pointerType), tr
 
 const page = {
   /** @returns {string} */
-  address: () => location.href,
+  address: () => ADDRESS,
+
+  /** @returns {string} */
+  user_agent: () => navigator.userAgent,
 
   /** @returns {HTMLElement} */
   canvas: () => element("board"),
 
-  /** @param {string} title @param {string} status @returns {void} */
-  show_status(title, status) {
+  /** @param {string} title @param {string} status @param {boolean} wouldLoseWork @returns {void} */
+  show_status(title, status, wouldLoseWork) {
+    onbeforeunload = wouldLoseWork ? (event) => event.preventDefault() : null;
     if (!element("cover").hidden && !element("loading").hidden) {
       element("cover").hidden = true;
       element("board").focus();
@@ -72,8 +119,13 @@ const page = {
       storage(inTab).setItem(key, value);
       return true;
     } catch {
-      return false;
+      return key.startsWith(BOARD_KEYS) && dropAnotherBoard(key) && page.keep(key, value, inTab);
     }
+  },
+
+  /** @param {string} key @returns {void} */
+  forget(key) {
+    if (page.recall(key, true) !== undefined) sessionStorage.removeItem(key);
   },
 
   /** @returns {boolean} */
@@ -96,7 +148,16 @@ const page = {
     try {
       await navigator.clipboard.writeText(text);
     } catch {
-      prompt("The browser would not copy this, so copy it from here:", text);
+      showClipboardDialog("The browser would not copy this, so copy it from here:", text, false);
+    }
+  },
+
+  /** @returns {Promise<void>} */
+  async paste() {
+    try {
+      receiveText(await navigator.clipboard.readText());
+    } catch {
+      showClipboardDialog("The browser would not read the clipboard, so paste the pattern here:", clipboardField.value, true);
     }
   },
 
@@ -130,16 +191,18 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   openFile(event.dataTransfer?.files[0]);
 });
-addEventListener("paste", (event) => receive("", new TextEncoder().encode(event.clipboardData?.getData("text") ?? "")));
+addEventListener("paste", (event) => clipboardDialog.open || receiveText(event.clipboardData?.getData("text") ?? ""));
 // The browser does not reload for a link that differs only in its fragment, and the fragment holds the board.
 addEventListener("hashchange", () => location.reload());
 // The canvas would take every key, so the browser's own shortcuts are kept from it. The paste event fires only if the
-// browser handles Ctrl+V.
+// browser handles Ctrl+V. On a keyboard with no Latin letters, a browser goes by where the key is.
 addEventListener(
   "keydown",
   (event) => {
-    const withControl = (event.ctrlKey || event.metaKey) && ["v", "l", "r", "+", "=", "-", "0"].includes(event.key.toLowerCase());
-    if (withControl || ["F5", "F11", "F12"].includes(event.key)) event.stopPropagation();
+    const key = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
+    const withControl = (event.ctrlKey || event.metaKey) && BROWSER_KEYS.includes(key);
+    const isHistory = event.altKey && ["arrowleft", "arrowright"].includes(key);
+    if (withControl || isHistory || ["f5", "f11", "f12"].includes(key)) event.stopPropagation();
   },
   true,
 );

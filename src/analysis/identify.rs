@@ -4,12 +4,13 @@ use std::{collections::HashMap, fmt, time::Duration};
 
 use web_time::Instant;
 
-use crate::board::Start;
+use super::torus;
+use crate::board::{Board, Start};
 use crate::engine::{EngineKind, Resources};
 use crate::error::Result;
-use crate::progress::Progress;
+use crate::progress::{Progress, UNWATCHED};
 use crate::text::grouped;
-use crate::world::{Detail, Edges, Point};
+use crate::world::{Census, Detail, Edges, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
@@ -69,16 +70,33 @@ impl fmt::Display for Identity {
     }
 }
 
+/// The census of the board's cells, joined up if they are few and lie across the edges of a torus.
+async fn joined_census(board: &mut Board) -> Result<Census> {
+    /// Joining more than this at every generation would cost far more than stepping them.
+    const MOST_CELLS: u128 = 1 << 12;
+    let (census, topology) = (board.census(Detail::Full).await?, board.topology());
+    let is_split = census.bounds.is_some_and(|bounds| torus::area_if_split(topology, bounds).is_some());
+    if !is_split || census.population > MOST_CELLS {
+        return Ok(census);
+    }
+    let cells = board.cells(census.bounds, UNWATCHED).await?;
+    Ok(torus::gathered(&cells, topology, board.memory())?.census())
+}
+
 /// Generations are compared by population, size and digest.
 pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'_>) -> Result<Identity> {
     const MAX_GENERATIONS: u64 = 10_000;
     const MAX_TIME: Duration = Duration::from_secs(3);
     let mut resources = resources.clone();
     resources.options.generations = Some(0);
+    let mut start = start.clone();
+    if start.soup.is_none() {
+        start.cells = torus::centred(&start.cells, start.topology, &resources.memory)?;
+    }
     let mut board = start.build(&resources, EngineKind::Auto, progress).await?;
     let (began, mut seen) = (Instant::now(), HashMap::new());
     for generation in 0..=MAX_GENERATIONS {
-        let census = board.census(Detail::Full).await?;
+        let census = joined_census(&mut board).await?;
         let Some(bounds) = census.bounds else { return Ok(Identity::Dies { after: generation }) };
         // Between dead edges, a pattern that has moved is nearer to an edge, so it does not count as a repeat.
         let may_move = start.topology.edges() != Some(Edges::Dead);
@@ -86,7 +104,8 @@ pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'
         let shape = census.moved(Point::default() - corner);
         let key = (shape.population, shape.bounds, shape.digest, start.rule.alternates() && generation % 2 == 1);
         if let Some((after, before)) = seen.insert(key, (generation, corner)) {
-            return Ok(Identity::Repeats { after, period: generation - after, shift: corner - before });
+            let shift = torus::shortest(corner - before, start.topology);
+            return Ok(Identity::Repeats { after, period: generation - after, shift });
         }
         if began.elapsed() > MAX_TIME {
             return Ok(Identity::Unknown { generations: generation });

@@ -1,6 +1,6 @@
 //! The one table behind the keys, the buttons' tooltips and the help screen. The keys are Golly's where it has them.
 
-use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use egui::{Event, Key, KeyboardShortcut, Modifiers, os::OperatingSystem};
 
 use super::intent::{Intent, Tab};
 use crate::platform::{self, FileJob};
@@ -32,11 +32,11 @@ fn build() -> Vec<Binding> {
         ("Time", "Run or pause", vec![key(Key::Enter)], A::ToggleRun.into()),
         ("Time", "Next generation", vec![key(Key::Space)], A::Step.into()),
         ("Time", "Next step", vec![key(Key::Tab)], A::LongStep.into()),
-        ("Time", "Previous generation", vec![key(Key::Backspace)], A::Seek(Seek::Back).into()),
+        ("Time", "Previous generation", vec![key(Key::Backspace), shift(Key::Space)], A::Seek(Seek::Back).into()),
         ("Time", "Faster", vec![key(Key::Plus), key(Key::Equals)], A::Faster.into()),
         ("Time", "Slower", vec![key(Key::Minus)], A::Slower.into()),
         ("Time", "Keep speeding up", vec![key(Key::H)], A::SetSpeed(Speed::Accelerating).into()),
-        ("Time", "Reset to the start", vec![ctrl(Key::R)], A::Seek(Seek::Reset).into()),
+        ("Time", "Reset to the start", vec![ctrl(Key::R), key(Key::Home)], A::Seek(Seek::Reset).into()),
         ("Time", "Stop, or let go", vec![key(Key::Escape)], A::Escape.into()),
         ("Edit", "Undo", vec![ctrl(Key::Z), key(Key::Z)], A::Seek(Seek::Undo).into()),
         ("Edit", "Redo", vec![ctrl_shift(Key::Z), shift(Key::Z), ctrl(Key::Y)], A::Seek(Seek::Redo).into()),
@@ -47,12 +47,12 @@ fn build() -> Vec<Binding> {
         ("Tools", "Eraser", vec![key(Key::E)], A::SetTool(Tool::Eraser).into()),
         ("Tools", "Soup brush", vec![key(Key::B)], A::SetTool(Tool::Soup).into()),
         ("Tools", "Select", vec![key(Key::F4), key(Key::S)], A::SetTool(Tool::Select).into()),
-        ("Tools", "Hand: drag to pan", vec![key(Key::F5)], A::SetTool(Tool::Hand).into()),
+        ("Tools", "Hand: drag to pan", vec![key(Key::F5), key(Key::G)], A::SetTool(Tool::Hand).into()),
         ("Selection", "Select all", vec![ctrl(Key::A), key(Key::A)], A::SelectAll.into()),
         ("Selection", "Deselect", vec![ctrl(Key::K), key(Key::K)], A::Deselect.into()),
         ("Selection", "Cut", vec![ctrl(Key::X)], A::Cut.into()),
         ("Selection", "Copy as RLE", vec![ctrl(Key::C)], A::Copy.into()),
-        ("Selection", "Paste", vec![ctrl(Key::V)], A::Paste(String::new()).into()),
+        ("Selection", "Paste", vec![ctrl(Key::V)], Intent::Paste),
         ("Selection", "Clear the selection", vec![key(Key::Delete)], A::Selection(SelectionEdit::Clear).into()),
         ("Selection", "Invert the selection", vec![shift(Key::I)], A::Selection(SelectionEdit::Invert).into()),
         ("Selection", "Randomise the selection", vec![ctrl(Key::Num5)], A::Selection(SelectionEdit::Randomise).into()),
@@ -85,7 +85,13 @@ fn build() -> Vec<Binding> {
             None => ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),
         },
     ];
-    rows.into_iter().map(|(group, label, keys, intent)| Binding { group, label, keys, intent }).collect()
+    // A browser keeps these for reloading and for a new window.
+    let reserved = platform::window::page_address().map(|_| [ctrl(Key::R), key(Key::F5), ctrl(Key::N)]);
+    let bindings = rows.into_iter().map(|(group, label, mut keys, intent)| {
+        keys.retain(|keys| !reserved.is_some_and(|reserved| reserved.contains(keys)));
+        Binding { group, label, keys, intent }
+    });
+    bindings.filter(|binding| !binding.keys.is_empty()).collect()
 }
 
 pub fn of(intent: &Intent) -> Option<&'static Binding> {
@@ -93,7 +99,7 @@ pub fn of(intent: &Intent) -> Option<&'static Binding> {
 }
 
 /// What an event asks for, when no text field has the keyboard.
-pub fn intent(event: &Event) -> Option<Intent> {
+pub fn intent(event: &Event, system: OperatingSystem) -> Option<Intent> {
     let (key, modifiers) = match event {
         Event::Copy => return Some(Action::Copy.into()),
         Event::Cut => return Some(Action::Cut.into()),
@@ -101,13 +107,22 @@ pub fn intent(event: &Event) -> Option<Intent> {
         Event::Key { key, pressed: true, modifiers, .. } => (*key, *modifiers),
         _ => return None,
     };
-    let with = |matches: fn(&Modifiers, Modifiers) -> bool| {
-        table().iter().find(|binding| {
-            binding.keys.iter().any(|keys| keys.logical_key == key && matches(&modifiers, keys.modifiers))
-        })
-    };
-    // Keyboards differ in which symbols need Shift, so failing an exact match, an extra Shift or Alt is ignored.
-    let binding = with(Modifiers::matches_exact).or_else(|| with(Modifiers::matches_logically))?;
-    // Paste is in the table for the help screen only: the text comes in `Event::Paste`.
-    Some(binding.intent.clone()).filter(|intent| !matches!(intent, Intent::Do(Action::Paste(_))))
+    if system.is_mac() && key == Key::Backspace && modifiers.is_none() {
+        return Some(Action::DeleteOrBack.into());
+    }
+    // Keyboards differ in which symbols need Shift or Alt. With a letter, those make another shortcut, which is not ours.
+    let symbols = [
+        Key::Plus,
+        Key::Equals,
+        Key::Minus,
+        Key::Period,
+        Key::Comma,
+        Key::OpenBracket,
+        Key::CloseBracket,
+        Key::Questionmark,
+        Key::Num5,
+    ];
+    let matches = if symbols.contains(&key) { Modifiers::matches_logically } else { Modifiers::matches_exact };
+    let is_pressed = |keys: &KeyboardShortcut| keys.logical_key == key && matches(&modifiers, keys.modifiers);
+    table().iter().find(|binding| binding.keys.iter().any(is_pressed)).map(|binding| binding.intent.clone())
 }

@@ -1,7 +1,8 @@
 //! The part of the window that shows the board: where it is, and what the pointer does there.
 
-use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, Ui};
+use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, TouchPhase, Ui};
 
+use super::fingers::{Fingers, Gesture};
 use crate::platform;
 use crate::render::Camera;
 use crate::workbench::{Action, Workbench};
@@ -10,17 +11,22 @@ use crate::world::{self, Point};
 pub struct Canvas {
     /// In points.
     pub rect: Rect,
+    /// The cell under the mouse. A finger cannot hover, so after one it is the cell last touched.
     pub pointer_cell: Option<Point>,
+    /// Whether a finger, and not a mouse, was used last.
+    pub is_touched: bool,
+    /// Whether two fingers were on the board at any time in this frame.
+    pub was_pinched: bool,
     pixels_per_point: f32,
     /// Where a right or middle drag last was.
     panning: Option<Pos2>,
-    /// True from when a second finger touches until all fingers have lifted.
-    is_gesture: bool,
+    fingers: Fingers,
 }
 
 impl Default for Canvas {
     fn default() -> Self {
-        Self { rect: Rect::ZERO, pointer_cell: None, pixels_per_point: 1.0, panning: None, is_gesture: false }
+        let (pointer_cell, is_touched, was_pinched, panning, fingers) = Default::default();
+        Self { rect: Rect::ZERO, pointer_cell, is_touched, was_pinched, pixels_per_point: 1.0, panning, fingers }
     }
 }
 
@@ -44,7 +50,9 @@ impl Canvas {
     }
 
     /// Events are read one by one, so that a fast stroke keeps its shape and a quick click is never lost.
-    pub fn take_input(&mut self, ui: &mut Ui, workbench: &mut Workbench) {
+    ///
+    /// `had_menu` says that a menu was open when the frame began. The click that closes it is not for the board.
+    pub fn take_input(&mut self, ui: &mut Ui, workbench: &mut Workbench, had_menu: bool) {
         (self.rect, self.pixels_per_point) = (ui.max_rect(), ui.pixels_per_point());
         let [start, end] = self.corners();
         workbench.set_screen([0, 1].map(|axis| end[axis].saturating_sub(start[axis]).max(1)));
@@ -52,24 +60,48 @@ impl Canvas {
 
         let rect = self.rect;
         let is_on_board = |at: Pos2| {
-            rect.contains(at)
-                && ui.ctx().layer_id_at(at).is_none_or(|top| top == ui.layer_id())
-                && !egui::Popup::is_any_open(ui.ctx())
+            !had_menu && rect.contains(at) && ui.ctx().layer_id_at(at).is_none_or(|top| top == ui.layer_id())
         };
-        let (events, touch) = ui.input(|input| (input.events.clone(), input.multi_touch()));
         let hover = ui.input(|input| input.pointer.hover_pos()).filter(|&at| is_on_board(at));
-        if let Some(touch) = touch.filter(|touch| rect.contains(touch.center_pos)) {
-            self.is_gesture = true;
-            workbench.perform(Action::AbandonDrag);
-            workbench.perform(self.pan(touch.translation_delta));
-            workbench.perform(Action::Zoom(touch.zoom_delta.into(), Some(self.pixel(touch.center_pos))));
+        self.was_pinched = self.fingers.are_pinching();
+        for event in ui.input(|input| input.events.clone()) {
+            let gesture = match event {
+                Event::Touch { id, phase: TouchPhase::Start, pos, .. } => self.fingers.land(id, pos, is_on_board(pos)),
+                Event::Touch { id, phase: TouchPhase::Move, pos, .. } => self.fingers.slide(id, pos),
+                Event::Touch { id, phase, .. } => self.fingers.lift(id, phase),
+                // Fingers that lift while the window has no focus are never heard of again.
+                Event::WindowFocused(false) => std::mem::take(&mut self.fingers).are_down().then_some(Gesture::Abandon),
+                // egui also reports the first finger as a mouse.
+                _ if self.fingers.are_down() => None,
+                _ => {
+                    self.is_touched &= !matches!(event, Event::PointerMoved(_));
+                    self.action(&event, hover, &is_on_board).into_iter().for_each(|action| workbench.perform(action));
+                    None
+                }
+            };
+            self.is_touched |= self.fingers.are_down();
+            self.was_pinched |= self.fingers.are_pinching();
+            gesture.into_iter().for_each(|gesture| self.follow(gesture, workbench));
         }
-        if !self.is_gesture {
-            let actions = events.iter().filter_map(|event| self.action(event, hover, &is_on_board));
-            actions.for_each(|action| workbench.perform(action));
+        if !self.is_touched {
+            self.pointer_cell = hover.map(|at| workbench.viewport.camera.cell_at(self.pixel(at)));
         }
-        self.is_gesture &= ui.input(|input| input.any_touches());
-        self.pointer_cell = hover.map(|at| workbench.viewport.camera.cell_at(self.pixel(at)));
+    }
+
+    fn follow(&mut self, gesture: Gesture, workbench: &mut Workbench) {
+        if let Gesture::Press(at) | Gesture::Drag(at) = gesture {
+            self.pointer_cell = Some(workbench.viewport.camera.cell_at(self.pixel(at)));
+        }
+        match gesture {
+            Gesture::Press(at) => workbench.perform(Action::Touch(self.pixel(at))),
+            Gesture::Drag(at) => workbench.perform(Action::Drag(self.pixel(at))),
+            Gesture::Release => workbench.perform(Action::Release),
+            Gesture::Abandon => workbench.perform(Action::AbandonDrag),
+            Gesture::Pinch { shift, zoom, middle } => {
+                workbench.perform(self.pan(shift));
+                workbench.perform(Action::Zoom(zoom.into(), Some(self.pixel(middle))));
+            }
+        }
     }
 
     fn pan(&self, points: egui::Vec2) -> Action {

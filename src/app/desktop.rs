@@ -9,7 +9,7 @@ use super::shell::{Shell, Wake};
 use crate::device::{self, Gpu};
 use crate::engine::Resources;
 use crate::error::{Error, Result};
-use crate::platform::panics;
+use crate::platform::{panics, window};
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
 pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
@@ -20,7 +20,7 @@ pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> +
             .caused_by(cause)
     };
     // winit panics when a library that it loads at run time is missing.
-    let built = panics::quietly(|| EventLoop::<Wake>::with_user_event().build());
+    let built = panics::quietly(|| window::prepare(&mut EventLoop::<Wake>::with_user_event()).build());
     let built = built.map_err(|cause| Error::device(format!("cannot open a window: {cause}")));
     let event_loop = built.map_err(|error| error.advise("install the library that is missing"))?.map_err(no_window)?;
     let display = Box::new(event_loop.owned_display_handle());

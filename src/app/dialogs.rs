@@ -55,12 +55,13 @@ fn show_question(ui: &Ui, question: &Question, controls: &mut Controls<'_>) -> O
             (text, "Cut them off", None)
         }
         Question::Download => ("This board is too large for a link.".into(), "Download it instead", None),
-        Question::Restore => ("Teralife ended last time with work that was not saved.".into(), "Restore it", None),
+        Question::Restore => ("Teralife ended suddenly last time, and its board was kept.".into(), "Restore it", None),
         Question::Replace(source) => (UNSAVED.into(), "Open without saving", Some(Action::Open(source.clone()))),
         Question::Quit => (UNSAVED.into(), "Quit without saving", Some(Action::Quit)),
     };
     let no = if *question == Question::Restore { "Delete it" } else { "Cancel" };
     let modal = Modal::new(Id::unique("question")).show(ui.ctx(), |ui| {
+        ui.set_max_width((ui.ctx().content_rect().width() - 48.0).min(480.0));
         ui.label(text);
         ui.horizontal_wrapped(|ui| {
             let save = after_saving.is_some().then(|| ui.button("Save…"));

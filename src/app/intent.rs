@@ -8,6 +8,8 @@ pub enum Intent {
     Do(Action),
     Toggle(Tab),
     ChooseFile(FileJob),
+    /// Asks the system for the clipboard's text.
+    Paste,
     /// Copies a link to the board on this page.
     Share,
 }

@@ -8,7 +8,7 @@ use super::dialogs::Dialogs;
 use super::intent::Intent;
 use super::overlay::Overlay;
 use super::panels::{self, Controls, SidePanels};
-use crate::platform;
+use crate::platform::{self, Summary};
 use crate::render::Theme;
 use crate::session::Waker;
 use crate::session::protocol::{Source, Status};
@@ -17,6 +17,8 @@ use crate::workbench::{Action, Workbench};
 pub struct Interface {
     pub workbench: Workbench,
     pub canvas: Canvas,
+    /// Whether the system can drop files on the window.
+    pub takes_dropped_files: bool,
     /// The name of the adapter that draws the window.
     adapter: Option<String>,
     waker: Waker,
@@ -34,6 +36,7 @@ impl Interface {
     pub fn new(workbench: Workbench, waker: Waker) -> Self {
         Self {
             workbench,
+            takes_dropped_files: true,
             adapter: None,
             waker,
             canvas: Canvas::default(),
@@ -50,11 +53,18 @@ impl Interface {
         format!("{}{name}Teralife", if status.has_unsaved_work { "* " } else { "" })
     }
 
+    pub fn summary(&self) -> Summary {
+        let Status { has_unsaved_work, is_autosaved, later_edits, .. } = *self.workbench.status();
+        let is_all_kept = is_autosaved && later_edits == 0 && !self.workbench.pointer.has_pending_strokes();
+        let (title, description, view) = (self.title(), self.description(), self.workbench.viewport.camera.to_text());
+        Summary { title, description, view, would_lose_work: has_unsaved_work && !is_all_kept }
+    }
+
     /// What the window shows, in words, for a screen reader.
-    pub fn description(&self) -> String {
+    fn description(&self) -> String {
         let workbench = &self.workbench;
-        let Status { generation, population, engine, .. } = workbench.status();
-        let paused = if workbench.is_settled() { "Paused" } else { "Working" };
+        let Status { generation, population, engine, is_autosaved, is_autosave_due, .. } = workbench.status();
+        let paused = if workbench.is_settled() && (*is_autosaved || !is_autosave_due) { "Paused" } else { "Working" };
         let state = if workbench.is_running() { "Running" } else { paused };
         let is_measuring = workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
         let mut text = format!("{state} at generation {generation}, population {population}, on the {engine} engine.");
@@ -63,9 +73,12 @@ impl Interface {
         text
     }
 
-    /// A new device comes with a new egui context, so the textures and the style must be made again.
+    /// A new device comes with a new egui context, so the textures and the style must be made again. Fingers
+    /// may have lifted while there was none.
     pub fn use_new_device(&mut self, adapter: &str) {
         (self.overlay, self.styled, self.adapter) = (Overlay::default(), None, Some(adapter.to_owned()));
+        self.canvas = Canvas::default();
+        self.workbench.perform(Action::AbandonDrag);
         self.workbench.viewport.use_new_device();
     }
 
@@ -84,6 +97,9 @@ impl Interface {
             style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };
             style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };
             style.spacing.item_spacing = egui::vec2(5.0, 5.0);
+            // A bar that shows only under the mouse would leave no sign that a panel goes on.
+            style.spacing.scroll =
+                egui::style::ScrollStyle { foreground_color: true, ..egui::style::ScrollStyle::solid() };
             style.interaction.selectable_labels = false;
             // A blinking cursor would keep an idle window drawing.
             style.visuals.text_cursor.blink = false;
@@ -102,11 +118,12 @@ impl Interface {
         let mut intents = Vec::from_iter(dropped.map(|path| Intent::Do(Action::Open(Source::File(path.into())))));
         let egui_has_keys = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
         if !egui_has_keys && !self.dialogs.is_open() && self.workbench.messages.question.is_none() {
+            let system = ui.ctx().os();
             ui.input_mut(|input| {
                 input.events.retain(|event| {
                     // A slow frame can bring both a key that opens a dialog and the keys that answer it.
                     let is_for_dialog = matches!(intents.last(), Some(Intent::ChooseFile(_)));
-                    is_for_dialog || bindings::intent(event).map(|intent| intents.push(intent)).is_none()
+                    is_for_dialog || bindings::intent(event, system).map(|intent| intents.push(intent)).is_none()
                 })
             });
             // Tab and the arrow keys have bindings, so they must not also move the focus among the buttons.
@@ -116,11 +133,18 @@ impl Interface {
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        let is_narrow = ui.available_width() <= Self::NARROW;
+        let (is_narrow, had_menu) = (ui.available_width() <= Self::NARROW, egui::Popup::is_any_open(ui.ctx()));
         self.style(ui, is_narrow);
         self.workbench.receive();
         self.carry_out(ui, self.take_keys(ui));
-        let mut controls = Controls { workbench: &mut self.workbench, intents: Vec::new(), is_narrow };
+        let (is_touched, takes_dropped_files) = (self.canvas.is_touched, self.takes_dropped_files);
+        let mut controls = Controls {
+            workbench: &mut self.workbench,
+            intents: Vec::new(),
+            is_narrow,
+            is_touched,
+            takes_dropped_files,
+        };
 
         let bars = [Panel::top("toolbar"), Panel::bottom("status")];
         let [toolbar, status] = if is_narrow { [Panel::bottom("toolbar"), Panel::top("status")] } else { bars };
@@ -129,12 +153,13 @@ impl Interface {
         status.show(ui, |ui| panels::status(ui, &controls, self.canvas.pointer_cell, self.adapter.as_deref()));
         self.side.show(ui, &mut controls);
         CentralPanel::no_frame().show(ui, |ui| {
-            self.canvas.take_input(ui, controls.workbench);
+            self.canvas.take_input(ui, controls.workbench, had_menu);
             self.overlay.show(ui, &self.canvas, &mut controls);
         });
         self.dialogs.show(ui, &mut controls);
 
-        let intents = controls.intents;
+        // One finger of a pinch may have rested on a button.
+        let intents = if self.canvas.was_pinched { Vec::new() } else { controls.intents };
         self.carry_out(ui, intents);
         self.workbench.for_window.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
         self.workbench.finish_frame();
@@ -146,6 +171,7 @@ impl Interface {
                 Intent::Do(action) => self.workbench.perform(action),
                 Intent::Toggle(tab) => self.side.toggle(tab),
                 Intent::ChooseFile(job) => self.dialogs.choose_file(job, &self.workbench, self.waker.clone()),
+                Intent::Paste => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),
                 Intent::Share => {
                     self.workbench.perform(Action::Share(platform::window::page_address().unwrap_or_default()))
                 }

@@ -4,9 +4,11 @@ mod bindings;
 #[cfg(target_family = "wasm")]
 pub mod browser;
 mod canvas;
+mod clicks;
 #[cfg(not(target_family = "wasm"))]
 pub mod desktop;
 mod dialogs;
+mod fingers;
 mod frame_limiter;
 mod graphics;
 mod intent;

@@ -7,7 +7,8 @@ use crate::device::Gpu;
 use crate::engine::{EngineKind, Resources};
 use crate::error::Error;
 use crate::platform;
-use crate::session::{Session, Waker};
+use crate::render::Camera;
+use crate::session::{Session, Waker, protocol::Note};
 use crate::workbench::{Action, Workbench};
 
 pub struct Opening {
@@ -19,19 +20,24 @@ pub struct Opening {
     pub problem: Option<Error>,
     /// Whether to start close enough to see cells, instead of showing the whole board.
     pub close_up: bool,
+    /// If `start` was read from the autosave: its note, and the camera at the time as text.
+    pub resumed: Option<(Note, String)>,
     /// Where settings and autosaves are kept, if anywhere.
     pub folder: Option<PathBuf>,
 }
 
 impl Opening {
     pub fn new(start: Start, engine: EngineKind, folder: Option<PathBuf>) -> Self {
-        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, folder }
+        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, resumed: None, folder }
     }
 
     /// Starts a session in this process, and a workbench on it. `waker` is called when there is something new to show.
     pub fn open(self, resources: Resources, waker: Waker) -> Workbench {
         let (session, status) = Session::spawn(resources, self.start, self.engine, self.folder.clone(), waker);
-        let mut workbench = Workbench::new(Box::new(session), status, self.folder, self.close_up);
+        let camera = self.resumed.as_ref().and_then(|(_, camera)| Camera::from_text(camera));
+        let mut workbench = Workbench::new(Box::new(session), status, self.folder, self.close_up || camera.is_some());
+        workbench.viewport.camera = camera.unwrap_or(workbench.viewport.camera);
+        self.resumed.inspect(|(note, _)| workbench.resume(*note));
         self.problem.inspect(|problem| workbench.messages.complain(problem));
         self.actions.into_iter().for_each(|action| workbench.perform(action));
         workbench

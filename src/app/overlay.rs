@@ -51,8 +51,11 @@ impl Overlay {
     }
 
     fn show_pointer(&mut self, ui: &Ui, canvas: &Canvas, workbench: &Workbench) {
-        let Some(cell) = canvas.pointer_cell else { return };
         let Workbench { viewport, pointer, selection, settings, .. } = workbench;
+        // With no finger to follow, a pattern in hand waits in the middle of the view, where its turns can be seen.
+        let is_waiting = canvas.is_touched && selection.held().is_some() && !pointer.is_dragging();
+        let middle = viewport.camera.cell_at(viewport.camera.size.map(|side| f64::from(side) / 2.0));
+        let Some(cell) = is_waiting.then_some(middle).or(canvas.pointer_cell) else { return };
         let (painter, tool) = (ui.painter_at(canvas.rect), pointer.tool().at(&viewport.camera));
         let place = |area| at_least(canvas.rect_of(&viewport.camera, area), 2.0);
         ui.ctx().set_cursor_icon(match tool {
@@ -66,7 +69,7 @@ impl Overlay {
             if let Some(texture) = self.texture_of(ui, held) {
                 painter.image(texture, rect, WHOLE_TEXTURE, ACCENT);
             }
-        } else if !matches!(tool, Tool::Hand | Tool::Select) {
+        } else if !matches!(tool, Tool::Hand | Tool::Select) && !canvas.is_touched {
             let size = tool.brush_size(&viewport.camera, &settings.current, workbench.status().topology);
             painter.rect_stroke(place(Line::dab(cell, size)), 0.0, (1.0, ACCENT), StrokeKind::Outside);
         }
@@ -75,7 +78,8 @@ impl Overlay {
             let around = place(Rect::cell(cell).grown(1));
             painter.rect_stroke(around, 0.0, (2.0, ACCENT), StrokeKind::Outside);
             fixed_area("inspector", around.right_bottom() + vec2(6.0, 6.0)).interactable(false).show(ui.ctx(), |ui| {
-                egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(fate.to_string()).extend()))
+                ui.set_max_width((ui.ctx().content_rect().width() - 16.0).min(480.0));
+                egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(fate.to_string()).wrap()))
             });
         }
     }

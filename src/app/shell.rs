@@ -8,7 +8,7 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::{frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface, opening::Opening};
+use super::{clicks, frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface, opening::Opening};
 use crate::device::Gpu;
 use crate::engine::Resources;
 use crate::error::{Error, Result};
@@ -97,12 +97,16 @@ impl Shell {
             let proxy = self.proxy.clone();
             let waker: Waker = Arc::new(move || drop(proxy.send_event(Wake::Redraw)));
             let workbench = opener(&graphics.gpu)?.open(self.resources.clone(), waker.clone());
-            self.interface = Some(Interface::new(workbench, waker));
+            let interface = self.interface.insert(Interface::new(workbench, waker));
+            interface.takes_dropped_files = platform::window::takes_dropped_files(window);
         }
         self.interface.iter_mut().for_each(|interface| interface.use_new_device(&graphics.gpu.info.name));
         let largest = graphics.gpu.device.limits().max_texture_dimension_2d as usize;
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
-        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
+        context.set_os(platform::window::system());
+        let mut input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(largest));
+        // The event that gave the window the focus may have come before there was a device.
+        input.egui_input_mut().focused = window.has_focus();
         self.device = Some(DeviceState { graphics, input });
         window.request_redraw();
         Ok(())
@@ -116,12 +120,8 @@ impl Shell {
         if shown.is_ok() && size.width > 0 && size.height > 0 {
             let context = device.input.egui_ctx().clone();
             let mut input = device.input.take_egui_input(window);
-            // A browser gives each finger its own device id, but egui finds gestures only among touches with one id.
-            for event in &mut input.events {
-                if let egui::Event::Touch { device_id, .. } = event {
-                    *device_id = egui::TouchDeviceId(0);
-                }
-            }
+            device.input.egui_input_mut().events = clicks::hold_back(&mut input.events);
+            platform::window::take_system_keys(event_loop, &input.events);
             let mut output = context.run_ui(input, |ui| interface.show(ui));
             for command in &output.platform_output.commands {
                 if let egui::OutputCommand::CopyText(text) = command {
@@ -131,11 +131,18 @@ impl Shell {
             device.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
             let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
             next_frame = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+            if !device.input.egui_input().events.is_empty() {
+                next_frame = Duration::ZERO;
+            }
+            if viewport.is_some_and(|viewport| viewport.commands.contains(&egui::ViewportCommand::RequestPaste)) {
+                let text = platform::window::paste(&mut device.input);
+                text.into_iter().for_each(|text| interface.workbench.perform(Action::Paste(text)));
+            }
             shown = device.graphics.present(&context, output, interface);
             log::trace!(target: "teralife::frames", "{} µs, generation {}", began.elapsed().as_micros(), interface.workbench.status().generation);
         }
         if interface.workbench.latest().frame.is_some() {
-            platform::window::describe(|| [interface.title(), interface.description()]);
+            platform::window::describe(|| interface.summary());
         }
         if self.title != interface.title() {
             self.title = interface.title();
@@ -176,6 +183,12 @@ impl ApplicationHandler<Wake> for Shell {
                 self.finish(event_loop, Err(Error::device(format!("cannot open a window: {error}")).caused_by(error)))
             }
         }
+    }
+
+    /// macOS ends the process after this, with nothing dropped, when the Dock or a logout quits the program. Dropping
+    /// the interface stores the settings and the autosave.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.interface = None;
     }
 
     fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {

@@ -23,6 +23,11 @@ impl Board {
         self.state.engine.area().map(Rect::cells)
     }
 
+    /// The memory that the engine has from the budget.
+    pub fn bytes(&mut self) -> u64 {
+        self.state.engine.lease().bytes()
+    }
+
     /// Changes engine and keeps the cells. On failure nothing has changed.
     pub async fn switch_engine(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<()> {
         if choice != self.engine() {

@@ -21,5 +21,5 @@ pub use self::desktop::{files, gpu, memory, signals, task};
 #[cfg(feature = "window")]
 pub use self::{
     naming::path_of,
-    requests::{Choice, FileJob, Outside},
+    requests::{Choice, FileJob, Orphan, Outside, Summary, Written},
 };

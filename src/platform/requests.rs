@@ -16,6 +16,36 @@ pub enum Choice<Dialog> {
     Closed,
 }
 
+/// How a board went into an autosave.
+#[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a page keeps a query"))]
+pub enum Written {
+    /// As a pattern file.
+    File,
+    /// Not at all, since this query of a link gives it.
+    Query(String),
+    TooLarge,
+}
+
+/// What a window that did not end properly has left.
+#[derive(Clone)]
+pub struct Orphan {
+    /// The autosave, unless that window never managed one.
+    pub board: Option<std::path::PathBuf>,
+    pub note: String,
+}
+
+/// What a page is told after each frame.
+#[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a page reads it"))]
+pub struct Summary {
+    pub title: String,
+    /// For a screen reader.
+    pub description: String,
+    /// The camera as text, to be kept for after a reload.
+    pub view: String,
+    /// Whether there is unsaved work that a reload would not bring back.
+    pub would_lose_work: bool,
+}
+
 /// What reaches the program without passing through winit.
 #[expect(dead_code, reason = "a desktop sends only the first, and a page only the others")]
 pub enum Outside {

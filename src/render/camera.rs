@@ -83,6 +83,20 @@ impl Camera {
     /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
     const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
 
+    /// The position and the scale, as `from_text` reads them.
+    pub fn to_text(self) -> String {
+        let Self { cell: Point { x, y }, fraction: [right, down], scale, .. } = self;
+        format!("{x} {y} {right} {down} {scale}")
+    }
+
+    pub fn from_text(text: &str) -> Option<Self> {
+        let [x, y, right, down, scale] = text.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let number = |text: &str, least: f64, most: f64| text.parse().ok().filter(|it| (least..=most).contains(it));
+        let cell = Point::checked(x.parse().ok()?, y.parse().ok()?).ok()?;
+        let fraction = [number(right, 0.0, 1.0)?, number(down, 0.0, 1.0)?];
+        Some(Self { cell, fraction, ..Self::new([1, 1], number(scale, Self::MIN_SCALE, Self::MAX_SCALE)?) })
+    }
+
     /// Zooms about `pixel`, so that the cell under it stays put.
     pub fn zoom(&mut self, factor: f64, pixel: [f64; 2]) {
         let from_middle = [0, 1].map(|axis| pixel[axis] - f64::from(self.size[axis]) / 2.0);

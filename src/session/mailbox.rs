@@ -77,7 +77,8 @@ impl Mailbox {
     /// Whether the next command goes to a generation, which makes a replay to another one pointless.
     pub fn is_seek_overtaken(&self) -> bool {
         let contents = self.contents();
-        let next = contents.commands.iter().find(|command| !matches!(command, Command::Look(_)));
+        let is_harmless = |command: &&Command| matches!(command, Command::Look(_) | Command::Run(false));
+        let next = contents.commands.iter().find(|command| !is_harmless(command));
         matches!(next, Some(Command::Seek(Seek::Generation(_))))
     }
 
@@ -107,10 +108,8 @@ impl Mailbox {
         }
         // The newer takes the older's place in the queue, so that events such as `Loaded` still come after a status.
         match (events.iter().position(|old| discriminant(old) == discriminant(&event)), &event) {
-            (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_) | Event::Comparison(_)) => {
-                events[old] = event
-            }
-            (_, Event::Population(..)) if events.len() >= 4096 => {}
+            (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_))
+            | (Some(old), Event::Populations(_) | Event::Comparison(_)) => events[old] = event,
             _ => events.push(event),
         }
         drop(contents);

@@ -3,15 +3,20 @@
 //! It takes the commands of [`protocol`] and answers with its events. Nothing else passes between it and the workbench,
 //! so the two need not share a thread, or a machine.
 
+mod autosave;
 mod change;
 mod comparison;
 mod document;
 mod fate;
 mod history;
 mod mailbox;
+mod moment;
+mod note;
 mod pacer;
+mod populations;
 pub mod protocol;
 mod reporter;
+mod selection;
 mod share;
 mod speed;
 mod storage;

@@ -13,7 +13,7 @@ use crate::render::Scene;
 use crate::rule::Rule;
 use crate::world::{Bitmap, Cells, Edit, Line, Point, Raster, Rect, Soup, Topology, Transform, View};
 
-pub use super::{fate::Fate, speed::Speed};
+pub use super::{fate::Fate, note::Note, speed::Speed};
 pub use crate::engine::EngineKind;
 
 /// The workbench's end of a connection to a session. Neither call waits.
@@ -52,8 +52,12 @@ pub enum Command {
     ReshapeAndCut(Topology),
 
     SelectAll,
-    Move(Rect, Point),
-    Transform(Rect, Transform),
+    /// Moves or turns the cells of an area. `goes_on` says that the area is the one that the last `Moved` gave.
+    Move {
+        area: Rect,
+        motion: Motion,
+        goes_on: bool,
+    },
     Copy(Rect),
     Cut(Rect),
     Identify(Option<Rect>),
@@ -70,6 +74,8 @@ pub enum Command {
     Open(Source),
     /// Opens the autosave that the session found, or else deletes it.
     RestoreAutosave(bool),
+    /// Says that the first board was read from the session's own autosave, and whether it is unsaved work.
+    Resume(bool),
     Save(FileName),
     SavePicture(FileName, Scene),
     /// With this many generations from one frame to the next.
@@ -87,14 +93,14 @@ pub enum Event {
     Busy(String, f64),
     Frame(Frame),
     Minimap(Frame),
-    /// A generation, and the population then.
-    Population(u128, u128),
+    /// Generations from one end of the timeline to the other, each with its population.
+    Populations(Vec<(u128, u128)>),
     Comparison(Standing),
 
     Notice(String),
     Failed(Report),
     CannotStart(Report),
-    /// An earlier session ended with work that was not saved.
+    /// An earlier session did not end properly, and left its board.
     FoundAutosave,
     /// This topology would drop this many live cells.
     WouldCutOff(Topology, u128),
@@ -104,6 +110,8 @@ pub enum Event {
     Copied(String),
     Held(Held),
     Selected(Option<Rect>),
+    /// The selection has been moved or turned, and is now here.
+    Moved(Rect),
     /// A new board has arrived, and this is the part worth showing.
     Loaded(Option<Rect>),
     /// The command of this number has opened or saved its file.
@@ -119,6 +127,12 @@ pub enum Seek {
     /// To the board as it was before it first ran.
     Reset,
     Generation(u128),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Motion {
+    Shift(Point),
+    Turn(Transform),
 }
 
 /// What the session's own machine calls a file. It is bytes, since a name need not be Unicode.
@@ -145,6 +159,7 @@ pub enum Source {
 pub struct Look {
     pub view: View,
     pub minimap: bool,
+    pub populations: bool,
     /// The cell whose fate is wanted.
     pub inspected: Option<Point>,
 }
@@ -214,9 +229,14 @@ pub struct Status {
     pub gains_from_long_steps: bool,
     /// The first and last generation that history reaches.
     pub timeline: (u128, u128),
+    /// The steps of history that the board will meet as it goes forward.
+    pub later_edits: usize,
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_work: bool,
+    /// Whether the autosave gives this board, and if not, whether one is on its way.
+    pub is_autosaved: bool,
+    pub is_autosave_due: bool,
     pub history_bytes: u64,
     pub commands_done: u64,
 }

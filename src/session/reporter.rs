@@ -9,9 +9,10 @@ use web_time::Instant;
 use super::fate::Fate;
 use super::mailbox::Mailbox;
 use super::protocol::{Event, Frame, Look};
+use super::timeline::Timeline;
 use crate::board::Board;
 use crate::error::Result;
-use crate::world::{Census, Detail, Rect, View};
+use crate::world::{Census, Rect, View};
 
 /// The timing of a raster or a census, which is redone when it is out of date, but not too often.
 struct Refresh {
@@ -65,7 +66,8 @@ impl Reporter {
     }
 
     pub fn look(&mut self, look: Look) {
-        self.census.is_stale |= look.minimap && !self.look.is_some_and(|look| look.minimap);
+        self.census.is_stale |= look.minimap && !self.look.is_some_and(|old| old.minimap)
+            || look.populations && !self.look.is_some_and(|old| old.populations);
         (self.look, self.is_urgent, self.raster.is_stale) = (Some(look), true, true);
     }
 
@@ -98,10 +100,13 @@ impl Reporter {
     }
 
     /// Says whether it sent anything.
-    pub async fn refresh_census(&mut self, board: &mut Board, is_running: bool) -> Result<bool> {
+    pub async fn refresh_census(&mut self, timeline: &mut Timeline, is_running: bool) -> Result<bool> {
         let Some(began) = self.census.begin(self.rests(is_running)[1]) else { return Ok(false) };
-        self.counts = board.census(Detail::Counts).await?;
-        self.mailbox.report(Event::Population(board.generation(), self.counts.population));
+        self.counts = timeline.census().await?;
+        if self.look.is_some_and(|look| look.populations) {
+            self.mailbox.report(Event::Populations(timeline.population_graph()));
+        }
+        let board = &mut timeline.board;
         if self.look.is_some_and(|look| look.minimap) {
             let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
             let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();

@@ -24,22 +24,33 @@ pub async fn compact_format(board: &mut Board, limit: usize) -> Result<Option<Fo
     })
 }
 
-/// A link to the board on `page`, unless it would be too long. A soup that has only run needs just its seed.
-pub async fn link(timeline: &mut Timeline, page: &str, progress: Progress<'_>) -> Result<Option<String>> {
-    let (page, start) = (page.split(['?', '#']).next().unwrap_or_default(), timeline.start());
-    let Some(soup) = start.soup.filter(|_| timeline.has_only_run() && start.cells.bounds().is_none()) else {
-        let (notes, mut file) = (timeline.notes(), Vec::new());
-        let Some(format) = compact_format(&mut timeline.board, MAX_LINK).await? else { return Ok(None) };
-        timeline.board.write(format, &notes, &mut file, progress).await?;
-        let cells = gzip::packed(&file)?;
-        return Ok((cells.len() <= MAX_LINK).then(|| format!("{page}#cells={cells}")));
-    };
+/// The query that gives the board's generation 0, if the board is a soup that has only run.
+pub fn soup_query(timeline: &Timeline) -> Option<String> {
+    let start = timeline.start();
+    let soup =
+        start.soup.filter(|_| timeline.has_only_run() && start.cells.bounds().is_none() && start.generation == 0)?;
     let size = start.topology.area().map_or("unbounded".to_owned(), |area| format!("{}x{}", area.width, area.height));
-    let (mut query, generation) = (form_urlencoded::Serializer::new(String::new()), timeline.board.generation());
+    let mut query = form_urlencoded::Serializer::new(String::new());
     query.append_pair("size", &size);
     query.extend_pairs((start.topology.edges() == Some(Edges::Dead)).then_some(("edges", "dead")));
     query.append_pair("rule", &start.rule.to_string()).append_pair("soup", &soup.density.fraction().to_string());
     query.append_pair("seed", &soup.seed.to_string());
-    query.extend_pairs((generation > 0).then(|| ("g", generation.to_string())));
-    Ok(Some(format!("{page}?{}", query.finish())))
+    Some(format!("?{}", query.finish()))
+}
+
+/// A link to the board on `page`, unless it would be too long. A soup that has only run needs just its seed.
+pub async fn link(timeline: &mut Timeline, page: &str, progress: Progress<'_>) -> Result<Option<String>> {
+    let (page, generation) = (page.split(['?', '#']).next().unwrap_or_default(), timeline.board.generation());
+    if let Some(query) = soup_query(timeline) {
+        return Ok(Some(if generation > 0 {
+            format!("{page}{query}&g={generation}")
+        } else {
+            format!("{page}{query}")
+        }));
+    }
+    let (notes, mut file) = (timeline.notes(), Vec::new());
+    let Some(format) = compact_format(&mut timeline.board, MAX_LINK).await? else { return Ok(None) };
+    timeline.board.write(format, &notes, &mut file, progress).await?;
+    let cells = gzip::packed(&file)?;
+    Ok((cells.len() <= MAX_LINK).then(|| format!("{page}#cells={cells}")))
 }

@@ -1,16 +1,18 @@
 //! The commands that open and save files, and the autosave.
 
-use std::{io::Write, path::Path};
+use std::path::Path;
 
 use super::document::Document;
-use super::mailbox::Mailbox;
-use super::protocol::{Event, FileName, Source};
+use super::history::Worth;
+use super::note::Note;
+use super::protocol::{Event, FileName, Seek, Source};
 use super::share;
 use crate::board::BoardOptions;
 use crate::error::{Error, Result};
 use crate::format::{Format, Pattern, library, read, source};
-use crate::platform;
 use crate::platform::files::{self, AtomicFile};
+use crate::platform::{self, Orphan, autosave::Autosave};
+use crate::progress::{Progress, UNWATCHED};
 use crate::render::{self, Animation, Picture, Scene};
 use crate::text::grouped;
 
@@ -21,41 +23,70 @@ impl Document {
         let options = &read::Options::new(self.timeline.board.memory());
         match source {
             Source::File(name) => {
-                self.open_file(&platform::path_of(&name.0)).await?;
+                self.open_file(&platform::path_of(&name.0), Worth::Opened).await?;
                 self.mailbox.report(Event::FileUsed(self.command));
                 Ok(())
             }
-            Source::Library(name) => self.open_pattern(built_in(&name)?).await,
+            Source::Library(name) => self.open_pattern(built_in(&name)?, Worth::Opened).await,
             Source::Bytes(name, bytes) => {
                 let pattern = read::open(&bytes[..], options).and_then(read::Opened::into_pattern);
-                self.open_pattern(pattern.map_err(|error| error.within(name))?).await
+                self.open_pattern(pattern.map_err(|error| error.within(name))?, Worth::Opened).await
             }
         }
     }
 
-    async fn open_file(&mut self, path: &Path) -> Result<()> {
+    async fn open_file(&mut self, path: &Path, worth: Worth) -> Result<()> {
         let (progress, options) = (self.progress("Opening"), read::Options::new(self.timeline.board.memory()));
         let pattern = source::open(path, &options, &progress)?.into_pattern();
-        self.open_pattern(pattern.map_err(|error| error.within(path.display()))?).await
+        self.open_pattern(pattern.map_err(|error| error.within(path.display()))?, worth).await
     }
 
-    async fn open_pattern(&mut self, pattern: Pattern) -> Result<()> {
+    async fn open_pattern(&mut self, pattern: Pattern, worth: Worth) -> Result<()> {
         let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0)?;
-        self.replace_board(start).await?;
-        self.has_cleared_work = false;
+        self.replace_board(start, worth).await?;
         self.timeline.start().warnings.iter().for_each(|warning| self.tell(warning));
         self.show_start();
         Ok(())
     }
 
+    /// Offers what an earlier session has left, or says that it left no board.
+    pub fn offer_orphan(&mut self) {
+        match self.autosaver.store.orphan() {
+            Some(Orphan { board: Some(_), .. }) => self.mailbox.report(Event::FoundAutosave),
+            Some(Orphan { note, .. }) => {
+                if Note::parse(&note).has_unsaved_work {
+                    self.tell("Teralife ended suddenly last time, and its board could not be kept.");
+                }
+                self.autosaver.store.release_orphan(false);
+            }
+            None => {}
+        }
+    }
+
     /// Opens the autosave that an earlier session left, or else deletes it.
     pub async fn restore(&mut self, is_wanted: bool) -> Result<()> {
-        if let Some(orphan) = self.autosave.orphan().filter(|_| is_wanted) {
-            self.open_file(&orphan).await?;
-            self.is_edited = true;
+        let Some(Orphan { board: Some(path), note }) = self.autosaver.store.orphan().filter(|_| is_wanted) else {
+            self.autosaver.store.release_orphan(false);
+            return Ok(());
+        };
+        let note = Note::parse(&note);
+        self.open_file(&path, if note.has_unsaved_work { Worth::Work } else { Worth::Opened }).await?;
+        if self.autosaver.store.release_orphan(true) {
+            self.autosaver.adopt(self.timeline.revision());
         }
-        self.autosave.release_orphan(is_wanted);
+        match note.generation {
+            Some(generation) => self.seek(Seek::Generation(generation)).await?,
+            None => self.tell(Note::OUT_OF_DATE),
+        }
         Ok(())
+    }
+
+    /// The session's first board was read from the autosave.
+    pub fn resume(&mut self, has_unsaved_work: bool) {
+        self.autosaver.adopt(self.timeline.revision());
+        if has_unsaved_work {
+            self.timeline.count_start_as_work();
+        }
     }
 
     pub async fn save(&mut self, name: &FileName) -> Result<()> {
@@ -65,8 +96,10 @@ impl Document {
         let written = self.timeline.board.write(format, &notes, file.writer(), &progress).await;
         let loss = written.map_err(|error| files::failure("write", path, error))?;
         self.commit(file, path)?;
-        (self.is_edited, self.has_cleared_work, self.saved_work) = (false, false, self.timeline.work());
-        self.autosave.discard();
+        (self.saved_serial, self.saved_work) = (Some(self.timeline.last_serial()), self.timeline.work());
+        if self.timeline.later_edits() > 0 {
+            self.tell("The file has the board as it is now, without the edits at later generations.");
+        }
         self.mailbox.report(Event::FileUsed(self.command));
         loss.into_iter().for_each(|loss| self.tell(loss));
         Ok(())
@@ -77,18 +110,34 @@ impl Document {
         file.commit().map(|()| self.tell(format!("Saved {} at generation {generation}", path.display())))
     }
 
-    pub async fn autosave(&mut self) -> Result<()> {
-        let (progress, notes) = (self.mailbox.progress("Autosaving", Mailbox::NO_COMMAND), self.timeline.notes());
-        let board = &mut self.timeline.board;
-        let write = async |out: &mut dyn Write, most_characters: Option<usize>| {
-            let format = match most_characters {
-                Some(limit) => share::compact_format(board, limit).await?,
-                None => Some(Format::lossless_for(board.topology())),
-            };
-            let Some(format) = format else { return Ok(false) };
-            board.write(format, &notes, out, &progress).await.map(|_| true)
-        };
-        self.autosave.save(write).await
+    /// Unsaved work always gets an autosave. A board without any gets one if the user chose it and it is quick to write.
+    fn wants_autosave(&mut self) -> bool {
+        const QUICK_BYTES: u64 = 64 << 20;
+        let is_quick = self.timeline.board.bytes() <= QUICK_BYTES;
+        Autosave::KEEPS_EVERY_BOARD || self.has_unsaved_work() || is_quick && self.timeline.was_ever_changed()
+    }
+
+    /// Call this whenever the board may have changed on screen.
+    pub fn follow_with_autosave(&mut self) {
+        match (self.wants_autosave(), self.has_unsaved_work()) {
+            (true, has_unsaved_work) => self.autosaver.follow(&self.timeline, has_unsaved_work),
+            (false, _) => self.autosaver.discard(),
+        }
+    }
+
+    pub async fn autosave(&mut self, progress: Progress<'_>) -> Result<()> {
+        let result = self.autosaver.save(&mut self.timeline, progress).await;
+        self.follow_with_autosave();
+        result.map_err(|error| error.within("autosave"))
+    }
+
+    /// For a program that ends without the user having chosen to leave.
+    pub async fn autosave_at_end(&mut self) -> Result<()> {
+        if !self.timeline.is_whole() || !self.autosaver.is_due_at_end(self.timeline.revision()) {
+            return Ok(());
+        }
+        self.follow_with_autosave();
+        if self.wants_autosave() { self.autosave(UNWATCHED).await } else { Ok(()) }
     }
 
     pub async fn share(&mut self, page: &str) -> Result<()> {

@@ -3,7 +3,8 @@
 use web_time::Instant;
 
 use super::change::Change;
-use super::history::{Entry, History, Moment};
+use super::history::{Entry, History, Worth};
+use super::moment::{Moment, Revision};
 use super::protocol::Seek;
 use crate::board::{Board, Start};
 use crate::engine::{EngineKind, Later, Resources};
@@ -11,7 +12,7 @@ use crate::error::{ErrorKind, Result};
 use crate::format::Notes;
 use crate::memory::Lease;
 use crate::progress::{Progress, UNWATCHED};
-use crate::world::{Bitmap, Cells, Edit, Paint, Point, Rect, SpanSink, Spans};
+use crate::world::{Bitmap, Cells, Census, Detail, Edit, Paint, Point, Rect, SpanSink, Spans};
 
 /// For a quick undo, a change keeps the cells that it covers if their bitmap has at most this many words: 2048×2048 cells.
 const SMALL_CHANGE: u128 = 1 << 16;
@@ -19,9 +20,11 @@ const SMALL_CHANGE: u128 = 1 << 16;
 pub struct Timeline {
     pub board: Board,
     history: History,
-    /// The memory of the journal's entries. The cells in history hold their own leases.
+    /// The memory of the journal's entries and the graph. The cells in history hold their own leases.
     journal: Lease,
     now: Moment,
+    /// The serial of the newest entry.
+    serial: u64,
     /// The cells that the last change covered, while they are on their way from the engine.
     covered: Option<Later<Bitmap>>,
     /// Whether that change was a click, which toggles one cell.
@@ -46,6 +49,7 @@ impl Timeline {
             board,
             now: Moment { entries: 1, generation: start.generation },
             history: History::new(start),
+            serial: 0,
             covered: None,
             is_click_covered: false,
             clicked_state: None,
@@ -79,8 +83,45 @@ impl Timeline {
         self.history.start_of(self.now).0 + 1 == self.now.entries
     }
 
-    pub fn has_edits(&self) -> bool {
-        self.history.entries().iter().any(|entry| entry.start().is_none())
+    pub fn revision(&self) -> Revision {
+        self.history.revision(self.now)
+    }
+
+    /// The serial of the last change on the timeline, which may be at a later generation than the board.
+    pub fn last_serial(&self) -> u64 {
+        self.history.latest_first(self.now).next().map_or(0, |entry| entry.serial)
+    }
+
+    /// How many steps of history the board will meet as it goes forward.
+    pub fn later_edits(&self) -> usize {
+        self.history.ahead(self.now).chunk_by(|_, next| next.continues).count()
+    }
+
+    /// Whether the timeline has work that it did not have when its last change was the one with this serial.
+    pub fn has_work_since(&self, serial: Option<u64>) -> bool {
+        let mut since = self.history.latest_first(self.now).take_while(|entry| Some(entry.serial) != serial);
+        since.find(|entry| entry.worth != Worth::Nothing).is_some_and(|entry| entry.worth == Worth::Work)
+    }
+
+    /// Whether the board has ever been changed, other than by running.
+    pub fn was_ever_changed(&self) -> bool {
+        self.serial > 0
+    }
+
+    pub fn count_start_as_work(&mut self) {
+        self.history.count_start_as_work();
+    }
+
+    /// Counts the board, which also gives the population graph a point.
+    pub async fn census(&mut self) -> Result<Census> {
+        let (began, age) = (Instant::now(), self.now.generation - self.span().0);
+        let census = self.board.census(Detail::Counts).await?;
+        self.history.populations.add(self.now, age, census.population, began.elapsed());
+        Ok(census)
+    }
+
+    pub fn population_graph(&self) -> Vec<(u128, u128)> {
+        self.history.population_graph(self.now)
     }
 
     pub fn history_bytes(&self) -> u64 {
@@ -104,15 +145,47 @@ impl Timeline {
         self.board.memory().free() > free
     }
 
-    /// Steps for a short while, and returns the generations finished.
+    /// Goes forward along the timeline for a short while, and returns the generations finished.
     pub async fn advance(&mut self, generations: u128) -> Result<u128> {
         self.collect_covered().await?;
-        let began = Instant::now();
-        let result = self.board.advance(generations, self.board.resources().step_time()).await;
+        self.catch_up().await?;
+        let until_change = self.history.ahead(self.now).first().map(|next| next.generation - self.now.generation);
+        let done = self.step(until_change.unwrap_or(generations).min(generations)).await?;
+        self.catch_up().await.map(|()| done)
+    }
+
+    /// Makes the changes that the timeline has at the present generation, and the board has not.
+    async fn catch_up(&mut self) -> Result<()> {
+        while self.history.ahead(self.now).first().is_some_and(|next| next.generation == self.now.generation) {
+            self.replay_entry().await?;
+        }
+        Ok(())
+    }
+
+    async fn replay_entry(&mut self) -> Result<()> {
+        let entry = &self.history.entries()[self.now.entries];
+        self.is_damaged = true;
+        entry.change.apply(&mut self.board, UNWATCHED).await?;
+        self.now = Moment { entries: self.now.entries + 1, generation: entry.generation_after() };
+        self.is_damaged = false;
+        self.history.reach(self.now);
+        Ok(())
+    }
+
+    /// Steps for a short while, with no regard to the journal's changes, and returns the generations finished.
+    async fn step(&mut self, generations: u128) -> Result<u128> {
+        let age = (self.now.generation - self.span().0).saturating_add(generations);
+        let interval = self.history.populations.interval(age);
+        if !self.history.populations.has_point_within(self.now, interval) {
+            self.census().await?;
+        }
+        let (began, stretch) = (Instant::now(), self.history.populations.stretch(self.now, generations, interval));
+        let result = self.board.advance(stretch, self.board.resources().step_time()).await;
         self.work += began.elapsed().as_secs_f64();
         let done = self.board.generation() - self.now.generation;
         self.now.generation += done;
-        self.history.ran_to(self.now);
+        self.history.reach(self.now);
+        self.history.populations.note_stepping(began.elapsed(), done == stretch);
         match result {
             Err(error) if error.kind() == ErrorKind::Memory && self.history.drop_checkpoints() => return Ok(done),
             result => result?,
@@ -123,10 +196,17 @@ impl Timeline {
         Ok(done)
     }
 
-    /// Makes one step of history, or with `continues` adds to the last. On failure, call [`repair`](Self::repair).
+    /// Makes one step of history, or with `continues` adds to the last. The old future is forgotten. On failure, call
+    /// [`repair`](Self::repair).
     ///
     /// On a GPU the last change may still be running when this returns. The next raster waits for it.
-    pub async fn apply(&mut self, changes: Vec<Change>, continues: bool, progress: Progress<'_>) -> Result<()> {
+    pub async fn apply(
+        &mut self,
+        changes: Vec<Change>,
+        worth: Worth,
+        continues: bool,
+        progress: Progress<'_>,
+    ) -> Result<()> {
         self.collect_covered().await?;
         let (began, mut entries, mut covered) = (Instant::now(), Vec::<Entry>::new(), None);
         self.is_click_covered =
@@ -144,7 +224,9 @@ impl Timeline {
             let result = change.apply(&mut self.board, progress).await;
             self.is_damaged |= self.board.revision() != revision;
             result?;
-            entries.push(Entry { generation, change, continues: continues || !entries.is_empty(), before: None });
+            self.serial += 1;
+            let continues = continues || !entries.is_empty();
+            entries.push(Entry { serial: self.serial, generation, change, worth, continues, before: None });
         }
         self.history.branch(self.now);
         entries.into_iter().for_each(|entry| self.now = self.history.push(entry));
@@ -203,7 +285,7 @@ impl Timeline {
             (self.checkpointed_work, self.checkpoint_cost) = (self.work, began.elapsed().as_secs_f64());
         }
         self.now = self.history.trim(self.now, budget);
-        self.journal.settle(self.history.entries().len() as u64 * Entry::BYTES);
+        self.journal.settle(self.history.entries().len() as u64 * Entry::BYTES + self.history.populations.bytes());
         Ok(())
     }
 
@@ -211,8 +293,18 @@ impl Timeline {
     pub async fn seek(&mut self, seek: Seek, progress: Progress<'_>) -> Result<()> {
         self.collect_covered().await?;
         let Some(target) = self.history.target(self.now, seek) else { return Ok(()) };
+        if seek == Seek::Undo {
+            self.history.undo_change_after(target);
+        }
+        let result = self.go_to(target, progress).await;
+        // An Undo that failed has left its change on the board, and so on the timeline.
+        self.history.reach(self.now);
+        result
+    }
+
+    async fn go_to(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
         while self.now.entries > target.entries && self.revert_last_edit(target).await? {}
-        if target < self.now || self.history.base(target).0 > self.now {
+        if !self.history.leads(self.now, target) || self.history.base(target).0 > self.now {
             self.restore(target, progress).await?;
         }
         self.replay(target, progress).await
@@ -237,6 +329,7 @@ impl Timeline {
         self.is_damaged |= self.board.revision() != revision;
         result?;
         (self.now, self.is_damaged, self.checkpointed_work) = (base, false, self.work);
+        self.history.reach(self.now);
         Ok(())
     }
 
@@ -250,12 +343,10 @@ impl Timeline {
             if self.now.generation < stop {
                 let all = target.generation.abs_diff(first).max(1);
                 progress(self.now.generation.saturating_sub(first) as f64 / all as f64)?;
-                self.advance(stop - self.now.generation).await?;
-            } else if let Some(entry) = next {
-                self.is_damaged = true;
-                entry.change.apply(&mut self.board, UNWATCHED).await?;
-                self.now = Moment { entries: self.now.entries + 1, generation: entry.generation_after() };
-                (self.is_damaged, entries_left) = (false, entries_left - 1);
+                self.step(stop - self.now.generation).await?;
+            } else if next.is_some() {
+                self.replay_entry().await?;
+                entries_left -= 1;
             } else {
                 return Ok(());
             }
@@ -271,7 +362,8 @@ impl Timeline {
     pub async fn move_to_new_engine(&mut self, engine: EngineKind, progress: Progress<'_>) -> Result<()> {
         self.board.discard(engine).await?;
         (self.covered, self.is_damaged) = (None, true);
-        self.rebuild(progress).await
+        self.rebuild(progress).await?;
+        self.catch_up().await
     }
 
     async fn rebuild(&mut self, progress: Progress<'_>) -> Result<()> {
@@ -280,7 +372,7 @@ impl Timeline {
         if result.is_ok() {
             result = self.replay(target, progress).await;
         }
-        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device) {
+        if result.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Device | ErrorKind::Interrupted)) {
             // The next attempt still has the same moment to reach.
             (self.now, self.is_damaged) = (Moment { entries: self.history.entries().len() - from_end, ..target }, true);
         }

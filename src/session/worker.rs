@@ -4,6 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use web_time::Instant;
 
+use super::autosave::Autosaver;
 use super::change::Change;
 use super::document::Document;
 use super::mailbox::Mailbox;
@@ -46,15 +47,15 @@ pub async fn run(
     engine: EngineKind,
     folder: Option<PathBuf>,
 ) {
-    let autosave = Autosave::new(folder);
-    autosave.orphan().inspect(|_| mailbox.report(Event::FoundAutosave));
+    let autosaver = Autosaver::new(Autosave::new(folder));
     start.warnings.iter().for_each(|warning| mailbox.report(Event::Notice(warning.clone())));
     let progress = mailbox.progress("Starting", Mailbox::NO_COMMAND);
     let mut document = match Timeline::new(&resources, engine, start, &progress).await {
-        Ok(timeline) => Document::new(timeline, mailbox.clone(), autosave),
+        Ok(timeline) => Document::new(timeline, mailbox.clone(), autosaver),
         Err(error) => return mailbox.report(Event::CannotStart(*error.report)),
     };
     document.show_start();
+    document.offer_orphan();
     let pacer = Pacer::new(Speed::DEFAULT);
     Worker { document, mailbox, pacer, is_running: false, commands_done: 0, device_losses: Vec::new() }.serve().await;
 }
@@ -74,7 +75,9 @@ impl Worker {
             }
         }
         if self.mailbox.has_user_quit() {
-            self.document.autosave.discard();
+            self.document.autosaver.discard();
+        } else if let Err(error) = self.document.autosave_at_end().await {
+            log::warn!("{}", error.cause());
         }
     }
 
@@ -98,9 +101,12 @@ impl Worker {
             step: self.pacer.step(),
             gains_from_long_steps: tree.is_some_and(|tree| [EngineKind::Auto, tree].contains(&board.choice())),
             timeline: timeline.span(),
+            later_edits: timeline.later_edits(),
             can_undo: timeline.can(Seek::Undo),
             can_redo: timeline.can(Seek::Redo),
-            has_unsaved_work: document.has_unsaved_work() || document.has_cleared_work,
+            has_unsaved_work: document.has_unsaved_work(),
+            is_autosaved: document.autosaver.has(timeline.revision()),
+            is_autosave_due: document.autosaver.wait().is_some(),
             history_bytes: timeline.history_bytes(),
             commands_done: self.commands_done,
             ..first_status(timeline.start(), board.choice())
@@ -126,18 +132,19 @@ impl Worker {
         let mut has_news = reporter.refresh_raster(&mut timeline.board, self.is_running, *command).await?;
         timeline.collect_covered().await?;
         if is_caught_up {
-            has_news |= reporter.refresh_census(&mut timeline.board, self.is_running).await?;
+            has_news |= reporter.refresh_census(timeline, self.is_running).await?;
             has_news |= std::mem::replace(&mut self.commands_done, *command) != *command;
         }
         if has_news {
+            self.document.follow_with_autosave();
             self.report_status();
         }
-        if is_caught_up && self.until_autosave() == Some(Duration::ZERO) {
-            let result = self.document.autosave().await;
+        if is_caught_up && self.document.autosaver.wait() == Some(Duration::ZERO) {
+            let result = self.document.autosave(&self.mailbox.progress("Autosaving", Mailbox::NO_COMMAND)).await;
             self.report_status();
             match result {
-                Err(error) if matches!(error.kind(), ErrorKind::Io | ErrorKind::Memory) => {
-                    self.complain(error.within("autosave"))
+                Err(error) if !matches!(error.kind(), ErrorKind::Device | ErrorKind::Interrupted) => {
+                    self.complain(error)
                 }
                 result => result?,
             }
@@ -147,18 +154,14 @@ impl Worker {
                 let done = self.document.timeline.advance(generations).await?;
                 self.pacer.count(done);
                 if done > 0 {
-                    self.document.note_change(false);
+                    self.document.reporter.note_change(false);
                 }
                 return Ok(None);
             }
             waiting => waiting.and_then(Result::err),
         };
-        let rests = [until_step, self.until_autosave(), self.document.reporter.wait(self.is_running)];
+        let rests = [until_step, self.document.autosaver.wait(), self.document.reporter.wait(self.is_running)];
         Ok(is_caught_up.then(|| rests.into_iter().flatten().min().unwrap_or(IDLE)))
-    }
-
-    fn until_autosave(&self) -> Option<Duration> {
-        self.document.autosave.wait().filter(|_| self.document.has_unsaved_work())
     }
 
     fn complain(&self, error: Error) {
@@ -209,6 +212,7 @@ impl Worker {
             Command::Restart(soup) => document.restart(soup).await?,
             Command::Open(source) => document.open(source).await?,
             Command::RestoreAutosave(is_wanted) => document.restore(is_wanted).await?,
+            Command::Resume(has_unsaved_work) => document.resume(has_unsaved_work),
 
             // The rest need the board that is there.
             _ if !document.timeline.is_whole() => {
@@ -227,13 +231,12 @@ impl Worker {
             Command::SetEngine(engine) => {
                 let progress = document.progress("Changing engine");
                 document.timeline.board.switch_engine(engine, &progress).await?;
-                document.note_change(true);
+                document.reporter.note_change(true);
             }
             Command::Reshape(topology) => document.reshape(topology, false).await?,
             Command::ReshapeAndCut(topology) => document.reshape(topology, true).await?,
             Command::SelectAll => document.select_all().await?,
-            Command::Move(area, by) => document.move_area(area, by).await?,
-            Command::Transform(area, transform) => document.transform_area(area, transform).await?,
+            Command::Move { area, motion, goes_on } => document.move_area(area, motion, goes_on).await?,
             Command::Copy(area) => document.copy(area, false).await?,
             Command::Cut(area) => document.copy(area, true).await?,
             Command::Identify(area) => document.identify(area).await?,
@@ -260,7 +263,7 @@ impl Worker {
                 self.complain(error);
             }
             match self.document.timeline.repair(&progress).await {
-                Ok(()) => return self.document.note_change(true),
+                Ok(()) => return self.document.reporter.note_change(true),
                 Err(next) => error = next,
             }
         }
@@ -273,7 +276,7 @@ impl Worker {
             let Err(next) = self.document.timeline.move_to_new_engine(engine, &progress).await else {
                 let device = self.document.timeline.board.device();
                 self.document.tell(format!("The GPU failed. The board was rebuilt from its history, on {device}."));
-                return self.document.note_change(true);
+                return self.document.reporter.note_change(true);
             };
             error = next;
         }

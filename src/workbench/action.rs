@@ -24,13 +24,17 @@ pub enum Action {
     Slower,
     SetSpeed(Speed),
     Seek(Seek),
-    /// Drops the pattern in hand, or else stops what is under way, or else drops the selection.
+    /// Abandons a drag, or else drops the pattern in hand, or else stops what is under way, or else deselects.
     Escape,
+    /// Stops what is under way.
+    Cancel,
 
     Press([f64; 2]),
+    /// A press by a finger, which changes no cell before `Release`.
+    Touch([f64; 2]),
     Drag([f64; 2]),
     Release,
-    /// Takes back a stroke that turned out to be the start of a two-finger gesture.
+    /// Ends a drag without doing what `Release` would.
     AbandonDrag,
     SetTool(Tool),
 
@@ -44,6 +48,8 @@ pub enum Action {
     SelectAll,
     Deselect,
     Selection(SelectionEdit),
+    /// Empties the selection, or without one goes back a generation. A Mac has one key for both.
+    DeleteOrBack,
     /// Turns or flips the pattern in hand, or else the selection.
     Transform(Transform),
     Copy,

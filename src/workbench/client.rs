@@ -12,7 +12,7 @@ pub struct Latest {
     pub busy: Option<(String, f64)>,
     pub frame: Option<Arc<Frame>>,
     pub minimap: Option<Arc<Frame>>,
-    /// Population by generation, oldest first.
+    /// Population by generation along the timeline, while the viewport asks for it.
     pub populations: Vec<(u128, u128)>,
     pub comparison: Option<Standing>,
 }
@@ -87,15 +87,7 @@ impl Client {
                 Event::Frame(frame) => latest.frame = Some(Arc::new(frame)),
                 Event::Minimap(frame) => latest.minimap = Some(Arc::new(frame)),
                 Event::Comparison(standing) => latest.comparison = Some(standing),
-                Event::Population(generation, population) => {
-                    let graph = &mut latest.populations;
-                    graph.truncate(graph.partition_point(|&(earlier, _)| earlier < generation));
-                    if graph.len() >= 2048 {
-                        // Halving keeps the whole run in the graph.
-                        *graph = graph.iter().copied().step_by(2).collect();
-                    }
-                    graph.push((generation, population));
-                }
+                Event::Populations(graph) => latest.populations = graph,
                 other => others.push(other),
             }
         }

@@ -24,9 +24,9 @@ use self::settings::StoredSettings;
 use self::viewport::Viewport;
 use crate::error::{Error, Result};
 use crate::platform;
-use crate::render::Scene;
-use crate::session::protocol::{Command, Event, FileName, Link, Seek, Speed, Status};
-use crate::world::{Edit, Paint, Point, Rect, Topology};
+use crate::render::{Camera, Scene};
+use crate::session::protocol::{Command, Event, FileName, Link, Motion, Note, Seek, Speed, Status};
+use crate::world::{Edit, Paint, Rect, Topology};
 
 pub use self::action::{Action, SelectionEdit};
 pub use self::messages::{Question, explained};
@@ -45,8 +45,8 @@ pub struct Workbench {
     speed: Speed,
     /// What the user last asked for, which the status may not show yet.
     is_running: bool,
-    /// The actions that are waiting for an answer from the session.
-    deferred: VecDeque<Action>,
+    /// The actions that are waiting for an answer from the session, each with the camera at the time.
+    deferred: VecDeque<(Action, Camera)>,
 }
 
 /// Requests that only the window can carry out. It takes each as it does so.
@@ -77,6 +77,15 @@ impl Workbench {
         warning.into_iter().for_each(|warning| workbench.messages.tell(warning));
         workbench.perform(Action::SetSpeed(workbench.speed));
         workbench
+    }
+
+    /// Carries on from a first board that was read from the autosave with this note.
+    pub fn resume(&mut self, note: Note) {
+        self.send(Command::Resume(note.has_unsaved_work));
+        match note.generation {
+            Some(generation) => self.perform(Action::Seek(Seek::Generation(generation))),
+            None => self.messages.complain(&Error::input(Note::OUT_OF_DATE)),
+        }
     }
 
     pub fn latest(&self) -> &Latest {
@@ -117,7 +126,7 @@ impl Workbench {
         let Latest { status, frame, .. } = self.client.latest();
         frame.iter().for_each(|frame| self.pointer.note_frame(frame));
         if status.topology != topology {
-            self.selection.area = None;
+            self.selection.select(None);
             self.viewport.fit_soon(status.topology.area().or(status.bounds));
         }
         if self.is_settled() {
@@ -125,9 +134,9 @@ impl Workbench {
         }
         events.into_iter().for_each(|event| self.handle(event));
         while !self.client.is_awaiting()
-            && let Some(action) = self.deferred.pop_front()
+            && let Some((action, seen)) = self.deferred.pop_front()
         {
-            self.perform_now(action);
+            self.perform_now(action, seen);
         }
     }
 
@@ -142,9 +151,10 @@ impl Workbench {
             Event::TooLargeToShare => *question = Some(Question::Download),
             Event::Copied(text) => self.for_window.copied = Some(text),
             Event::Held(held) => self.selection.hold(held),
-            Event::Selected(area) => self.selection.area = area,
+            Event::Selected(area) => self.selection.select(area),
+            Event::Moved(area) => self.selection.note_moved(area),
             Event::Loaded(area) => {
-                self.selection.area = None;
+                self.selection.select(None);
                 self.viewport.fit_new_board(area);
             }
             Event::FileUsed(command) => {
@@ -166,53 +176,48 @@ impl Workbench {
     /// An action that could act on a selection or a pattern that the session is still changing waits for it.
     pub fn perform(&mut self, action: Action) {
         match action {
-            Action::Pan(_) | Action::Zoom(..) | Action::LookAt(_) | Action::Fit => self.perform_now(action),
-            _ if !self.client.is_awaiting() && self.deferred.is_empty() => self.perform_now(action),
-            Action::Escape if self.latest().busy.is_some() => {
+            Action::Pan(_) | Action::Zoom(..) | Action::LookAt(_) | Action::Fit => {}
+            _ if !self.client.is_awaiting() && self.deferred.is_empty() => {}
+            Action::Escape | Action::Cancel if self.latest().busy.is_some() => {
                 self.deferred.clear();
-                self.send(Command::Cancel);
+                self.pointer.abandon(&mut self.selection);
+                return self.send(Command::Cancel);
             }
-            _ => self.deferred.push_back(action),
+            _ => return self.deferred.push_back((action, self.viewport.camera)),
         }
+        self.perform_now(action, self.viewport.camera);
     }
 
-    fn perform_now(&mut self, action: Action) {
+    /// `seen` is the camera when the user acted.
+    fn perform_now(&mut self, action: Action, seen: Camera) {
         let Status { topology, bounds, rule, step, gains_from_long_steps, has_unsaved_work, .. } = *self.status();
         let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
         match action {
             Action::ToggleRun => self.set_running(!self.is_running),
             Action::Step => self.pause_for(Command::Advance(1)),
             Action::LongStep => self.pause_for(Command::Advance(1 << step)),
-            Action::Faster => self.perform_now(Action::SetSpeed(self.speed.faster(gains_from_long_steps))),
-            Action::Slower => self.perform_now(Action::SetSpeed(self.speed.slower(gains_from_long_steps))),
-            Action::SetSpeed(speed) => {
-                self.speed = speed;
-                self.send(Command::SetSpeed(speed));
-            }
+            Action::Faster => self.set_speed(self.speed.faster(gains_from_long_steps)),
+            Action::Slower => self.set_speed(self.speed.slower(gains_from_long_steps)),
+            Action::SetSpeed(speed) => self.set_speed(speed),
             Action::Seek(seek) => {
+                pointer.abandon(selection);
                 // History does not keep the selection, which may have moved with the cells.
-                selection.area.take_if(|_| matches!(seek, Seek::Undo | Seek::Redo));
+                if matches!(seek, Seek::Undo | Seek::Redo) {
+                    selection.select(None);
+                }
                 self.pause_for(Command::Seek(seek));
             }
+            Action::Escape if pointer.is_dragging() => pointer.abandon(selection),
             Action::Escape if selection.held().is_some() => selection.let_go(client),
-            Action::Escape if self.is_running || client.has_work_to_stop() || !self.deferred.is_empty() => {
-                self.send(Command::Cancel);
-                self.set_running(false);
-            }
-            Action::Escape | Action::Deselect => selection.area = None,
+            Action::Escape if self.is_running || client.has_work_to_stop() || !self.deferred.is_empty() => self.stop(),
+            Action::Escape | Action::Deselect => selection.select(None),
+            Action::Cancel => self.stop(),
 
-            Action::Press(pixel) => self.point(|pointer, context| pointer.press(pixel, context)),
-            Action::Drag(pixel) => self.point(|pointer, context| pointer.drag_to(pixel, context)),
-            Action::Release => {
-                let shift = pointer.release().filter(|shift| *shift != Point::default());
-                selection.area.zip(shift).inspect(|&(area, shift)| client.send_and_await(Command::Move(area, shift)));
-            }
-            Action::AbandonDrag => {
-                // While the board runs, Undo would take back the run instead.
-                if pointer.abandon() && !self.is_running {
-                    self.send(Command::Seek(Seek::Undo));
-                }
-            }
+            Action::Press(pixel) => self.point(seen, |pointer, context| pointer.press(pixel, false, context)),
+            Action::Touch(pixel) => self.point(seen, |pointer, context| pointer.press(pixel, true, context)),
+            Action::Drag(pixel) => self.point(seen, |pointer, context| pointer.drag_to(pixel, context)),
+            Action::Release => self.point(seen, Pointer::release),
+            Action::AbandonDrag => pointer.abandon(selection),
             Action::SetTool(tool) => {
                 pointer.tool = tool;
                 selection.let_go(client);
@@ -235,10 +240,14 @@ impl Workbench {
                 };
                 self.with_selection(|area| Command::Edit(vec![Edit { area, paint }]));
             }
+            Action::DeleteOrBack if selection.area.is_some() && selection.held().is_none() => {
+                self.perform_now(Action::Selection(SelectionEdit::Clear), seen)
+            }
+            Action::DeleteOrBack => self.perform_now(Action::Seek(Seek::Back), seen),
             Action::Transform(turn) if selection.held().is_some() => {
                 client.send_and_await(Command::TransformHeld(turn))
             }
-            Action::Transform(turn) => self.with_selection(|area| Command::Transform(area, turn)),
+            Action::Transform(turn) => self.send_for_selection(self.selection.moving(Motion::Turn(turn))),
             Action::Copy => self.with_selection(Command::Copy),
             Action::Cut => self.with_selection(Command::Cut),
             Action::Paste(text) => client.send_and_await(Command::Paste(text)),
@@ -260,7 +269,7 @@ impl Workbench {
             Action::Compare => self.send(Command::Compare(rule)),
             Action::StopComparing => self.send(Command::StopComparing),
             Action::Answer(yes) => self.answer(yes),
-            Action::Quit if has_unsaved_work || !pointer.pending_strokes().is_empty() => {
+            Action::Quit if has_unsaved_work || pointer.has_pending_strokes() => {
                 messages.question = Some(Question::Quit)
             }
             Action::Quit => self.quit(),
@@ -271,10 +280,21 @@ impl Workbench {
         self.client.send(command);
     }
 
-    fn point(&mut self, gesture: impl FnOnce(&mut Pointer, Context) -> Result<()>) {
+    fn point(&mut self, seen: Camera, gesture: impl FnOnce(&mut Pointer, &mut Context<'_>) -> Result<()>) {
         let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
-        let context = Context { camera: &mut viewport.camera, settings: &settings.current, selection, client };
-        gesture(pointer, context).unwrap_or_else(|error| messages.complain(&error));
+        let mut context =
+            Context { camera: &mut viewport.camera, seen, settings: &settings.current, selection, client };
+        gesture(pointer, &mut context).unwrap_or_else(|error| messages.complain(&error));
+    }
+
+    fn set_speed(&mut self, speed: Speed) {
+        self.speed = speed;
+        self.send(Command::SetSpeed(speed));
+    }
+
+    fn stop(&mut self) {
+        self.send(Command::Cancel);
+        self.set_running(false);
     }
 
     fn set_running(&mut self, is_running: bool) {
@@ -288,8 +308,12 @@ impl Workbench {
     }
 
     fn with_selection(&mut self, command: impl FnOnce(Rect) -> Command) {
-        match self.selection.area {
-            Some(area) => self.client.send_and_await(command(area)),
+        self.send_for_selection(self.selection.area.map(command));
+    }
+
+    fn send_for_selection(&mut self, command: Option<Command>) {
+        match command {
+            Some(command) => self.client.send_and_await(command),
             None => self.messages.tell("Nothing is selected. Drag with the Select tool first."),
         }
     }

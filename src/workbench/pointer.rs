@@ -1,25 +1,49 @@
 //! What pressing and dragging on the board does.
+//!
+//! A mouse edits as it goes. A finger may turn out to be the first of two, which pan and never edit, so what it draws or
+//! stamps is only shown until it lifts.
 
 use super::{Settings, Tool, client::Client, selection::Selection};
 use crate::error::Result;
 use crate::render::Camera;
-use crate::session::protocol::{Command, Frame};
+use crate::session::protocol::{Frame, Motion};
 use crate::world::{Line, Point, Rect};
 
-/// A piece of a stroke that the session has been sent. The window draws it over the board until a raster includes it.
+/// A piece of a stroke that no raster includes yet. The window draws it over the board.
 #[derive(Clone, Copy, Debug)]
 pub struct PendingStroke {
     pub line: Line,
     pub erases: bool,
+    /// The number of the command that draws it.
     command: u64,
 }
 
-#[derive(Clone, Copy)]
 enum Drag {
-    Stroke { tool: Tool, last: Point },
-    Select { anchor: Point },
-    Move { from: Point, to: Point },
-    Pan { last: [f64; 2] },
+    Stroke {
+        tool: Tool,
+        last: Point,
+    },
+    /// A finger's stroke, which has not been sent.
+    Sketch {
+        tool: Tool,
+        size: u64,
+        path: Vec<Point>,
+    },
+    /// A finger that carries the pattern in hand.
+    Carry {
+        at: Point,
+    },
+    Select {
+        anchor: Point,
+        replaced: Option<Rect>,
+    },
+    Move {
+        from: Point,
+        to: Point,
+    },
+    Pan {
+        last: [f64; 2],
+    },
 }
 
 #[derive(Default)]
@@ -32,6 +56,8 @@ pub struct Pointer {
 /// The rest of the workbench that a press or a drag uses.
 pub(super) struct Context<'a> {
     pub camera: &'a mut Camera,
+    /// The camera when the user acted. The view may have moved while the action waited its turn.
+    pub seen: Camera,
     pub settings: &'a Settings,
     pub selection: &'a mut Selection,
     pub client: &'a mut Client,
@@ -39,7 +65,7 @@ pub(super) struct Context<'a> {
 
 impl Context<'_> {
     fn brush_size(&self, tool: Tool) -> u64 {
-        tool.brush_size(self.camera, self.settings, self.client.latest().status.topology)
+        tool.brush_size(&self.seen, self.settings, self.client.latest().status.topology)
     }
 
     fn on_board(&self, area: Rect) -> Option<Rect> {
@@ -61,8 +87,19 @@ impl Pointer {
         if let Some(Drag::Move { from, to }) = self.drag { Some(to - from) } else { None }
     }
 
-    pub fn pending_strokes(&self) -> &[PendingStroke] {
-        &self.pending
+    /// Whether strokes have been sent that no raster shows yet.
+    pub fn has_pending_strokes(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// Those strokes, and the one that a finger is drawing.
+    pub fn pending_strokes(&self) -> Vec<PendingStroke> {
+        let mut strokes = self.pending.clone();
+        if let Some(Drag::Sketch { tool, size, path }) = &self.drag {
+            let lines = path[..1].iter().chain(path).zip(path).map(|(&from, &to)| Line { from, to, size: *size });
+            strokes.extend(lines.map(|line| PendingStroke { line, erases: *tool == Tool::Eraser, command: u64::MAX }));
+        }
+        strokes
     }
 
     /// Forgets the strokes that a frame shows.
@@ -70,60 +107,82 @@ impl Pointer {
         self.pending.retain(|stroke| stroke.command > frame.commands_done);
     }
 
-    pub(super) fn press(&mut self, pixel: [f64; 2], context: Context<'_>) -> Result<()> {
-        let (cell, tool) = (context.camera.cell_at(pixel), self.tool.at(context.camera));
+    pub(super) fn press(&mut self, pixel: [f64; 2], is_finger: bool, context: &mut Context<'_>) -> Result<()> {
+        let (cell, tool) = (context.seen.cell_at(pixel), self.tool.at(&context.seen));
+        let (size, selected) = (context.brush_size(tool), context.selection.area());
         self.drag = None;
-        if let Some(held) = context.selection.held() {
-            context.client.send(Command::Stamp(held.offset_to(cell)));
-            return Ok(());
-        }
-        let is_selected = context.selection.area.is_some_and(|area| area.contains(cell));
         match tool {
+            _ if context.selection.held().is_some() && is_finger => self.drag = Some(Drag::Carry { at: cell }),
+            _ if context.selection.held().is_some() => context.selection.stamp(cell, context.client),
             Tool::Hand => self.drag = Some(Drag::Pan { last: pixel }),
-            Tool::Select if is_selected => self.drag = Some(Drag::Move { from: cell, to: cell }),
-            Tool::Select => (self.drag, context.selection.area) = (Some(Drag::Select { anchor: cell }), None),
-            _ if context.on_board(Line::dab(cell, context.brush_size(tool))).is_none() => {}
+            Tool::Select if selected.is_some_and(|area| area.contains(cell)) => {
+                self.drag = Some(Drag::Move { from: cell, to: cell })
+            }
+            Tool::Select => {
+                self.drag = Some(Drag::Select { anchor: cell, replaced: selected });
+                context.selection.area = None;
+            }
+            _ if context.on_board(Line::dab(cell, size)).is_none() => {}
+            _ if is_finger => self.drag = Some(Drag::Sketch { tool, size, path: vec![cell] }),
             _ => self.stroke(tool, [cell; 2], false, context)?,
         }
         Ok(())
     }
 
-    pub(super) fn drag_to(&mut self, pixel: [f64; 2], context: Context<'_>) -> Result<()> {
-        let cell = context.camera.cell_at(pixel);
-        match self.drag {
-            Some(Drag::Stroke { tool, last }) => {
-                // Soup laid on every cell of the way would only replace itself.
-                let spacing = if tool == Tool::Soup { context.brush_size(tool) / 4 } else { 0 };
-                if cell.x.abs_diff(last.x).max(cell.y.abs_diff(last.y)) > spacing {
-                    self.stroke(tool, [last, cell], true, context)?;
-                }
+    pub(super) fn drag_to(&mut self, pixel: [f64; 2], context: &mut Context<'_>) -> Result<()> {
+        let cell = context.seen.cell_at(pixel);
+        match &mut self.drag {
+            Some(Drag::Stroke { .. }) => self.continue_stroke(cell, context)?,
+            Some(Drag::Sketch { path, .. }) => path.extend((path.last() != Some(&cell)).then_some(cell)),
+            Some(Drag::Carry { at } | Drag::Move { to: at, .. }) => *at = cell,
+            Some(Drag::Select { anchor, .. }) => {
+                context.selection.area = context.on_board(Rect::cell(*anchor).union(Rect::cell(cell)))
             }
-            Some(Drag::Select { anchor }) => {
-                context.selection.area = context.on_board(Rect::cell(anchor).union(Rect::cell(cell)))
-            }
-            Some(Drag::Move { from, .. }) => self.drag = Some(Drag::Move { from, to: cell }),
             Some(Drag::Pan { last }) => {
                 context.camera.pan([pixel[0] - last[0], pixel[1] - last[1]]);
-                self.drag = Some(Drag::Pan { last: pixel });
+                *last = pixel;
             }
             None => {}
         }
         Ok(())
     }
 
-    /// Ends a drag, and says how far it has moved the selection.
-    pub(super) fn release(&mut self) -> Option<Point> {
-        let shift = self.selection_shift();
-        self.drag = None;
-        shift
+    /// Ends a drag, and does what was waiting for that.
+    pub(super) fn release(&mut self, context: &mut Context<'_>) -> Result<()> {
+        match self.drag.take() {
+            Some(Drag::Sketch { tool, path, .. }) => {
+                let begun = self.stroke(tool, [path[0]; 2], false, context);
+                let drawn = begun.and_then(|()| path.iter().try_for_each(|&cell| self.continue_stroke(cell, context)));
+                self.drag = None;
+                drawn?;
+            }
+            Some(Drag::Carry { at }) => context.selection.stamp(at, context.client),
+            Some(Drag::Select { .. }) => context.selection.select(context.selection.area()),
+            Some(Drag::Move { from, to }) if from != to => {
+                let command = context.selection.moving(Motion::Shift(to - from));
+                command.into_iter().for_each(|command| context.client.send_and_await(command));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
-    /// Ends a drag without its effect, and says whether it has drawn something that must be undone.
-    pub(super) fn abandon(&mut self) -> bool {
-        matches!(self.drag.take(), Some(Drag::Stroke { .. }))
+    /// Ends a drag without doing any more, and puts back the selection that it was replacing.
+    pub(super) fn abandon(&mut self, selection: &mut Selection) {
+        if let Some(Drag::Select { replaced, .. }) = self.drag.take() {
+            selection.area = replaced;
+        }
     }
 
-    fn stroke(&mut self, tool: Tool, [from, to]: [Point; 2], continues: bool, context: Context<'_>) -> Result<()> {
+    fn continue_stroke(&mut self, cell: Point, context: &mut Context<'_>) -> Result<()> {
+        let Some(Drag::Stroke { tool, last }) = self.drag else { return Ok(()) };
+        // Soup laid on every cell of the way would only replace itself.
+        let spacing = if tool == Tool::Soup { context.brush_size(tool) / 4 } else { 0 };
+        let has_moved = cell.x.abs_diff(last.x).max(cell.y.abs_diff(last.y)) > spacing;
+        if has_moved { self.stroke(tool, [last, cell], true, context) } else { Ok(()) }
+    }
+
+    fn stroke(&mut self, tool: Tool, [from, to]: [Point; 2], continues: bool, context: &mut Context<'_>) -> Result<()> {
         self.drag = Some(Drag::Stroke { tool, last: to });
         let line = Line { from, to, size: context.brush_size(tool) };
         let command = context.client.send(tool.stroke(line, continues, context.settings)?);

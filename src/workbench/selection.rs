@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::client::Client;
 use crate::format::library;
-use crate::session::protocol::{Command, Held};
-use crate::world::Rect;
+use crate::session::protocol::{Command, Held, Motion};
+use crate::world::{Point, Rect};
 
 #[derive(Default)]
 pub struct Selection {
     pub(super) area: Option<Rect>,
+    /// Whether the area is where a move or a turn left it, so that the next one takes only the same cells.
+    has_moved: bool,
     /// A pattern that follows the pointer until the user lets go of it. The session has its cells.
     held: Option<Arc<Held>>,
 }
@@ -21,6 +23,24 @@ impl Selection {
 
     pub fn held(&self) -> Option<&Arc<Held>> {
         self.held.as_ref()
+    }
+
+    pub(super) fn select(&mut self, area: Option<Rect>) {
+        (self.area, self.has_moved) = (area, false);
+    }
+
+    pub(super) fn note_moved(&mut self, to: Rect) {
+        (self.area, self.has_moved) = (Some(to), true);
+    }
+
+    /// The command that moves the selected cells, if there is a selection.
+    pub(super) fn moving(&self, motion: Motion) -> Option<Command> {
+        self.area.map(|area| Command::Move { area, motion, goes_on: self.has_moved })
+    }
+
+    /// Adds the pattern in hand to the board, centred on a cell.
+    pub(super) fn stamp(&self, at: Point, client: &mut Client) {
+        self.held.as_ref().inspect(|held| _ = client.send(Command::Stamp(held.offset_to(at))));
     }
 
     pub(super) fn hold(&mut self, held: Held) {

@@ -7,6 +7,7 @@ use crate::world::{Point, Rect, Topology};
 pub struct Viewport {
     pub camera: Camera,
     pub wants_minimap: bool,
+    pub wants_populations: bool,
     /// The cell whose fate is wanted.
     pub inspected: Option<Point>,
     /// Whether the window's device can draw rasters that stay on the GPU.
@@ -28,6 +29,7 @@ impl Viewport {
         Self {
             camera: Camera::new([800, 600], CLOSE_UP_SCALE),
             wants_minimap: false,
+            wants_populations: false,
             inspected: None,
             draws_on_device: false,
             requested: None,
@@ -69,7 +71,8 @@ impl Viewport {
     /// What to ask the session for, if that has changed.
     pub(super) fn next_request(&mut self) -> Option<Look> {
         let view = self.camera.view(self.draws_on_device);
-        let look = Look { view, minimap: self.wants_minimap, inspected: self.inspected };
+        let look =
+            Look { view, minimap: self.wants_minimap, populations: self.wants_populations, inspected: self.inspected };
         (self.requested.replace(look) != Some(look)).then_some(look)
     }
 }

@@ -123,6 +123,19 @@ impl Rect {
         (x < right && y < bottom).then(|| Self::new(x, y, right.abs_diff(x), bottom.abs_diff(y)))
     }
 
+    /// What is left when `hole` is cut out, as up to four parts.
+    #[cfg(feature = "window")]
+    pub(crate) fn without(self, hole: Self) -> Vec<Self> {
+        let Some(hole) = self.intersection(hole) else { return vec![self] };
+        let parts = [
+            Self { height: hole.y.abs_diff(self.y), ..self },
+            Self { x: self.x, width: hole.x.abs_diff(self.x), ..hole },
+            Self { x: hole.right(), width: self.right().abs_diff(hole.right()), ..hole },
+            Self { y: hole.bottom(), height: self.bottom().abs_diff(hole.bottom()), ..self },
+        ];
+        parts.into_iter().filter(|part| part.cells() > 0).collect()
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         Self::new(x, y, self.right().max(other.right()).abs_diff(x), self.bottom().max(other.bottom()).abs_diff(y))

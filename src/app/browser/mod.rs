@@ -1,5 +1,6 @@
 //! Starting the window in a browser.
 
+mod reload;
 mod request;
 
 use std::sync::Arc;
@@ -9,12 +10,11 @@ use winit::{event_loop::EventLoop, platform::web::EventLoopExtWebSys};
 use self::request::Request;
 use super::opening::Opening;
 use super::shell::{Shell, Wake};
-use crate::board::{BoardOptions, Start};
+use crate::board::Start;
 use crate::device::{self, Gpu};
 use crate::engine::{EngineKind, ResourceOptions, Resources};
 use crate::error::Result;
-use crate::format::read;
-use crate::platform::{autosave, files, page, task};
+use crate::platform::{files, page, task};
 use crate::rule::Rule;
 use crate::session::protocol::Seek;
 use crate::workbench::Action;
@@ -42,12 +42,21 @@ pub fn start() -> std::process::ExitCode {
     std::process::ExitCode::SUCCESS
 }
 
-/// A bad link gets an empty board and a message, and the rest of the program still works.
+/// A reload gets the board that was on screen. A bad link gets an empty board and a message, and the rest of the
+/// program still works.
 fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
-    let mut opening = requested(resources, gpu).unwrap_or_else(|error| Opening {
-        problem: Some(error),
-        ..Opening::new(Start::empty(Rule::LIFE, Topology::Plane), EngineKind::Auto, files::data_folder())
-    });
+    let request = Request::parse(&page::address());
+    let (engine, is_running) = request.as_ref().map_or((EngineKind::Auto, false), |link| (link.engine, link.running));
+    let mut opening = match reload::resumed(resources, engine) {
+        Ok(Some(opening)) => Opening { actions: Vec::from_iter(is_running.then_some(Action::ToggleRun)), ..opening },
+        not_resumed => {
+            let opening = request.and_then(|request| requested(request, resources, gpu)).unwrap_or_else(|error| {
+                let empty = Start::empty(Rule::LIFE, Topology::Plane);
+                Opening { problem: Some(error), ..Opening::new(empty, EngineKind::Auto, files::data_folder()) }
+            });
+            Opening { problem: not_resumed.err().or(opening.problem), ..opening }
+        }
+    };
     if !device::can_compute(&gpu.adapter) {
         let notice = "This browser has no WebGPU, so the board runs on the CPU and is drawn with WebGL2.";
         opening.start.warnings.push(notice.to_owned());
@@ -56,18 +65,10 @@ fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
     opening
 }
 
-fn requested(resources: &Resources, gpu: &Gpu) -> Result<Opening> {
-    let request = Request::parse(&page::address())?;
-    let kept = autosave::kept().and_then(|text| request::unpack(&text, &read::Options::new(&resources.memory)).ok());
-    let is_restored = kept.is_some();
-    let start = match kept {
-        Some(opened) => BoardOptions::default().resolve(Some(opened), 0)?.0,
-        None => request.start(&resources.memory, Opening::suitable_side(resources, gpu, request.engine))?,
-    };
-    // What would keep the session from starting is found here, where it can still be a message.
-    request.engine.maker().check(start.rule, start.topology)?;
-    start.topology.area().map(|area| request.engine.maker().reserve(area, &resources.memory)).transpose()?;
-    let seek = request.generation.filter(|_| !is_restored).map(|generation| Action::Seek(Seek::Generation(generation)));
+fn requested(request: Request, resources: &Resources, gpu: &Gpu) -> Result<Opening> {
+    let start = request.start(&resources.memory, Opening::suitable_side(resources, gpu, request.engine))?;
+    request::check_can_start(&start, request.engine, resources)?;
+    let seek = request.generation.map(|generation| Action::Seek(Seek::Generation(generation)));
     let actions = seek.into_iter().chain(request.running.then_some(Action::ToggleRun)).collect();
     Ok(Opening { actions, close_up: request.is_plain(), ..Opening::new(start, request.engine, files::data_folder()) })
 }

@@ -4,7 +4,7 @@ use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 
 use crate::board::{BoardOptions, Start};
 use crate::count;
-use crate::engine::EngineKind;
+use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, Result};
 use crate::format::{read, source};
 use crate::memory::Ledger;
@@ -78,8 +78,14 @@ impl Request {
     }
 }
 
+/// Finds what would keep the session from starting, while that can still be a message over an empty board.
+pub fn check_can_start(start: &Start, engine: EngineKind, resources: &Resources) -> Result<()> {
+    engine.maker().check(start.rule, start.topology)?;
+    start.topology.area().map_or(Ok(()), |area| engine.maker().reserve(area, &resources.memory).map(drop))
+}
+
 /// Reads a pattern file that was gzipped and put in base64.
-pub fn unpack(text: &str, options: &read::Options) -> Result<read::Opened<'static>> {
+fn unpack(text: &str, options: &read::Options) -> Result<read::Opened<'static>> {
     let damaged = Error::input("it is cut short or damaged").advise("ask for the link again");
     let bytes = BASE64.decode(text).map_err(|error| damaged.caused_by(error))?;
     read::open(std::io::Cursor::new(bytes), options)?.into_pattern().map(Into::into)

@@ -2,25 +2,32 @@
 
 use egui::{Label, RichText, Ui};
 
+use super::widgets::Controls;
 use crate::app::bindings;
 
-const POINTER: [(&str, &str); 5] = [
+const POINTER: [(&str, &str); 4] = [
     ("Click or drag", "Use the tool"),
     ("Right or middle drag", "Pan"),
     ("Wheel, or pinch", "Zoom about the pointer"),
     ("Two fingers", "Pan"),
-    ("Drop a file", "Open it"),
 ];
 
 fn row(ui: &mut Ui, keys: &str, label: &str) {
+    // Columns would stretch each wrapped line to their full width.
     ui.columns_const(|[left, right]| {
-        left.add(Label::new(RichText::new(keys).monospace()).wrap());
-        right.add(Label::new(label).wrap());
+        left.vertical(|ui| ui.add(Label::new(RichText::new(keys).monospace()).wrap()));
+        right.vertical(|ui| ui.add(Label::new(label).wrap()));
     });
 }
 
-pub fn show(ui: &mut Ui) {
+pub fn show(ui: &mut Ui, controls: &Controls<'_>) {
     POINTER.iter().for_each(|(gesture, label)| row(ui, gesture, label));
+    if controls.takes_dropped_files {
+        row(ui, "Drop a file", "Open it");
+    }
+    if ui.ctx().os().is_mac() {
+        row(ui, "Backspace (delete)", "With a selection, clear it");
+    }
     for group in bindings::table().chunk_by(|a, b| a.group == b.group) {
         ui.separator();
         ui.strong(group[0].group);

@@ -5,6 +5,7 @@ mod compare;
 mod keys;
 mod learn;
 mod library;
+mod menu;
 mod status;
 mod time;
 mod toolbar;
@@ -31,6 +32,7 @@ impl SidePanels {
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        controls.workbench.viewport.wants_populations = self.tab == Some(Tab::Time);
         let Some(tab) = self.tab else { return };
         let panel = if controls.is_narrow {
             Panel::bottom("sheet").exact_size(ui.available_height() * 0.5)
@@ -51,7 +53,7 @@ impl SidePanels {
                 Tab::Time => self.time.show(ui, controls),
                 Tab::Compare => compare::show(ui, controls),
                 Tab::Learn => learn::show(ui, controls),
-                Tab::Keys => keys::show(ui),
+                Tab::Keys => keys::show(ui, controls),
             });
         });
     }

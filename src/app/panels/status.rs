@@ -42,7 +42,7 @@ pub fn messages(ui: &mut Ui, controls: &mut Controls<'_>) {
         Frame::popup(ui.style()).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.add(ProgressBar::new(fraction as f32).desired_width(180.0).text(label));
-                controls.button(ui, "Cancel", Action::Escape);
+                controls.button(ui, "Cancel", Action::Cancel);
             })
         });
     }

@@ -1,11 +1,11 @@
 //! The timeline and the population graph.
 
 use egui::{Button, Slider, Ui};
-use egui_plot::Line;
+use egui_plot::{Line, Points};
 
 use super::widgets::{Controls, field, fixed_plot, show_error};
 use crate::count;
-use crate::session::protocol::{Seek, Speed};
+use crate::session::protocol::{Seek, Speed, Status};
 use crate::text::{self, grouped, metric};
 use crate::workbench::Action;
 
@@ -23,6 +23,7 @@ impl Time {
             controls.button(ui, "Reset", Action::Seek(Seek::Reset));
             controls.button(ui, "Back", Action::Seek(Seek::Back));
             controls.button(ui, "Forward", Action::Step);
+            controls.button(ui, "Next step", Action::LongStep);
             controls.attach(ui.add_enabled(status.can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
         });
 
@@ -31,12 +32,19 @@ impl Time {
         ui.spacing_mut().slider_width = ui.available_width() - 12.0;
         let slider = Slider::new(&mut at, 0.0..=(last - first) as f64).show_value(false).smart_aim(false);
         let slider = ui.add_enabled(last > first, slider);
-        if slider.changed() && slider.is_pointer_button_down_on() {
+        if slider.changed() && slider.interact_pointer_pos().is_some() {
             controls.send(Action::Seek(Seek::Generation(first.saturating_add(at.round() as u128).min(last))));
         }
         self.scrubbing = slider.is_pointer_button_down_on().then_some(at);
         let memory = text::bytes(status.history_bytes);
         ui.label(format!("Generations {} to {}, in {memory} of history", grouped(first), grouped(last)));
+        match status.later_edits {
+            0 => {}
+            1 => drop(ui.label("An edit lies ahead. Going forward makes it again.")),
+            edits => {
+                drop(ui.label(format!("{} edits lie ahead. Going forward makes them again.", grouped(edits as u64))))
+            }
+        }
 
         let go = ui.horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked());
         match count::generations(&self.target) {
@@ -54,15 +62,27 @@ impl Time {
 
         ui.separator();
         ui.label("Population");
-        let populations = controls.workbench.latest().populations.iter();
-        let points: Vec<[f64; 2]> = populations.map(|&(generation, cells)| [generation as f64, cells as f64]).collect();
-        let label = |mark: egui_plot::GridMark, _: &_| match mark.value {
-            value if value < 0.0 || value.fract() != 0.0 => String::new(),
-            value @ ..1000.0 => value.to_string(),
-            value => metric(value),
-        };
-        let x_axis = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
-        let plot = fixed_plot("population", 180.0).include_y(0.0).custom_x_axes(vec![x_axis]);
-        plot.y_axis_formatter(label).show(ui, |plot| plot.line(Line::new("population", points).width(1.5)));
+        graph(ui, &controls.workbench.latest().populations, &status);
     }
+}
+
+/// The population along the whole timeline, with a dot at the board's own generation.
+fn graph(ui: &mut Ui, populations: &[(u128, u128)], status: &Status) {
+    let place = |(generation, cells): (u128, u128)| [generation as f64, cells as f64];
+    let now = (status.generation, status.population);
+    let (before, after) = populations.split_at(populations.partition_point(|&(generation, _)| generation < now.0));
+    let after = after.iter().filter(|&&(generation, _)| generation > now.0);
+    let points: Vec<[f64; 2]> = before.iter().chain([&now]).chain(after).copied().map(place).collect();
+    let label = |mark: egui_plot::GridMark, _: &_| match mark.value {
+        value if value < 0.0 || value.fract() != 0.0 => String::new(),
+        value @ ..1000.0 => value.to_string(),
+        value => metric(value),
+    };
+    let x_axis = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
+    let plot = fixed_plot("population", 180.0).include_y(0.0).custom_x_axes(vec![x_axis]);
+    let colour = ui.visuals().hyperlink_color;
+    plot.y_axis_formatter(label).show(ui, |plot| {
+        plot.line(Line::new("population", points).color(colour).width(1.5));
+        plot.points(Points::new("now", place(now)).color(colour).radius(4.0));
+    });
 }

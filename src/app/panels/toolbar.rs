@@ -1,11 +1,12 @@
-//! The toolbar, its menu, and the context bar, which floats over the board.
+//! The toolbar, and the context bar, which floats over the board.
 
 use egui::{Button, Color32, Frame, RichText, ScrollArea, Slider, Ui};
 
+use super::menu;
 use super::widgets::{Controls, density};
 use crate::app::intent::{Intent, Tab};
-use crate::platform::{FileJob, window::page_address};
-use crate::session::protocol::{Seek, Source};
+use crate::platform::window::page_address;
+use crate::session::protocol::Seek;
 use crate::text::excerpt;
 use crate::workbench::{Action, SelectionEdit, Settings, Tool, Workbench};
 use crate::world::Transform;
@@ -30,7 +31,7 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) 
             tool_menu(ui, controls);
             tabs(ui, controls, &[Tab::Library], open_tab);
         } else {
-            speed(ui, controls);
+            menu::speed(ui, controls);
             ui.separator();
             tools(ui, controls, &TOOLS[..3]);
             tool_menu(ui, controls);
@@ -40,17 +41,8 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) 
             tabs(ui, controls, &Tab::ALL[..5], open_tab);
             page_address().inspect(|_| controls.button(ui, "Share", Intent::Share));
         }
-        ui.menu_button("Menu", |ui| {
-            let height = ui.ctx().content_rect().height() - 90.0;
-            ScrollArea::vertical().max_height(height).show(ui, |ui| menu(ui, controls, open_tab))
-        });
+        menu::show(ui, controls, open_tab);
     });
-}
-
-fn speed(ui: &mut Ui, controls: &mut Controls<'_>) {
-    controls.button(ui, "−", Action::Slower);
-    ui.add_sized([76.0, ui.spacing().interact_size.y], egui::Label::new(controls.workbench.speed().to_string()));
-    controls.button(ui, "+", Action::Faster);
 }
 
 fn tools(ui: &mut Ui, controls: &mut Controls<'_>, tools: &[(Tool, &str)]) {
@@ -81,41 +73,15 @@ fn tabs(ui: &mut Ui, controls: &mut Controls<'_>, tabs: &[Tab], open_tab: Option
     }
 }
 
-fn menu(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
-    if controls.is_narrow {
-        ui.horizontal(|ui| speed(ui, controls));
-        board_buttons(ui, controls);
-    }
-    let redo = ui.add_enabled(controls.workbench.status().can_redo, Button::new("Redo"));
-    controls.attach(redo, Action::Seek(Seek::Redo));
-    controls.button(ui, "Identify", Action::Identify);
-    page_address().inspect(|_| controls.button(ui, "Share a link", Intent::Share));
-    ui.separator();
-    tabs(ui, controls, &Tab::ALL[if controls.is_narrow { 1 } else { 5 }..], open_tab);
-    ui.separator();
-    controls.button(ui, "Open…", Intent::ChooseFile(FileJob::Open));
-    controls.button(ui, "Save…", Intent::ChooseFile(FileJob::Save));
-    controls.button(ui, "Save picture…", Intent::ChooseFile(FileJob::Picture));
-    controls.button(ui, "Record GIF…", Intent::ChooseFile(FileJob::Gif));
-    let recent = controls.workbench.settings.current.recent_files.clone();
-    if !recent.is_empty() {
-        ui.menu_button("Recent", |ui| {
-            for path in recent {
-                let button = ui.button(path.file_name().unwrap_or_default().to_string_lossy());
-                controls.attach(button.on_hover_text(path.to_string_lossy()), Action::Open(Source::File(path.into())));
-            }
-        });
-    }
-    if page_address().is_none() {
-        controls.button(ui, "Quit", Action::Quit);
-    }
-}
-
 /// The options of the pattern in hand, or else of the brush, or else of the selection.
 pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     let Workbench { selection, pointer, .. } = &*controls.workbench;
     let (title, options, close): (_, fn(&mut Ui, &mut Controls<'_>), _) = if selection.held().is_some() {
-        ("Click to stamp".to_owned(), held_options, Some(("Done", Action::Escape)))
+        (
+            format!("{} to stamp", if controls.is_touched { "Tap" } else { "Click" }),
+            held_options,
+            Some(("Done", Action::Escape)),
+        )
     } else if matches!(pointer.tool(), Tool::Pencil | Tool::Eraser | Tool::Soup) {
         ("Brush".to_owned(), brush_options, None)
     } else {

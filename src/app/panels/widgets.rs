@@ -14,6 +14,9 @@ pub struct Controls<'a> {
     pub workbench: &'a mut Workbench,
     pub intents: Vec<Intent>,
     pub is_narrow: bool,
+    /// Whether a finger, and not a mouse, was used last.
+    pub is_touched: bool,
+    pub takes_dropped_files: bool,
 }
 
 impl Controls<'_> {
@@ -63,7 +66,9 @@ pub fn fixed_plot(name: &str, height: f32) -> Plot<'_> {
 /// A text field. True when Enter is pressed in it.
 pub fn field(ui: &mut Ui, text: &mut String, label: &str, width: f32) -> bool {
     let caption = ui.label(label);
-    let response = ui.add(egui::TextEdit::singleline(text).desired_width(width)).labelled_by(caption.id);
+    let response = ui
+        .add(egui::TextEdit::singleline(text).desired_width(width).align(egui::Align2::LEFT_CENTER))
+        .labelled_by(caption.id);
     if let Some(answer) = response.clicked().then(|| platform::window::ask_instead_of_typing(label, text)).flatten() {
         response.surrender_focus();
         return answer.map(|answer| *text = answer).is_some();

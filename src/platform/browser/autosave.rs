@@ -1,69 +1,119 @@
-//! A copy of the user's drawing that outlasts a reload. It is kept in the tab's own storage, with the page's address.
+//! Where a copy of the board outlasts a reload: in the tab's own storage, under the page's address.
+//!
+//! `desktop/autosave.rs` says what each method is for.
 
 use std::{io::Write, path::PathBuf, time::Duration};
 
-use web_time::Instant;
-
 use super::page;
 use crate::error::{Error, Result};
-use crate::platform::gzip;
+use crate::platform::{Orphan, Written, gzip};
 
-/// The 1 is the version of what is kept: the address, a line break, and the board as in a link.
-const KEY: &str = "teralife/autosave-1";
+/// Version 1 kept one board for the tab: its address, a line break, and the board as in a link.
+const VERSION_1_KEY: &str = "teralife/autosave-1";
 /// Browsers give a tab about five million characters.
 const MAX_CHARACTERS: usize = 2 << 20;
 
-pub struct Autosave {
-    due: Option<Instant>,
-    cost: Duration,
-    has_warned: bool,
+/// What is kept for each address.
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// As in a link: a query that begins with `?`, or else what follows `#cells=`.
+    Board,
+    Note,
+    View,
 }
 
-/// What was kept for this very address. A different link gets its own board.
-pub fn kept() -> Option<String> {
-    let text = page::recall(KEY, true)?;
-    text.split_once('\n').filter(|(address, _)| *address == page::address()).map(|(_, board)| board.to_owned())
+impl Part {
+    /// The 2 is the version of what is kept. `web/page.js` knows a board's key by how it begins.
+    fn key(self) -> String {
+        let name = match self {
+            Self::Board => "board",
+            Self::Note => "note",
+            Self::View => "view",
+        };
+        format!("teralife/autosave-2/{name}/{}", page::address())
+    }
+
+    pub fn recall(self) -> Option<String> {
+        page::recall(&self.key(), true)
+    }
+
+    /// False if the browser refused.
+    pub fn keep(self, text: &str) -> bool {
+        page::keep(&self.key(), text, true)
+    }
 }
+
+/// The board that was kept for this very address. One of version 1 is moved to its new place.
+pub fn kept_board() -> Option<String> {
+    Part::Board.recall().or_else(|| {
+        let text = page::recall(VERSION_1_KEY, true)?;
+        let (_, board) = text.split_once('\n').filter(|(address, _)| *address == page::address())?;
+        Part::Board.keep(board).then(|| page::forget(VERSION_1_KEY));
+        Some(board.to_owned())
+    })
+}
+
+pub struct Autosave;
 
 impl Autosave {
-    /// The autosave is what a reload shows, so it must change when the board is replaced.
-    pub const FOLLOWS_THE_BOARD: bool = true;
+    /// The autosave is what a reload shows.
+    pub const KEEPS_EVERY_BOARD: bool = true;
 
     pub fn new(_: Option<PathBuf>) -> Self {
-        Self { due: None, cost: Duration::ZERO, has_warned: false }
+        Self
     }
 
-    pub fn note_change(&mut self, _: u128) {
-        self.due = self.due.or(Some(Instant::now() + (20 * self.cost).max(Duration::from_millis(300))));
-    }
-
-    /// How long until a save is due, if one is.
-    pub fn wait(&self) -> Option<Duration> {
-        self.due.map(|due| due.saturating_duration_since(Instant::now()))
-    }
-
-    /// `write` is given the most characters that the packed board may take, and returns false if it has too many.
-    pub async fn save(&mut self, write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<bool>) -> Result<()> {
-        let (began, mut file) = (Instant::now(), Vec::new());
-        self.due = None;
-        let is_written = write(&mut file, Some(MAX_CHARACTERS)).await?;
-        let board = Some(gzip::packed(&file)?).filter(|board| is_written && board.len() <= MAX_CHARACTERS);
-        let is_kept = board.is_some_and(|board| page::keep(KEY, &format!("{}\n{board}", page::address()), true));
-        self.cost = began.elapsed();
-        if is_kept || std::mem::replace(&mut self.has_warned, true) {
-            return Ok(());
+    /// A reload gives no warning, so a change is saved at once if that is quick. Saving holds up the page, and takes at
+    /// most a fifth of the time while the user edits, and a fiftieth while the board runs.
+    pub fn delay(has_only_run: bool, _: u128, cost: Duration, rest: Duration) -> Duration {
+        if has_only_run {
+            (50 * cost).max(Duration::from_secs(2))
+        } else if cost < Duration::from_millis(50) {
+            (4 * cost).saturating_sub(rest)
+        } else {
+            4 * cost
         }
-        Err(Error::from(std::io::Error::other("this board is too large to keep across a reload"))
-            .advise("use Save to keep it"))
+    }
+
+    /// `write` is given the most characters that the packed board may take.
+    pub async fn save(
+        &mut self,
+        write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<Written>,
+    ) -> Result<()> {
+        let mut file = Vec::new();
+        let board = match write(&mut file, Some(MAX_CHARACTERS)).await? {
+            Written::File => Some(gzip::packed(&file)?).filter(|board| board.len() <= MAX_CHARACTERS),
+            Written::Query(query) => Some(query),
+            Written::TooLarge => None,
+        };
+        let cause = match board {
+            Some(board) if Part::Board.keep(&board) => return Ok(()),
+            Some(_) => "the browser will not keep this board across a reload",
+            None => "this board is too large to keep across a reload",
+        };
+        // An older board must not come back in this one's place.
+        page::forget(&Part::Board.key());
+        Err(Error::from(std::io::Error::other(cause)).advise("use Save to keep it"))
+    }
+
+    pub fn has_copy(&self) -> bool {
+        Part::Board.recall().is_some()
+    }
+
+    pub fn note(&mut self, line: &str) {
+        Part::Note.keep(line);
     }
 
     /// There is never one to offer, since a reload opens the autosave by itself.
-    pub fn orphan(&self) -> Option<PathBuf> {
+    pub fn orphan(&self) -> Option<Orphan> {
         None
     }
 
-    pub fn release_orphan(&mut self, _: bool) {}
+    pub fn release_orphan(&mut self, _: bool) -> bool {
+        false
+    }
 
-    /// A reload should bring the drawing back even after it has been downloaded.
-    pub fn discard(&mut self) {}
+    pub fn discard(&mut self) {
+        [Part::Board, Part::Note].into_iter().for_each(|part| page::forget(&part.key()));
+    }
 }

@@ -34,6 +34,9 @@ fn choose_format(ui: &Ui) -> Choice<Chooser> {
     let modal = Modal::new(Id::unique("file")).show(ui.ctx(), |ui| {
         ui.heading("Download the board");
         let clicked = FORMATS.map(|(_, label)| ui.button(label).clicked()).iter().position(|&clicked| clicked);
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
         clicked.or(ui.input(|input| input.key_pressed(egui::Key::Enter)).then_some(0))
     });
     match modal.inner {

@@ -4,11 +4,13 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(js_namespace = teralifePage)]
 extern "C" {
-    /// The address of the page, with its query and fragment.
+    /// The address that the page was loaded from, with its query and fragment.
     pub fn address() -> String;
+    pub fn user_agent() -> String;
     pub fn canvas() -> web_sys::HtmlCanvasElement;
-    /// Takes away the loading indicator, and keeps a line of status for screen readers.
-    pub fn show_status(title: &str, status: &str);
+    /// Takes away the loading indicator, and keeps a line of status for screen readers. With `would_lose_work`, the
+    /// browser asks before it leaves the page.
+    pub fn show_status(title: &str, status: &str, would_lose_work: bool);
     /// Replaces the program with a plain message.
     pub fn fail(message: &str);
 
@@ -16,6 +18,8 @@ extern "C" {
     pub fn recall(key: &str, in_tab: bool) -> Option<String>;
     /// False if the browser refused.
     pub fn keep(key: &str, value: &str, in_tab: bool) -> bool;
+    /// Removes something from the tab's storage.
+    pub fn forget(key: &str);
 
     /// Whether the last press was a finger's.
     pub fn was_touched() -> bool;
@@ -24,6 +28,8 @@ extern "C" {
 
     pub fn download(name: &str, bytes: &[u8]);
     pub fn copy(text: &str);
+    /// The clipboard's text arrives as if it had been pasted with the keys.
+    pub fn paste();
     /// The file arrives as if it had been dropped.
     pub fn choose_file();
     /// `receive` gets each dropped file's name and bytes, and pasted text under an empty name.

@@ -1,17 +1,30 @@
 //! A canvas on a page. `desktop/window.rs` says what each item is for.
 
+use egui::os::OperatingSystem;
 use wasm_bindgen::closure::Closure;
+use winit::event_loop::ActiveEventLoop;
 use winit::platform::web::WindowAttributesExtWebSys;
 use winit::window::{Window, WindowAttributes};
 
-use super::page;
 pub use super::page::copy;
-use crate::{error::Result, platform::Outside};
+use super::{autosave::Part, page};
+use crate::error::Result;
+use crate::platform::{Outside, Summary};
 
 pub const PACES_FRAMES: bool = true;
 pub const SCROLLS_WHEEL_IN_POINTS: bool = true;
 pub const CAN_REOPEN_FILES: bool = false;
 pub const MOST_FIRST_SIDE: u64 = 1024;
+
+pub fn take_system_keys(_: &ActiveEventLoop, _: &[egui::Event]) {}
+
+pub fn system() -> OperatingSystem {
+    OperatingSystem::from_user_agent(&page::user_agent())
+}
+
+pub fn takes_dropped_files(_: &Window) -> bool {
+    true
+}
 
 pub fn attributes() -> WindowAttributes {
     Window::default_attributes().with_title("Teralife").with_canvas(Some(page::canvas()))
@@ -35,9 +48,15 @@ pub fn ask_instead_of_typing(label: &str, text: &str) -> Option<Option<String>> 
     page::was_touched().then(|| page::ask(label, text))
 }
 
-pub fn describe(title_and_status: impl FnOnce() -> [String; 2]) {
-    let [title, status] = title_and_status();
-    page::show_status(&title, &status);
+pub fn paste(_: &mut egui_winit::State) -> Option<String> {
+    page::paste();
+    None
+}
+
+pub fn describe(summary: impl FnOnce() -> Summary) {
+    let Summary { title, description, view, would_lose_work } = summary();
+    page::show_status(&title, &description, would_lose_work);
+    Part::View.keep(&view);
 }
 
 pub fn report_end(outcome: &Result<()>) {

@@ -1,35 +1,37 @@
-//! A copy of unsaved work that outlives a crash.
+//! Where a copy of the board outlives a crash.
 //!
 //! Each window has its own `autosave-1/NAME.board`, an ordinary PBM or macrocell file, where 1 is the version of this
-//! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned.
+//! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned. The
+//! first line of the lock's file is the board's note.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use web_time::Instant;
-
-use crate::{error::Result, platform::files::AtomicFile};
+use crate::error::Result;
+use crate::platform::{Orphan, Written, files::AtomicFile};
 
 const FOLDER: &str = "autosave-1";
 
 pub struct Autosave {
     path: Option<PathBuf>,
     lock: Option<File>,
-    /// The newest autosave that no running window owned when this one began.
+    /// The path of the newest autosave that no running window owned when this one began. It may have only a note.
     orphan: Option<PathBuf>,
-    due: Option<Instant>,
-    /// How long the last save took.
-    cost: Duration,
+}
+
+fn note_of(board: &Path) -> String {
+    fs::read_to_string(board.with_extension("lock")).unwrap_or_default()
 }
 
 fn newest_orphan(folder: &Path) -> Option<PathBuf> {
     let is_owned = |path: &Path| File::open(path.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err());
-    let boards = fs::read_dir(folder.join(FOLDER)).ok()?.flatten().map(|entry| entry.path());
-    let orphans =
-        boards.filter(|path| path.extension().is_some_and(|extension| extension == "board") && !is_owned(path));
-    orphans.max_by_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok())
+    let files = fs::read_dir(folder.join(FOLDER)).ok()?.flatten();
+    let boards =
+        files.map(|file| (file.metadata().and_then(|file| file.modified()).ok(), file.path().with_extension("board")));
+    let orphans = boards.filter(|(_, board)| (board.exists() || !note_of(board).is_empty()) && !is_owned(board));
+    orphans.max().map(|(_, board)| board)
 }
 
 fn remove(path: &Path) {
@@ -39,27 +41,24 @@ fn remove(path: &Path) {
 }
 
 impl Autosave {
-    /// Whether Clear and Open overwrite the autosave. On a desktop they do not, so cleared work can be recovered.
-    pub const FOLLOWS_THE_BOARD: bool = false;
+    /// Whether to keep a board that is no loss, such as one that has only run. A desktop asks before it restores one.
+    pub const KEEPS_EVERY_BOARD: bool = false;
 
     pub fn new(folder: Option<PathBuf>) -> Self {
         let name = format!("{:016x}.board", rand::random::<u64>());
         let (orphan, path) =
             (folder.as_deref().and_then(newest_orphan), folder.map(|folder| folder.join(FOLDER).join(name)));
-        Self { path, lock: None, orphan, due: None, cost: Duration::ZERO }
+        Self { path, lock: None, orphan }
     }
 
-    /// Saving comes soon after a change, but takes no more than about a twentieth of the time.
-    pub fn note_change(&mut self, cells: u128) {
+    /// How long after a change to save a grid of `cells`, if the last save took `cost` and ended `_rest` ago.
+    ///
+    /// Saving takes no more than about a twentieth of the time.
+    pub fn delay(has_only_run: bool, cells: u128, cost: Duration, _rest: Duration) -> Duration {
         /// A low guess at the cells saved in a second.
         const RATE: f64 = 2e9;
-        let delay = (20 * self.cost.max(Duration::from_secs_f64(cells as f64 / RATE))).max(Duration::from_secs(2));
-        self.due = self.due.or(self.path.as_ref().map(|_| Instant::now() + delay));
-    }
-
-    /// How long until a save is due, if one is.
-    pub fn wait(&self) -> Option<Duration> {
-        self.due.map(|due| due.saturating_duration_since(Instant::now()))
+        let least = Duration::from_millis(if has_only_run { 5000 } else { 500 });
+        (20 * cost.max(Duration::from_secs_f64(cells as f64 / RATE))).max(least)
     }
 
     /// Takes the lock, if it has not yet, and returns the path to save to.
@@ -75,30 +74,48 @@ impl Autosave {
     }
 
     /// `write` writes the board. The limit that it is given, and its answer, matter only in a browser.
-    pub async fn save(&mut self, write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<bool>) -> Result<()> {
-        // If it fails, it is not tried again at once.
-        (self.due, self.cost) = (None, Duration::from_secs(3));
-        let (Some(path), began) = (self.claim()?, Instant::now()) else { return Ok(()) };
+    pub async fn save(
+        &mut self,
+        write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<Written>,
+    ) -> Result<()> {
+        let Some(path) = self.claim()? else { return Ok(()) };
         let mut file = AtomicFile::create(&path, false)?;
         write(file.writer(), None).await?;
-        file.commit().map(|()| self.cost = began.elapsed())
+        file.commit()
     }
 
-    pub fn orphan(&self) -> Option<PathBuf> {
-        self.orphan.clone()
+    /// After a save has failed, whether the one before it is still there.
+    pub fn has_copy(&self) -> bool {
+        self.path.as_deref().is_some_and(Path::exists)
     }
 
-    /// Deletes the orphan. If it has been restored it becomes this autosave, so its work is never without a file.
-    pub fn release_orphan(&mut self, is_restored: bool) {
-        let Some(orphan) = self.orphan.take() else { return };
-        if !is_restored || self.claim().is_ok_and(|own| own.is_some_and(|own| fs::rename(&orphan, own).is_ok())) {
-            remove(&orphan);
+    /// Writes a line over the last, in one call, so that a kill cannot leave half of it. A failure is left for the next
+    /// save to report.
+    pub fn note(&mut self, line: &str) {
+        if let (Ok(_), Some(lock)) = (self.claim(), &mut self.lock) {
+            lock.rewind().and_then(|()| lock.write_all(line.as_bytes())).ok();
         }
     }
 
-    /// Deletes the autosave, once the work has been saved properly or given up.
+    pub fn orphan(&self) -> Option<Orphan> {
+        let path = self.orphan.as_ref()?;
+        Some(Orphan { board: path.exists().then(|| path.clone()), note: note_of(path) })
+    }
+
+    /// Deletes the orphan. If it has been restored it becomes this autosave, so its work is never without a file.
+    /// Says whether it did become that.
+    pub fn release_orphan(&mut self, is_restored: bool) -> bool {
+        let Some(orphan) = self.orphan.take() else { return false };
+        let is_adopted =
+            is_restored && self.claim().is_ok_and(|own| own.is_some_and(|own| fs::rename(&orphan, own).is_ok()));
+        if is_adopted || !is_restored {
+            remove(&orphan);
+        }
+        is_adopted
+    }
+
+    /// Deletes the autosave and its note.
     pub fn discard(&mut self) {
-        self.due = None;
         if let (Some(_), Some(path)) = (self.lock.take(), &self.path) {
             remove(path);
         }

@@ -1,8 +1,12 @@
 //! A window on a desktop.
 
+use egui::os::OperatingSystem;
+use winit::event_loop::{ActiveEventLoop, EventLoopBuilder};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Icon, Window, WindowAttributes};
 
-use crate::{error::Result, platform::Outside};
+use crate::error::Result;
+use crate::platform::{Outside, Summary};
 
 /// Whether the system itself holds frames to the refresh rate.
 pub const PACES_FRAMES: bool = false;
@@ -22,6 +26,35 @@ fn icon() -> Option<Icon> {
         if is_live { [255; 4] } else { [16, 18, 24, 255] }
     };
     Icon::from_rgba((0..SIDE * SIDE).flat_map(|index| colour(index % SIDE, index / SIDE)).collect(), SIDE, SIDE).ok()
+}
+
+/// On macOS, winit's own menu would end the program at Cmd+Q with no event, and so with no question about unsaved work.
+/// Without the menu, that key reaches the table of bindings.
+pub fn prepare<T>(builder: &mut EventLoopBuilder<T>) -> &mut EventLoopBuilder<T> {
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    builder
+}
+
+/// Does what that menu's other key did: Cmd+H hides the program.
+pub fn take_system_keys(event_loop: &ActiveEventLoop, events: &[egui::Event]) {
+    #[cfg(target_os = "macos")]
+    for event in events {
+        if matches!(event, egui::Event::Key { key: egui::Key::H, pressed: true, modifiers, .. } if modifiers.mac_cmd) {
+            winit::platform::macos::ActiveEventLoopExtMacOS::hide_application(event_loop);
+        }
+    }
+    let _ = (event_loop, events);
+}
+
+/// The system whose keys the user is used to.
+pub fn system() -> OperatingSystem {
+    OperatingSystem::from_target_os()
+}
+
+/// winit 0.30 reports no dropped files on Wayland.
+pub fn takes_dropped_files(window: &Window) -> bool {
+    !window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)))
 }
 
 pub fn attributes() -> WindowAttributes {
@@ -54,8 +87,13 @@ pub fn ask_instead_of_typing(_label: &str, _text: &str) -> Option<Option<String>
 /// egui's own backend reaches a desktop's clipboard.
 pub fn copy(_: &str) {}
 
-/// Tells a screen reader what the board shows.
-pub fn describe(_: impl FnOnce() -> [String; 2]) {}
+/// The clipboard's text, or `None` if that will come later, as `Outside::Paste`.
+pub fn paste(input: &mut egui_winit::State) -> Option<String> {
+    Some(input.clipboard_text().unwrap_or_default())
+}
+
+/// Only a page has a use for the summary.
+pub fn describe(_: impl FnOnce() -> Summary) {}
 
 /// The command line reports how the window ended.
 pub fn report_end(_: &Result<()>) {}

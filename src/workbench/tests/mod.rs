@@ -1,7 +1,11 @@
 //! The workbench, driven through actions alone.
 
+mod model;
 mod protocol;
 mod random;
+mod restart;
+mod selection;
+mod timeline;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,7 +21,7 @@ use crate::format::library;
 use crate::rule::Rule;
 use crate::session::protocol::Source;
 use crate::testing;
-use crate::world::{Coverage, Edges, Transform};
+use crate::world::{Coverage, Edges, Point, Transform};
 
 type Set = BTreeSet<(i64, i64)>;
 
@@ -206,60 +210,6 @@ fn zoomed_far_out_a_click_seeds_a_visible_patch_and_the_pencil_still_toggles_one
 }
 
 #[test]
-fn a_selection_can_be_moved_turned_inverted_cut_and_pasted() {
-    each_engine(|workbench| {
-        stamp(workbench, "glider", (1, 1));
-        stroke(workbench, Tool::Select, &[(0, 0), (2, 2)]);
-        stroke(workbench, Tool::Select, &[(1, 1), (11, 1)]);
-        assert_eq!(shown(workbench), Set::from([(11, 0), (12, 1), (10, 2), (11, 2), (12, 2)]));
-        act(workbench, [Action::Transform(Transform::Clockwise), Action::Identify]);
-        assert_eq!(shown(workbench), Set::from([(10, 0), (10, 1), (12, 1), (10, 2), (11, 2)]));
-        assert!(workbench.messages.list()[0].text.contains("spaceship of period 4, moving at c/4 diagonal"));
-        act(workbench, [Action::Selection(SelectionEdit::Invert), Action::Cut]);
-        assert_eq!(
-            (workbench.for_window.copied.clone().as_deref(), workbench.status().population),
-            (Some("x = 2, y = 3, rule = B3/S23\n2o$o$bo!\n"), 0)
-        );
-        let click = drag(workbench, Tool::Draw, &[(-9, -9)]).split_off(1);
-        act(
-            workbench,
-            [vec![Action::Paste("2o$o$bo!".into()), Action::Transform(Transform::FlipTopBottom)], click].concat(),
-        );
-        assert_eq!(shown(workbench), Set::from([(-9, -10), (-10, -9), (-10, -8), (-9, -8)]));
-    });
-}
-
-#[test]
-fn turning_a_long_selection_faster_than_the_worker_answers_loses_no_cells() {
-    let mut workbench = open(TORUS, Gpu);
-    stamp(&mut workbench, "pentadecathlon", (0, 0));
-    let before = shown(&workbench);
-    act(&mut workbench, [Action::SelectAll]);
-    for (turns, is_as_before) in [(7, false), (1, true)] {
-        (0..turns).for_each(|_| workbench.perform(Action::Transform(Transform::Clockwise)));
-        settle(&mut workbench);
-        assert_eq!((shown(&workbench).len(), shown(&workbench) == before), (12, is_as_before));
-    }
-}
-
-#[test]
-fn clear_randomise_and_runs_can_be_undone_and_time_can_be_scrubbed() {
-    each_engine(|workbench| {
-        stamp(workbench, "glider", (0, 0));
-        let at_start = shown(workbench);
-        let moved = |by: i64| at_start.iter().map(|(x, y)| (x + by, y + by)).collect::<Set>();
-        act(workbench, [Action::Seek(Seek::Generation(41)), Action::Seek(Seek::Back)]);
-        assert_eq!((shown(workbench), workbench.status().timeline), (moved(10), (0, 41)));
-        act(workbench, [Action::Randomise, Action::Clear]);
-        assert_eq!((workbench.status().generation, workbench.status().population), (0, 0));
-        act(workbench, [UNDO, UNDO]);
-        assert_eq!((workbench.status().generation, shown(workbench)), (40, moved(10)));
-        act(workbench, [Action::Seek(Seek::Reset)]);
-        assert_eq!(shown(workbench), at_start);
-    });
-}
-
-#[test]
 fn resizing_keeps_the_cells_and_asks_before_cutting_any_off() {
     let (mut workbench, small) = (open(TORUS, Cpu), Topology::Bounded { width: 9, height: 9, edges: Edges::Dead });
     stroke(&mut workbench, Tool::Pencil, &[(0, 0), (9, 0)]);
@@ -350,33 +300,6 @@ fn a_lost_device_is_recovered_from_on_a_new_one_or_on_the_cpu() {
         assert_eq!((shown(&workbench), workbench.status().engine), (shown(&twin), if is_replaced { Gpu } else { Cpu }));
         assert!(workbench.messages.list()[0].text.contains("The GPU failed"));
     }
-}
-
-#[test]
-fn unsaved_work_is_offered_again_after_a_crash_but_not_to_a_second_window() {
-    let folder = tempfile::tempdir().unwrap();
-    let open = || open_with(ResourceOptions::default(), TORUS, Cpu, Some(folder.path()));
-    let mut first = open();
-    stamp(&mut first, "pulsar", (0, 0));
-    let drawn = shown(&first);
-    let boards = || {
-        std::fs::read_dir(folder.path().join("autosave-1"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|file| file.path().extension().is_some_and(|end| end == "board"))
-            .count()
-    };
-    wait_until(&mut first, |_| boards() == 1);
-    assert_eq!(open().messages.question, None);
-    drop(first);
-
-    let mut second = open();
-    act(&mut second, [Action::Answer(true), Action::Quit]);
-    assert_eq!((shown(&second), &second.messages.question, boards()), (drawn, &Some(Question::Quit), 1));
-    act(&mut second, [Action::Answer(true)]);
-    drop(second);
-    assert_eq!(boards(), 0);
 }
 
 #[test]

@@ -68,6 +68,8 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     let mut first = connect(TORUS, folder.path(), seen);
     let workbench = &mut first;
     (workbench.viewport.wants_minimap, workbench.viewport.inspected) = (true, Some(Point::new(1, 1)));
+    workbench.viewport.wants_populations = true;
+    workbench.send(Command::Resume(false));
     settle(workbench);
     workbench.send(Command::Restart(Some(crate::world::Soup { seed: 7, density: crate::world::Density::HALF })));
     then(workbench, &[Action::Step, Action::SetRule("HighLife".parse().unwrap()), Action::Seek(Seek::Generation(30))]);

@@ -1,211 +1,293 @@
-//! Random actions, against a model that keeps every state whole and steps it naively.
+//! Seeded random actions, with the board compared to the model's after each.
 
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
+use super::model::{Cell, Model, Origin, State};
 use super::*;
 use crate::testing::seeded;
-
-type Cell = (i64, i64);
 
 #[derive(Clone, Debug)]
 enum Move {
     Click(Cell),
     Erase(Cell),
-    Invert(Cell, Cell),
-    Turn(Cell, i64, Transform),
     Soup(Cell),
+    /// One finger lands and slides, and then a second finger joins it.
+    Pinch(Tool, Cell, Cell),
+    Invert(Cell, Cell),
+    /// Selects a rectangle by its corner and size, and then moves or turns it several times.
+    Carry(Cell, Cell, Vec<Motion>),
+    Step(u8),
+    /// Runs for at least this many generations, and pauses.
     Run(u8),
+    Back(u8),
+    GoTo(i8),
+    Reset,
     Undo,
     Redo,
-    Rewind(u8),
     Rule(bool),
     Clear,
     Engine(EngineKind),
+    Save(&'static str),
+    Open(&'static str),
+    /// Whether the program is killed, or has time to end.
+    Restart(bool),
 }
 
+/// Moves that stay within one session, and touch no file.
 fn moves() -> impl Strategy<Value = Move> {
     let cell = || (-24..24i64, -20..20i64);
-    let transforms =
-        [Transform::Clockwise, Transform::Anticlockwise, Transform::FlipLeftRight, Transform::FlipTopBottom];
+    let turns =
+        vec![Transform::Clockwise, Transform::Anticlockwise, Transform::FlipLeftRight, Transform::FlipTopBottom];
+    let motion = prop_oneof![
+        prop::sample::select(turns).prop_map(Motion::Turn),
+        (1..4i64, -3..4i64).prop_map(|(x, y)| Motion::Shift(Point::new(x, y))),
+    ];
+    let carry = ((-12..2i64, -8..0i64), (2..10i64, 1..8i64), prop::collection::vec(motion, 1..4));
+    let tool = prop::sample::select(vec![Tool::Draw, Tool::Pencil, Tool::Eraser, Tool::Soup, Tool::Select]);
     prop_oneof![
         4 => cell().prop_map(Move::Click),
         1 => cell().prop_map(Move::Erase),
-        2 => (cell(), cell()).prop_map(|(a, b)| Move::Invert(a, b)),
-        2 => ((-24..4i64, -20..0i64), 1..20i64, prop::sample::select(transforms.to_vec())).prop_map(|(at, side, turn)| Move::Turn(at, side, turn)),
         2 => cell().prop_map(Move::Soup),
-        4 => prop_oneof![8 => 1..4u8, 1 => 1..40u8].prop_map(Move::Run),
-        4 => Just(Move::Undo),
-        3 => Just(Move::Redo),
-        2 => (1..9u8).prop_map(Move::Rewind),
+        1 => (tool, cell(), cell()).prop_map(|(tool, from, to)| Move::Pinch(tool, from, to)),
+        2 => (cell(), cell()).prop_map(|(a, b)| Move::Invert(a, b)),
+        2 => carry.prop_map(|(corner, size, motions)| Move::Carry(corner, size, motions)),
+        6 => prop_oneof![8 => 1..4u8, 1 => 1..40u8].prop_map(Move::Step),
+        4 => (1..6u8).prop_map(Move::Back),
+        4 => (-12..12i8).prop_map(Move::GoTo),
+        1 => Just(Move::Reset),
+        5 => Just(Move::Undo),
+        4 => Just(Move::Redo),
         1 => any::<bool>().prop_map(Move::Rule),
         1 => Just(Move::Clear),
         1 => prop::sample::select(vec![Cpu, Cpu, Cpu, Reference, Gpu]).prop_map(Move::Engine),
     ]
 }
 
-#[derive(Clone, Default)]
-struct State {
-    cells: Set,
-    generation: u128,
-    is_highlife: bool,
-    /// Whether it came from the state before by running, or by clearing.
-    ran: bool,
-    cleared: bool,
+fn all_moves() -> impl Strategy<Value = Move> {
+    let file = || prop::sample::select(vec!["a.rle", "b.mc", "c.pbm.gz"]);
+    prop_oneof![
+        30 => moves(),
+        3 => (1..20u8).prop_map(Move::Run),
+        2 => file().prop_map(Move::Save),
+        2 => file().prop_map(Move::Open),
+        2 => any::<bool>().prop_map(Move::Restart),
+    ]
 }
 
-impl State {
-    fn next(&self) -> Self {
-        let mut counts = [[0u8; 48]; 40];
-        for (x, y) in &self.cells {
-            (0..9).filter(|&i| i != 4).for_each(|i| {
-                counts[(y + 20 + i / 3 - 1).rem_euclid(40) as usize][(x + 24 + i % 3 - 1).rem_euclid(48) as usize] += 1
-            });
+struct Evening {
+    workbench: Workbench,
+    model: Model,
+    /// The program's data folder, if it has one, and the user's files with the state that each should hold.
+    data: Option<tempfile::TempDir>,
+    documents: tempfile::TempDir,
+    saved: std::collections::HashMap<&'static str, State>,
+}
+
+fn toggle(cells: &mut Set, cell: Cell) {
+    _ = cells.remove(&cell) || cells.insert(cell);
+}
+
+/// Where a cell of `area` lands. It is written apart from `Transform::point`, to check that.
+fn moved((x, y): Cell, area: Rect, motion: Motion) -> Cell {
+    let (dx, dy, width, height) = (x - area.x, y - area.y, area.width as i64, area.height as i64);
+    let (left, top) = (area.x + (width - height) / 2, area.y - (width - height) / 2);
+    match motion {
+        Motion::Shift(by) => (x + by.x, y + by.y),
+        Motion::Turn(Transform::Clockwise) => (left + height - 1 - dy, top + dx),
+        Motion::Turn(Transform::Anticlockwise) => (left + dy, top + width - 1 - dx),
+        Motion::Turn(Transform::FlipLeftRight) => (area.x + width - 1 - dx, y),
+        Motion::Turn(Transform::FlipTopBottom) => (x, area.y + height - 1 - dy),
+    }
+}
+
+impl Evening {
+    fn begin(has_data_folder: bool) -> Self {
+        let (data, documents) = (has_data_folder.then(|| tempfile::tempdir().unwrap()), tempfile::tempdir().unwrap());
+        let workbench = open_with(ResourceOptions::default(), TORUS, Gpu, data.as_ref().map(|data| data.path()));
+        let mut evening = Self { workbench, model: Model::new(State::default()), data, documents, saved: [].into() };
+        evening.workbench.viewport.wants_populations = true;
+        evening.play(Move::Click((0, 0)));
+        evening
+    }
+
+    /// Performs the actions without a pause between them, and then compares all that history shows.
+    fn check(&mut self, actions: impl IntoIterator<Item = Action>) {
+        let Self { workbench, model, .. } = self;
+        actions.into_iter().for_each(|action| workbench.perform(action));
+        settle(workbench);
+        let Status { generation, rule, timeline, .. } = *workbench.status();
+        assert_eq!((&State { cells: shown(workbench), generation, rule }, timeline), (model.state(), model.span()));
+        for &(generation, population) in &workbench.latest().populations {
+            assert_eq!(Some(population), model.population_at(generation), "the graph at generation {generation}");
         }
-        let lives = |cell: &Cell| match counts[(cell.1 + 20) as usize][(cell.0 + 24) as usize] {
-            2 => self.cells.contains(cell),
-            6 => self.is_highlife && !self.cells.contains(cell),
-            count => count == 3,
-        };
-        let cells = (-24..24).flat_map(|x| (-20..20).map(move |y| (x, y))).filter(lives).collect();
-        Self { cells, generation: self.generation + 1, ran: true, cleared: false, ..*self }
-    }
-}
-
-/// A state for every generation and every edit.
-struct Model {
-    states: Vec<State>,
-    now: usize,
-}
-
-impl Model {
-    fn edit(&mut self, change: impl FnOnce(&mut State)) {
-        let mut state = State { ran: false, cleared: false, ..self.states[self.now].clone() };
-        change(&mut state);
-        self.states.truncate(self.now + 1);
-        self.states.push(state);
-        self.now += 1;
+        assert!(workbench.messages.list().iter().all(|message| !message.is_error), "{:?}", workbench.messages);
     }
 
-    fn step(&mut self) {
-        if !self.states.get(self.now + 1).is_some_and(|next| next.ran) {
-            self.states.truncate(self.now + 1);
-            self.states.push(self.states[self.now].next());
-        }
-        self.now += 1;
+    fn edit(&mut self, actions: Vec<Action>, change: impl FnOnce(&mut State)) {
+        self.model.change(Origin::Edit, change);
+        self.check(actions);
     }
 
-    fn play(&mut self, workbench: &mut Workbench, chosen: Move) {
-        let toggle = |cells: &mut Set, cell: Cell| _ = cells.remove(&cell) || cells.insert(cell);
-        let select = |workbench: &Workbench, a: Cell, b: Cell, then: Action| {
-            [vec![Action::Deselect], drag(workbench, Tool::Select, &[a, b]), vec![then]].concat()
-        };
-        let actions = match chosen {
-            Move::Click(cell) => {
-                self.edit(|state| toggle(&mut state.cells, cell));
-                drag(workbench, Tool::Draw, &[cell])
+    fn selecting(&self, a: Cell, b: Cell) -> Vec<Action> {
+        [vec![Action::Deselect], drag(&self.workbench, Tool::Select, &[a, b])].concat()
+    }
+
+    fn play(&mut self, chosen: Move) {
+        let generation = self.model.state().generation;
+        match chosen {
+            Move::Click(at) => {
+                self.edit(drag(&self.workbench, Tool::Draw, &[at]), |state| toggle(&mut state.cells, at))
             }
-            Move::Erase(at) => {
-                self.edit(|state| state.cells.retain(|(x, y)| (x - at.0).abs() > 2 || (y - at.1).abs() > 2));
-                drag(workbench, Tool::Eraser, &[at])
+            Move::Erase(at) => self.edit(drag(&self.workbench, Tool::Eraser, &[at]), |state| {
+                state.cells.retain(|(x, y)| (x - at.0).abs() > 2 || (y - at.1).abs() > 2)
+            }),
+            Move::Soup(at) => {
+                // The seed is fresh, so the model takes the cells as they come, and holds history to them.
+                stroke(&mut self.workbench, Tool::Soup, &[at]);
+                let cells = shown(&self.workbench);
+                assert!(cells != self.model.state().cells, "the soup at {at:?} changed nothing");
+                self.edit(Vec::new(), |state| state.cells = cells);
+            }
+            Move::Pinch(tool, from, to) => {
+                self.check(drag(&self.workbench, tool, &[from, to]).into_iter().map(|action| match action {
+                    Action::Press(pixel) => Action::Touch(pixel),
+                    Action::Release => Action::AbandonDrag,
+                    other => other,
+                }))
             }
             Move::Invert(a, b) => {
                 let cells =
                     (a.0.min(b.0)..=a.0.max(b.0)).flat_map(|x| (a.1.min(b.1)..=a.1.max(b.1)).map(move |y| (x, y)));
-                self.edit(|state| cells.for_each(|cell| toggle(&mut state.cells, cell)));
-                select(workbench, a, b, Action::Selection(SelectionEdit::Invert))
+                let actions = [self.selecting(a, b), vec![Action::Selection(SelectionEdit::Invert)]].concat();
+                self.edit(actions, |state| cells.for_each(|cell| toggle(&mut state.cells, cell)));
             }
-            Move::Turn((left, top), last, transform) => {
-                let turn = |&(x, y): &Cell| match (x - left, y - top, transform) {
-                    (dx, dy, _) if dx.min(dy) < 0 || dx.max(dy) > last => (x, y),
-                    (dx, dy, Transform::Clockwise) => (left + last - dy, top + dx),
-                    (dx, dy, Transform::Anticlockwise) => (left + dy, top + last - dx),
-                    (dx, _, Transform::FlipLeftRight) => (left + last - dx, y),
-                    (_, dy, Transform::FlipTopBottom) => (x, top + last - dy),
-                };
-                self.edit(|state| state.cells = state.cells.iter().map(turn).collect());
-                select(workbench, (left, top), (left + last, top + last), Action::Transform(transform))
+            Move::Carry((x, y), (width, height), motions) => {
+                self.check(self.selecting((x, y), (x + width - 1, y + height - 1)));
+                self.carry(motions);
             }
-            Move::Soup(at) => {
-                // The seed is fresh, so the model takes the cells as they come, and holds history to them.
-                stroke(workbench, Tool::Soup, &[at]);
-                assert!(shown(workbench) != self.states[self.now].cells, "the soup at {at:?} changed nothing");
-                return self.edit(|state| state.cells = shown(workbench));
+            Move::Step(steps) => self.go_to(generation + u128::from(steps), vec![Action::Step; steps.into()]),
+            Move::Run(least) => {
+                act(&mut self.workbench, [Action::SetSpeed(Speed::Paced(9)), Action::ToggleRun]);
+                wait_until(&mut self.workbench, |workbench| {
+                    workbench.status().generation >= generation + u128::from(least)
+                });
+                act(&mut self.workbench, [Action::ToggleRun]);
+                self.go_to(self.workbench.status().generation, Vec::new());
             }
-            Move::Run(generations) => {
-                (0..generations).for_each(|_| self.step());
-                vec![Action::Step; generations.into()]
+            Move::Back(steps) => {
+                self.go_to(generation.saturating_sub(steps.into()), vec![Action::Seek(Seek::Back); steps.into()])
             }
+            Move::GoTo(by) => {
+                let target = generation.saturating_add_signed(by.into());
+                self.go_to(target, vec![Action::Seek(Seek::Generation(target))]);
+            }
+            Move::Reset => self.go_to(0, vec![Action::Seek(Seek::Reset)]),
             Move::Undo => {
-                self.now = if self.states[self.now].ran {
-                    self.states[..self.now].iter().rposition(|state| !state.ran).unwrap()
-                } else {
-                    self.now.saturating_sub(1)
-                };
-                vec![UNDO]
+                self.model.undo();
+                self.check([UNDO]);
             }
             Move::Redo => {
-                let run = self.states[self.now + 1..].iter().take_while(|state| state.ran).count();
-                self.now = (self.now + run.max(1)).min(self.states.len() - 1);
-                vec![REDO]
-            }
-            Move::Rewind(by) => {
-                let target = self.states[self.now].generation.saturating_sub(by.into());
-                self.now = self.states[..=self.now].iter().rposition(|state| state.generation == target).unwrap();
-                vec![Action::Seek(Seek::Generation(target))]
+                self.model.redo();
+                self.check([REDO]);
             }
             Move::Rule(is_highlife) => {
-                self.edit(|state| state.is_highlife = is_highlife);
-                vec![Action::SetRule(if is_highlife { "HighLife" } else { "Life" }.parse().unwrap())]
+                let rule = if is_highlife { "HighLife" } else { "Life" }.parse().unwrap();
+                self.edit(vec![Action::SetRule(rule)], |state| state.rule = rule);
             }
             Move::Clear => {
-                self.edit(|state| *state = State { is_highlife: state.is_highlife, cleared: true, ..State::default() });
-                vec![Action::Clear]
+                self.model.change(Origin::Start, |state| *state = State { rule: state.rule, ..State::default() });
+                self.check([Action::Clear]);
             }
-            Move::Engine(engine) => vec![Action::SetEngine(engine)],
-        };
-        actions.into_iter().for_each(|action| workbench.perform(action));
-        settle(workbench);
-        let state = &self.states[self.now];
-        assert!(
-            (workbench.status().generation, &shown(workbench)) == (state.generation, &state.cells),
-            "wrong board after {chosen:?}"
-        );
-        assert_eq!(workbench.status().rule != Rule::LIFE, state.is_highlife, "after {chosen:?}");
-        assert!(!matches!(chosen, Move::Engine(engine) if engine != workbench.status().engine), "after {chosen:?}");
-        assert!(workbench.messages.list().is_empty(), "{:?}", workbench.messages);
+            Move::Engine(engine) => {
+                self.check([Action::SetEngine(engine)]);
+                assert_eq!(self.workbench.status().engine, engine);
+            }
+            Move::Save(name) => {
+                self.saved.insert(name, self.model.state().clone());
+                self.check([Action::Save(self.documents.path().join(name).into())]);
+                assert!(!self.workbench.status().has_unsaved_work);
+            }
+            Move::Open(name) => {
+                let Some(saved) = self.saved.get(name) else { return self.play(Move::Save(name)) };
+                self.model.change(Origin::Start, |state| *state = saved.clone());
+                self.check([Action::Open(Source::File(self.documents.path().join(name).into())), Action::Answer(true)]);
+            }
+            Move::Restart(is_killed) => self.restart(is_killed),
+        }
     }
-}
 
-fn begin() -> (Model, Workbench) {
-    (Model { states: vec![State::default()], now: 0 }, open(TORUS, Gpu))
+    fn go_to(&mut self, generation: u128, actions: Vec<Action>) {
+        self.model.go_to(generation);
+        self.check(actions);
+    }
+
+    /// However often the selection moves, the board is the cells that were outside it, plus those that were in it.
+    fn carry(&mut self, motions: Vec<Motion>) {
+        let area = self.workbench.selection.area().unwrap();
+        let (mut carried, others): (Set, Set) =
+            self.model.state().cells.iter().partition(|&&(x, y)| area.contains(Point::new(x, y)));
+        for motion in motions {
+            let area = self.workbench.selection.area().unwrap();
+            carried = carried.iter().map(|&cell| moved(cell, area, motion)).collect();
+            let actions = match motion {
+                Motion::Turn(turn) => vec![Action::Transform(turn)],
+                Motion::Shift(by) => {
+                    drag(&self.workbench, Tool::Select, &[(area.x, area.y), (area.x + by.x, area.y + by.y)])
+                }
+            };
+            self.edit(actions, |state| state.cells = &carried | &others);
+        }
+    }
+
+    /// A kill waits for the autosave, and leaves the files just as they are then.
+    fn restart(&mut self, is_killed: bool) {
+        let old = self.data.take().unwrap();
+        let data = if is_killed {
+            wait_until(&mut self.workbench, |workbench| workbench.status().is_autosaved);
+            restart::as_if_killed(old.path())
+        } else {
+            drop(std::mem::replace(&mut self.workbench, open(TORUS, Cpu)));
+            old
+        };
+        let had_unsaved_work = is_killed.then(|| self.workbench.status().has_unsaved_work);
+        self.workbench = open_with(ResourceOptions::default(), TORUS, Gpu, Some(data.path()));
+        (self.workbench.viewport.wants_populations, self.data) = (true, Some(data));
+        assert_eq!(self.workbench.messages.question, Some(Question::Restore));
+        act(&mut self.workbench, [Action::Answer(true)]);
+        assert!(had_unsaved_work.is_none_or(|had| had == self.workbench.status().has_unsaved_work));
+
+        // The autosave may be of an earlier generation, from which the board has just been run to the last one.
+        let (last, now) = (self.model.state().clone(), self.workbench.status().generation);
+        assert_eq!((shown(&self.workbench), now), (last.cells, last.generation));
+        self.model.go_to(self.workbench.status().timeline.0);
+        let restored = self.model.state().clone();
+        self.model = Model::new(State::default());
+        self.model.change(Origin::Start, |state| *state = restored);
+        self.go_to(now, Vec::new());
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn any_sequence_of_edits_steps_undos_and_rewinds_ends_on_the_right_board(script in prop::collection::vec(moves(), 1..60)) {
-        let (mut model, mut workbench) = begin();
-        script.into_iter().for_each(|chosen| model.play(&mut workbench, chosen));
+    fn any_evening_of_edits_runs_undos_files_and_restarts_keeps_the_models_board(script in prop::collection::vec(all_moves(), 1..120)) {
+        let mut evening = Evening::begin(true);
+        script.into_iter().for_each(|chosen| evening.play(chosen));
     }
 }
 
 /// Each move is one action or several.
 #[test]
 fn a_soak_of_100_000_moves_stays_right_and_keeps_its_history_bounded() {
-    let ((mut model, mut workbench), mut runner, moves) = (begin(), TestRunner::new(seeded(1)), moves());
+    let (mut evening, mut runner, moves) = (Evening::begin(false), TestRunner::new(seeded(1)), moves());
     let mut most_history = 0;
     for _ in 0..std::env::var("TERALIFE_SOAK_MOVES").map_or(100_000, |moves| moves.parse().unwrap()) {
         // The GPU takes a millisecond a move, and the test above gives it its share.
         let chosen = moves.new_tree(&mut runner).unwrap().current();
-        model.play(&mut workbench, if matches!(chosen, Move::Engine(Gpu)) { Move::Engine(Cpu) } else { chosen });
-        most_history = most_history.max(workbench.status().history_bytes);
-        if let Some(cleared) =
-            (model.now > 4000).then(|| model.states[..2000].iter().rposition(|state| state.cleared)).flatten()
-        {
-            model.states.drain(..cleared);
-            model.now -= cleared;
-        }
+        evening.play(if matches!(chosen, Move::Engine(Gpu)) { Move::Engine(Cpu) } else { chosen });
+        most_history = most_history.max(evening.workbench.status().history_bytes);
+        evening.model.forget_old_states();
     }
     assert!((1..8 << 20).contains(&most_history), "history grew to {most_history} bytes");
 }

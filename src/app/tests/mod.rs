@@ -1,6 +1,9 @@
 //! The panels, through egui's accessibility tree.
 
-use egui::{Key, accesskit::Role};
+mod fit;
+mod touch;
+
+use egui::{Key, Modifiers, accesskit::Role, os::OperatingSystem};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use super::{bindings, interface::Interface};
@@ -12,9 +15,13 @@ use crate::{Edges, EngineKind, Rule};
 type Window = Harness<'static, Interface>;
 
 fn window(width: f32) -> Window {
+    window_of_size([width, 800.0])
+}
+
+fn window_of_size(size: [f32; 2]) -> Window {
     let interface = Interface::new(open(TORUS, EngineKind::Cpu), std::sync::Arc::new(|| ()));
     let mut harness = Harness::builder()
-        .with_size([width, 800.0])
+        .with_size(size)
         .build_ui_state(|ui, interface: &mut Interface| interface.show(ui), interface);
     rest(&mut harness);
     harness
@@ -26,6 +33,11 @@ fn rest(harness: &mut Window) {
         settle(&mut harness.state_mut().workbench);
     }
     harness.run_steps(2);
+}
+
+fn perform(harness: &mut Window, actions: impl IntoIterator<Item = Action>) {
+    actions.into_iter().for_each(|action| harness.state_mut().workbench.perform(action));
+    rest(harness);
 }
 
 fn click(harness: &mut Window, label: &str) {
@@ -103,10 +115,8 @@ fn the_rule_picker_shows_errors_in_place_and_follows_its_check_boxes() {
 #[test]
 fn enter_answers_a_question_with_its_first_button_and_then_runs_the_board_again() {
     let mut harness = window(1200.0);
-    let workbench = &mut harness.state_mut().workbench;
     let small = Topology::bounded(2, 2, Edges::Dead).unwrap();
-    [Action::Randomise, Action::Reshape(small)].into_iter().for_each(|action| workbench.perform(action));
-    rest(&mut harness);
+    perform(&mut harness, [Action::Randomise, Action::Reshape(small)]);
     harness.get_by_label("Cut them off");
     for is_running in [false, true] {
         harness.key_press(Key::Enter);
@@ -160,6 +170,38 @@ fn the_help_screen_lists_every_binding_and_no_key_has_two() {
     assert!(listed(&harness));
     let keys: Vec<_> = bindings::table().iter().flat_map(|binding| &binding.keys).collect();
     assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
+}
+
+#[test]
+fn a_macs_delete_key_empties_a_selection_and_elsewhere_backspace_always_steps_back() {
+    for (system, population, generation) in [(OperatingSystem::Mac, 0, 1), (OperatingSystem::Windows, 1, 0)] {
+        let mut harness = window(1200.0);
+        harness.ctx.set_os(system);
+        click_board(&mut harness);
+        for key in [Key::Space, Key::Space, Key::Backspace] {
+            harness.key_press(key);
+            rest(&mut harness);
+        }
+        click_board(&mut harness);
+        for key in [Key::A, Key::Backspace] {
+            harness.key_press(key);
+            rest(&mut harness);
+        }
+        let status = harness.state().workbench.status();
+        assert_eq!((status.population, status.generation), (population, generation), "{system:?}");
+    }
+}
+
+#[test]
+fn alt_or_shift_with_a_letter_is_another_shortcut_but_a_symbol_may_need_them() {
+    let intent = |key, modifiers| {
+        let event = egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        bindings::intent(&event, OperatingSystem::Nix)
+    };
+    assert_eq!(intent(Key::R, Modifiers::NONE), Some(Action::Randomise.into()));
+    assert_eq!([intent(Key::R, Modifiers::ALT), intent(Key::R, Modifiers::SHIFT)], [None, None]);
+    assert_eq!(intent(Key::Plus, Modifiers::SHIFT), Some(Action::Faster.into()));
+    assert_eq!(intent(Key::CloseBracket, Modifiers::ALT), Some(Action::Zoom(2.0, None).into()));
 }
 
 #[test]

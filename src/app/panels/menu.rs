@@ -1,0 +1,120 @@
+//! The toolbar's menu. It has every action that has no other button, so that none needs a keyboard.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Button, PopupCloseBehavior, ScrollArea, Ui, style::StyleModifier};
+
+use super::widgets::Controls;
+use crate::app::intent::{Intent, Tab};
+use crate::platform::{FileJob, window::page_address};
+use crate::session::protocol::{Seek, Source};
+use crate::workbench::Action;
+use crate::world::Point;
+
+/// The menu of a narrow window is this many buttons across, so that all of it fits a phone.
+const COLUMNS: usize = 3;
+
+pub fn speed(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let button = |ui: &mut Ui, label: &str| ui.add(Button::new(label).min_size(ui.spacing().interact_size));
+    controls.attach(button(ui, "−"), Action::Slower);
+    ui.add_sized([76.0, ui.spacing().interact_size.y], egui::Label::new(controls.workbench.speed().to_string()));
+    controls.attach(button(ui, "+"), Action::Faster);
+}
+
+/// The items in groups. A wide window's toolbar has buttons for some, which are left out.
+fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
+    let item = |label: &str, intent: Intent| Some((label.to_owned(), intent));
+    let action = |label: &str, action: Action| item(label, action.into());
+    let if_narrow = |label: &str, what: Action| action(label, what).filter(|_| is_narrow);
+    let edit = vec![
+        if_narrow("Undo", Action::Seek(Seek::Undo)),
+        action("Redo", Action::Seek(Seek::Redo)),
+        item("Paste", Intent::Paste),
+        action("Select all", Action::SelectAll),
+        if_narrow("Randomise", Action::Randomise),
+        if_narrow("Clear", Action::Clear),
+    ];
+    let view = vec![
+        if_narrow("Fit", Action::Fit),
+        action("Fit the cells", Action::FitSelection),
+        action("Go to (0, 0)", Action::LookAt(Point::default())),
+        action("Zoom in", Action::Zoom(2.0, None)),
+        action("Zoom out", Action::Zoom(0.5, None)),
+        action("Identify", Action::Identify),
+    ];
+    let tabs = Tab::ALL[if is_narrow { 1 } else { 5 }..].iter().map(|&tab| item(&tab.title(), Intent::Toggle(tab)));
+    let files = vec![
+        item("Open…", Intent::ChooseFile(FileJob::Open)),
+        item("Save…", Intent::ChooseFile(FileJob::Save)),
+        item("Save picture…", Intent::ChooseFile(FileJob::Picture)),
+        item("Record GIF…", Intent::ChooseFile(FileJob::Gif)),
+        if page_address().is_some() { item("Share a link", Intent::Share) } else { action("Quit", Action::Quit) },
+    ];
+    [edit, view, tabs.collect(), files].map(|group| group.into_iter().flatten().collect())
+}
+
+pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
+    // The speed may take several presses, so each item closes the menu itself.
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    // A finger gets no highlight as it nears a button, so there the buttons keep their frames.
+    let config = if controls.is_narrow { config.style(StyleModifier::default()) } else { config };
+    MenuButton::new("Menu").config(config).ui(ui, |ui| {
+        let window = ui.ctx().content_rect().size();
+        if controls.is_narrow {
+            ui.set_width((window.x - 32.0).min(340.0));
+        }
+        ScrollArea::vertical().max_height(window.y - 90.0).min_scrolled_height(window.y - 90.0).show(ui, |ui| {
+            if controls.is_narrow {
+                ui.horizontal(|ui| speed(ui, controls));
+            }
+            for (index, group) in groups(controls.is_narrow).into_iter().enumerate() {
+                if index > 0 || controls.is_narrow {
+                    ui.separator();
+                }
+                show_group(ui, controls, &group, open_tab);
+            }
+            recent_files(ui, controls);
+        })
+    });
+}
+
+fn show_group(ui: &mut Ui, controls: &mut Controls<'_>, group: &[(String, Intent)], open_tab: Option<Tab>) {
+    if !controls.is_narrow {
+        return group.iter().for_each(|item| show_item(ui, controls, item, open_tab));
+    }
+    for row in group.chunks(COLUMNS) {
+        ui.columns(COLUMNS, |columns| {
+            columns.iter_mut().zip(row).for_each(|(ui, item)| show_item(ui, controls, item, open_tab))
+        });
+    }
+}
+
+fn show_item(ui: &mut Ui, controls: &mut Controls<'_>, (label, intent): &(String, Intent), open_tab: Option<Tab>) {
+    let is_possible = match intent {
+        Intent::Do(Action::Seek(Seek::Undo)) => controls.workbench.status().can_undo,
+        Intent::Do(Action::Seek(Seek::Redo)) => controls.workbench.status().can_redo,
+        _ => true,
+    };
+    let is_open = open_tab.is_some_and(|tab| *intent == Intent::Toggle(tab));
+    let button = ui.add_enabled(is_possible, Button::new(label).selected(is_open));
+    if button.clicked() {
+        ui.close();
+    }
+    controls.attach(button, intent.clone());
+}
+
+fn recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let recent = controls.workbench.settings.current.recent_files.clone();
+    if recent.is_empty() {
+        return;
+    }
+    ui.menu_button("Recent", |ui| {
+        for path in recent {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let button = ui.button(crate::text::excerpt(&name)).on_hover_text(path.to_string_lossy());
+            if button.clicked() {
+                ui.close();
+            }
+            controls.attach(button, Action::Open(Source::File(path.into())));
+        }
+    });
+}

@@ -93,6 +93,8 @@ impl Interface {
         fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(symbols);
         ui.ctx().set_fonts(fonts);
         ui.ctx().set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
+        // Nothing here has a use for a long press, and when frames are slow every tap would seem to be one.
+        ui.ctx().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         ui.ctx().all_styles_mut(|style| {
             style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };
             style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };

@@ -2,7 +2,7 @@
 
 use egui::{Button, ComboBox, Ui};
 
-use super::widgets::{Controls, density, field, show_error};
+use super::widgets::{Controls, density, field, scrolling_menu, show_error};
 use crate::board::Size;
 use crate::engine::EngineKind;
 use crate::error::Result;
@@ -69,9 +69,11 @@ impl Form {
         let entered = ui.horizontal(|ui| {
             let entered = field(ui, &mut self.size, "Size", 130.0);
             ui.menu_button("Sizes", |ui| {
-                for size in ["64", "256", "1024", "4096", "16384", "65536", "unbounded"] {
-                    ui.selectable_value(&mut self.size, size.to_owned(), size);
-                }
+                scrolling_menu(ui, |ui| {
+                    for size in ["64", "256", "1024", "4096", "16384", "65536", "unbounded"] {
+                        ui.selectable_value(&mut self.size, size.to_owned(), size);
+                    }
+                })
             });
             entered
         });
@@ -93,11 +95,14 @@ impl Form {
     fn rule(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, current: Rule) {
         let (mut chosen, spelling) = (current, current.to_string());
         let name = NAMED.iter().find(|(_, known)| *known == spelling).map_or("Choose a rule", |(name, _)| name);
-        ComboBox::from_id_salt("rule").selected_text(name).height(400.0).show_ui(ui, |ui| {
-            for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
-                ui.selectable_value(&mut chosen, rule, *name);
-            }
-        });
+        ComboBox::from_id_salt("rule")
+            .selected_text(name)
+            .height((ui.ctx().content_rect().height() - 130.0).min(400.0))
+            .show_ui(ui, |ui| {
+                for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
+                    ui.selectable_value(&mut chosen, rule, *name);
+                }
+            });
         if let Some(mut counts) = current.counts() {
             neighbour_counts(ui, "Born with this many neighbours", &mut counts.birth);
             neighbour_counts(ui, "Survives with", &mut counts.survival);

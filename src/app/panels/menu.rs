@@ -1,9 +1,8 @@
 //! The toolbar's menu. It has every action that has no other button, so that none needs a keyboard.
 
-use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, ScrollArea, Ui, style::StyleModifier};
+use egui::{Button, Popup, PopupCloseBehavior, RectAlign, Ui, style::StyleModifier};
 
-use super::widgets::Controls;
+use super::widgets::{Controls, scrolling_menu};
 use crate::app::intent::{Intent, Tab};
 use crate::platform::{FileJob, window::page_address};
 use crate::session::protocol::{Seek, Source};
@@ -53,16 +52,18 @@ fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
 }
 
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
+    let (button, window) = (ui.button("Menu"), ui.ctx().content_rect().size());
     // The speed may take several presses, so each item closes the menu itself.
-    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    // A finger gets no highlight as it nears a button, so there the buttons keep their frames.
-    let config = if controls.is_narrow { config.style(StyleModifier::default()) } else { config };
-    MenuButton::new("Menu").config(config).ui(ui, |ui| {
-        let window = ui.ctx().content_rect().size();
+    let mut menu = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    if controls.is_narrow {
+        // It stays clear of its own button. A finger gets no highlight as it nears an item, so those keep their frames.
+        menu = menu.align(RectAlign::TOP).align_alternatives(&[]).style(StyleModifier::default());
+    }
+    menu.show(|ui| {
         if controls.is_narrow {
             ui.set_width((window.x - 32.0).min(340.0));
         }
-        ScrollArea::vertical().max_height(window.y - 90.0).min_scrolled_height(window.y - 90.0).show(ui, |ui| {
+        scrolling_menu(ui, |ui| {
             if controls.is_narrow {
                 ui.horizontal(|ui| speed(ui, controls));
             }
@@ -107,14 +108,15 @@ fn recent_files(ui: &mut Ui, controls: &mut Controls<'_>) {
     if recent.is_empty() {
         return;
     }
-    ui.menu_button("Recent", |ui| {
-        for path in recent {
+    let mut list = |ui: &mut Ui| {
+        for path in &recent {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let button = ui.button(crate::text::excerpt(&name)).on_hover_text(path.to_string_lossy());
             if button.clicked() {
                 ui.close();
             }
-            controls.attach(button, Action::Open(Source::File(path.into())));
+            controls.attach(button, Action::Open(Source::File(path.clone().into())));
         }
-    });
+    };
+    ui.menu_button("Recent", |ui| scrolling_menu(ui, &mut list));
 }

@@ -55,14 +55,14 @@ impl Time {
         }
 
         ui.separator();
+        ui.label("Population");
+        graph(ui, &controls.workbench.latest().populations, &status);
+
+        ui.separator();
         let is_accelerating = controls.workbench.speed() == Speed::Accelerating;
         let speed = if is_accelerating { Speed::Unlimited(status.step).sensible() } else { Speed::Accelerating };
         controls.attach(ui.selectable_label(is_accelerating, "Keep speeding up"), Action::SetSpeed(speed));
         ui.label(format!("Each step is 2^{} generations.", status.step));
-
-        ui.separator();
-        ui.label("Population");
-        graph(ui, &controls.workbench.latest().populations, &status);
     }
 }
 

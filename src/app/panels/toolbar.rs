@@ -1,9 +1,9 @@
 //! The toolbar, and the context bar, which floats over the board.
 
-use egui::{Button, Color32, Frame, RichText, ScrollArea, Slider, Ui};
+use egui::{Button, Color32, Frame, RichText, Slider, Ui};
 
 use super::menu;
-use super::widgets::{Controls, density};
+use super::widgets::{Controls, density, scrolling_menu};
 use crate::app::intent::{Intent, Tab};
 use crate::platform::window::page_address;
 use crate::session::protocol::Seek;
@@ -56,7 +56,8 @@ fn tool_menu(ui: &mut Ui, controls: &mut Controls<'_>) {
     let listed = if controls.is_narrow { &TOOLS[..] } else { &TOOLS[3..] };
     let chosen = listed.iter().find(|(tool, _)| *tool == controls.workbench.pointer.tool());
     let button = Button::new(chosen.map_or("…", |(_, name)| name)).selected(chosen.is_some());
-    egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| tools(ui, controls, listed));
+    egui::containers::menu::MenuButton::from_button(button)
+        .ui(ui, |ui| scrolling_menu(ui, |ui| tools(ui, controls, listed)));
 }
 
 fn board_buttons(ui: &mut Ui, controls: &mut Controls<'_>) {
@@ -91,7 +92,7 @@ pub fn context_bar(ui: &mut Ui, controls: &mut Controls<'_>) {
     Frame::popup(ui.style()).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             if controls.is_narrow {
-                ui.menu_button(title + "…", |ui| ScrollArea::vertical().show(ui, |ui| options(ui, controls)));
+                ui.menu_button(title + "…", |ui| scrolling_menu(ui, |ui| options(ui, controls)));
             } else {
                 ui.label(title);
                 options(ui, controls);

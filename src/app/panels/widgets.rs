@@ -1,6 +1,6 @@
 //! What the panels share: the way that a widget sends an intent, and the widgets that several of them use.
 
-use egui::{Color32, Rect, Response, Slider, Ui, Vec2, vec2};
+use egui::{Color32, Rect, Response, ScrollArea, Slider, Ui, Vec2, vec2};
 use egui_plot::Plot;
 
 use crate::app::{bindings, intent::Intent};
@@ -58,9 +58,17 @@ pub fn cell_picture(ui: &mut Ui, side: f32, size: [u64; 2], cells: impl Iterator
     response
 }
 
-/// A plot that the pointer cannot drag, zoom or scroll.
+/// The items of a menu, which scroll if the window is too low for them.
+pub fn scrolling_menu(ui: &mut Ui, items: impl FnOnce(&mut Ui)) {
+    /// Room for the bar that the menu opens from.
+    const MARGIN: f32 = 130.0;
+    let height = ui.ctx().content_rect().height() - MARGIN;
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, items);
+}
+
+/// A plot that the pointer cannot drag, zoom or scroll. A finger that drags on it scrolls the panel.
 pub fn fixed_plot(name: &str, height: f32) -> Plot<'_> {
-    Plot::new(name).height(height).allow_drag(false).allow_zoom(false).allow_scroll(false)
+    Plot::new(name).height(height).allow_drag(false).allow_zoom(false).allow_scroll(false).sense(egui::Sense::hover())
 }
 
 /// A text field. True when Enter is pressed in it.

@@ -6,7 +6,7 @@ use super::*;
 use crate::app::intent::Tab;
 use crate::workbench::{Question, Tool};
 
-const SIZES: [[f32; 2]; 5] = [[320.0, 320.0], [390.0, 800.0], [641.0, 400.0], [800.0, 390.0], [1200.0, 760.0]];
+const SIZES: [[f32; 2]; 5] = [[320.0, 320.0], [390.0, 800.0], [660.0, 400.0], [800.0, 390.0], [1200.0, 760.0]];
 
 /// Nothing may stick out at the sides, and what is below the window must come into it by scrolling.
 fn check_fits(harness: &mut Window, what: &str) {
@@ -59,9 +59,12 @@ fn every_panel_menu_and_question_fits_the_window_or_scrolls() {
             perform(&mut harness, [action.clone()]);
             check_fits(&mut harness, &format!("{action:?}"));
         }
-        click(&mut harness, "Menu");
-        check_fits(&mut harness, "the menu");
-        harness.key_press(Key::Escape);
+        for menu in ["Menu", if size[0] > 640.0 { "…" } else { "Soup" }] {
+            click(&mut harness, menu);
+            check_fits(&mut harness, menu);
+            harness.key_press(Key::Escape);
+            rest(&mut harness);
+        }
         for question in [Question::Quit, Question::Restore, Question::CutOff { topology: TORUS, cells: 1 << 40 }] {
             harness.state_mut().workbench.messages.question = Some(question.clone());
             rest(&mut harness);

@@ -9,7 +9,7 @@ use crate::progress::UNWATCHED;
 use crate::world::{Cells, Edges, Point, Rect, Spans, Topology};
 
 /// More live cells than this are a soup and not an object, and are left as they lie.
-const MOST_CELLS: u128 = 1 << 20;
+const MOST_CELLS: u128 = 1 << 16;
 
 /// The board's area, if cells within `bounds` may be closer together across its edges than across its middle.
 pub fn area_if_split(topology: Topology, bounds: Rect) -> Option<Rect> {

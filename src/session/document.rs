@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::autosave::Autosaver;
 use super::change::Change;
-use super::history::Worth;
+use super::entry::Worth;
 use super::mailbox::Mailbox;
 use super::moment::Revision;
 use super::protocol::{Event, Seek};

@@ -1,66 +1,21 @@
 //! Everything that has happened to a board, in a form that can be replayed.
 //!
 //! The journal lists each change with the generation at which it was made; between changes the board just ran. Any
-//! moment can be rebuilt from the last fresh start before it. Checkpoints shorten that replay, and thin out with age to
-//! keep to a budget. A small edit also keeps the cells that it covered, so undoing it needs no replay at all.
+//! moment can be rebuilt from the last fresh start before it. Checkpoints shorten that replay. A small edit also keeps
+//! the cells that it covered, so undoing it needs no replay at all.
 //!
 //! The *timeline* is the journal up to the first change that is undone. Its board at a generation has every change made
 //! up to and at that generation, whichever way the user gets there. Undo takes a change off the timeline and Redo puts
 //! it back. Only a new change removes anything from the journal.
 
 use super::change::Change;
+use super::checkpoints::Checkpoints;
+use super::entry::{Entry, Worth};
 use super::moment::{Moment, Revision};
 use super::populations::Populations;
 use super::protocol::Seek;
 use crate::board::Start;
 use crate::world::{Cells, Rect};
-
-/// What a change means for the user's unsaved work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Worth {
-    /// It is work, which would be missed.
-    Work,
-    /// It is easily done again, as Clear is. The work before it still counts, since Undo can bring that back.
-    Nothing,
-    /// It opened another board, and the user has been asked about the work before it.
-    Opened,
-}
-
-pub struct Entry {
-    /// No two entries ever have the same one.
-    pub serial: u64,
-    pub generation: u128,
-    pub change: Change,
-    pub worth: Worth,
-    /// Whether it is undone together with the entry before it.
-    pub continues: bool,
-    /// The area that a small change covered, and the live cells that were in it.
-    pub before: Option<(Rect, Cells)>,
-}
-
-impl Entry {
-    /// About what an entry takes in memory, apart from its cells.
-    pub const BYTES: u64 = 512;
-
-    pub fn start(&self) -> Option<&Start> {
-        if let Change::Start(start) = &self.change { Some(start) } else { None }
-    }
-
-    pub fn generation_after(&self) -> u128 {
-        self.start().map_or(self.generation, |start| start.generation)
-    }
-
-    fn bytes(&self) -> u64 {
-        Self::BYTES + self.change.bytes() + self.before.as_ref().map_or(0, |(_, cells)| cells.bytes())
-    }
-}
-
-struct Checkpoint {
-    at: Moment,
-    start: Start,
-    /// The seconds of stepping that had been spent in all when it was taken.
-    work: f64,
-}
 
 /// A step of history that Undo has taken off the timeline.
 struct Undone {
@@ -74,15 +29,13 @@ pub struct History {
     /// The last of these is the earliest in the journal, and the next to be redone.
     undone: Vec<Undone>,
     pub populations: Populations,
-    /// From the earliest moment to the latest.
-    checkpoints: Vec<Checkpoint>,
+    pub checkpoints: Checkpoints,
     /// The furthest generation reached after the last entry on the timeline.
     end: u128,
     journal_bytes: u64,
 }
 
 impl History {
-    const MAX_CHECKPOINTS: usize = 64;
     const MAX_ENTRIES: usize = 8192;
 
     pub fn new(start: Start) -> Self {
@@ -102,8 +55,7 @@ impl History {
     }
 
     pub fn bytes(&self) -> u64 {
-        let checkpoints: u64 = self.checkpoints.iter().map(|checkpoint| checkpoint.start.cells.bytes()).sum();
-        self.journal_bytes + checkpoints + self.populations.bytes()
+        self.journal_bytes + self.checkpoints.bytes() + self.populations.bytes()
     }
 
     pub fn revision(&self, now: Moment) -> Revision {
@@ -142,7 +94,7 @@ impl History {
     /// Forgets what came after `now`, so that something else can come after it.
     pub fn branch(&mut self, now: Moment) {
         self.journal_bytes -= self.entries.drain(now.entries..).map(|entry| entry.bytes()).sum::<u64>();
-        self.checkpoints.retain(|checkpoint| checkpoint.at <= now);
+        self.checkpoints.forget_after(now);
         self.populations.forget_after(now);
         self.undone.clear();
         self.end = now.generation;
@@ -249,26 +201,14 @@ impl History {
     /// The latest moment on the way to `target` that can be restored directly.
     pub fn base(&self, target: Moment) -> (Moment, &Start) {
         let (index, start) = self.start_of(target);
-        let is_on_the_way =
-            |checkpoint: &&Checkpoint| checkpoint.at.entries > index && self.leads(checkpoint.at, target);
-        let checkpoint = self.checkpoints.iter().rev().find(is_on_the_way);
-        checkpoint.map_or((self.just_after(index + 1), start), |checkpoint| (checkpoint.at, &checkpoint.start))
-    }
-
-    pub fn add_checkpoint(&mut self, at: Moment, start: Start, work: f64) {
-        self.checkpoints.retain(|checkpoint| checkpoint.at != at);
-        let index = self.checkpoints.partition_point(|other| other.at < at);
-        self.checkpoints.insert(index, Checkpoint { at, start, work });
-    }
-
-    /// Says whether that freed any memory. Every moment can still be reached, by replaying more.
-    pub fn drop_checkpoints(&mut self) -> bool {
-        std::mem::take(&mut self.checkpoints).iter().any(|checkpoint| checkpoint.start.cells.bytes() > 0)
+        let checkpoint = self.checkpoints.latest_first().find(|&(at, _)| at.entries > index && self.leads(at, target));
+        checkpoint.unwrap_or((self.just_after(index + 1), start))
     }
 
     /// Whether a checkpoint is due however quick the edits were, so that trimming can keep the newer half of them.
     pub fn needs_checkpoint(&self) -> bool {
-        self.entries.len() == self.checkpoints.last().map_or(0, |last| last.at.entries) + Self::MAX_ENTRIES / 4
+        self.entries.len()
+            == self.checkpoints.latest_first().next().map_or(0, |(at, _)| at.entries) + Self::MAX_ENTRIES / 4
     }
 
     /// Whether the journal has grown so that its oldest part should go, which takes a checkpoint to stand in for it.
@@ -286,10 +226,7 @@ impl History {
             self.begin_at(at, start.clone());
             now.entries -= at.entries - 1;
         }
-        while !self.checkpoints.is_empty() && (self.checkpoints.len() > Self::MAX_CHECKPOINTS || self.bytes() > budget)
-        {
-            self.checkpoints.remove(self.least_useful());
-        }
+        self.checkpoints.thin_to(budget.saturating_sub(self.journal_bytes + self.populations.bytes()));
         now
     }
 
@@ -305,20 +242,9 @@ impl History {
         let (first, dropped) = (Self::first_entry(start, self.revision(at).serial, worth), at.entries - 1);
         self.entries.splice(..at.entries, [first]);
         self.entries.iter_mut().take(2).for_each(|entry| entry.continues = false);
-        self.checkpoints.retain(|checkpoint| checkpoint.at > at);
-        self.checkpoints.iter_mut().for_each(|checkpoint| checkpoint.at.entries -= dropped);
+        self.checkpoints.begin_at(at);
         self.undone.iter_mut().for_each(|undone| undone.first_entry -= dropped);
         self.populations.begin_at(at);
         self.journal_bytes = self.entries.iter().map(Entry::bytes).sum();
-    }
-
-    /// The checkpoint whose loss leaves the smallest gap for its age.
-    fn least_useful(&self) -> usize {
-        let work = |index: usize| self.checkpoints[index].work;
-        let latest = self.checkpoints.iter().map(|checkpoint| checkpoint.work).fold(0.0, f64::max);
-        let worth = |index: usize| {
-            (work(index + 1) - index.checked_sub(1).map_or(0.0, work)).abs() / (latest - work(index) + 1e-3)
-        };
-        (0..self.checkpoints.len() - 1).min_by(|&a, &b| worth(a).total_cmp(&worth(b))).unwrap_or(0)
     }
 }

@@ -5,8 +5,10 @@
 
 mod autosave;
 mod change;
+mod checkpoints;
 mod comparison;
 mod document;
+mod entry;
 mod fate;
 mod history;
 mod mailbox;

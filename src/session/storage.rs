@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::document::Document;
-use super::history::Worth;
+use super::entry::Worth;
 use super::note::Note;
 use super::protocol::{Event, FileName, Seek, Source};
 use super::share;

@@ -127,7 +127,10 @@ impl Worker {
         }
         let Document { timeline, reporter, command, .. } = &mut self.document;
         if !timeline.is_whole() {
-            return Ok(Some(IDLE));
+            // There is nothing to show, but the workbench must not wait for ever on a command that was refused.
+            self.commands_done = *command;
+            self.report_status();
+            return Ok(is_caught_up.then_some(IDLE));
         }
         let mut has_news = reporter.refresh_raster(&mut timeline.board, self.is_running, *command).await?;
         timeline.collect_covered().await?;

@@ -48,7 +48,7 @@ test("on a phone, a reload after each kind of change gives the board that was on
       if (name === "Back") {
         // Counts cannot tell whether the cells were turned, so here a copy of the tab's storage is read as a file.
         const kept = await page.evaluate(() => sessionStorage.getItem(`teralife/autosave-2/board/${location.href}`));
-        assert.deepEqual(native("- -g 0", Buffer.from(kept, "base64url")).bounds, { x: -7, y: -2, width: 10, height: 3 });
+        assert.deepEqual(native("- -g 0", Buffer.from(kept, "base64url")).bounds, { x: -7, y: -3, width: 10, height: 3 });
         await fingers.menu("Fit");
       }
     }

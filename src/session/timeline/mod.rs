@@ -1,9 +1,12 @@
 //! A board together with its history, kept in step.
 
+mod travel;
+
 use web_time::Instant;
 
 use super::change::Change;
-use super::history::{Entry, History, Worth};
+use super::entry::{Entry, Worth};
+use super::history::History;
 use super::moment::{Moment, Revision};
 use super::protocol::Seek;
 use crate::board::{Board, Start};
@@ -140,60 +143,9 @@ impl Timeline {
     /// Gives back the memory that only saves time, and says whether there was any.
     pub fn free_caches(&mut self) -> bool {
         let free = self.board.memory().free();
-        self.history.drop_checkpoints();
+        self.history.checkpoints.drop_all();
         self.board.free_caches();
         self.board.memory().free() > free
-    }
-
-    /// Goes forward along the timeline for a short while, and returns the generations finished.
-    pub async fn advance(&mut self, generations: u128) -> Result<u128> {
-        self.collect_covered().await?;
-        self.catch_up().await?;
-        let until_change = self.history.ahead(self.now).first().map(|next| next.generation - self.now.generation);
-        let done = self.step(until_change.unwrap_or(generations).min(generations)).await?;
-        self.catch_up().await.map(|()| done)
-    }
-
-    /// Makes the changes that the timeline has at the present generation, and the board has not.
-    async fn catch_up(&mut self) -> Result<()> {
-        while self.history.ahead(self.now).first().is_some_and(|next| next.generation == self.now.generation) {
-            self.replay_entry().await?;
-        }
-        Ok(())
-    }
-
-    async fn replay_entry(&mut self) -> Result<()> {
-        let entry = &self.history.entries()[self.now.entries];
-        self.is_damaged = true;
-        entry.change.apply(&mut self.board, UNWATCHED).await?;
-        self.now = Moment { entries: self.now.entries + 1, generation: entry.generation_after() };
-        self.is_damaged = false;
-        self.history.reach(self.now);
-        Ok(())
-    }
-
-    /// Steps for a short while, with no regard to the journal's changes, and returns the generations finished.
-    async fn step(&mut self, generations: u128) -> Result<u128> {
-        let age = (self.now.generation - self.span().0).saturating_add(generations);
-        let interval = self.history.populations.interval(age);
-        if !self.history.populations.has_point_within(self.now, interval) {
-            self.census().await?;
-        }
-        let (began, stretch) = (Instant::now(), self.history.populations.stretch(self.now, generations, interval));
-        let result = self.board.advance(stretch, self.board.resources().step_time()).await;
-        self.work += began.elapsed().as_secs_f64();
-        let done = self.board.generation() - self.now.generation;
-        self.now.generation += done;
-        self.history.reach(self.now);
-        self.history.populations.note_stepping(began.elapsed(), done == stretch);
-        match result {
-            Err(error) if error.kind() == ErrorKind::Memory && self.history.drop_checkpoints() => return Ok(done),
-            result => result?,
-        };
-        if done > 0 {
-            self.keep_history(false).await?;
-        }
-        Ok(done)
     }
 
     /// Makes one step of history, or with `continues` adds to the last. The old future is forgotten. On failure, call
@@ -277,7 +229,7 @@ impl Timeline {
                 Ok(cells) => {
                     let (rule, topology, generation) = (self.board.rule(), self.board.topology(), self.now.generation);
                     let start = Start { cells, generation, notes: self.notes(), ..Start::empty(rule, topology) };
-                    self.history.add_checkpoint(self.now, start, self.work);
+                    self.history.checkpoints.add(self.now, start, self.work);
                 }
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
                 Err(_) => {}
@@ -287,96 +239,6 @@ impl Timeline {
         self.now = self.history.trim(self.now, budget);
         self.journal.settle(self.history.entries().len() as u64 * Entry::BYTES + self.history.populations.bytes());
         Ok(())
-    }
-
-    /// If `progress` cancels it, the board stays at the moment that the replay had reached.
-    pub async fn seek(&mut self, seek: Seek, progress: Progress<'_>) -> Result<()> {
-        self.collect_covered().await?;
-        let Some(target) = self.history.target(self.now, seek) else { return Ok(()) };
-        if seek == Seek::Undo {
-            self.history.undo_change_after(target);
-        }
-        let result = self.go_to(target, progress).await;
-        // An Undo that failed has left its change on the board, and so on the timeline.
-        self.history.reach(self.now);
-        result
-    }
-
-    async fn go_to(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
-        while self.now.entries > target.entries && self.revert_last_edit(target).await? {}
-        if !self.history.leads(self.now, target) || self.history.base(target).0 > self.now {
-            self.restore(target, progress).await?;
-        }
-        self.replay(target, progress).await
-    }
-
-    /// Puts back the cells that the last change covered, if that is a step towards `target`.
-    async fn revert_last_edit(&mut self, target: Moment) -> Result<bool> {
-        let entry = &self.history.entries()[self.now.entries - 1];
-        let is_at_hand = entry.generation == self.now.generation && entry.generation == target.generation;
-        let Some((area, cells)) = entry.before.as_ref().filter(|_| is_at_hand) else { return Ok(false) };
-        self.is_damaged = true;
-        self.board.edit(&Edit::fill(*area, false), UNWATCHED).await?;
-        self.board.add(cells, UNWATCHED).await?;
-        (self.now.entries, self.is_damaged) = (self.now.entries - 1, false);
-        Ok(true)
-    }
-
-    /// Goes to the last start or checkpoint before `target`. It cannot be cancelled, since half a board is of no use.
-    async fn restore(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
-        let ((base, start), revision) = (self.history.base(target), self.board.revision());
-        let result = self.board.restart(start, &|_| progress(0.0).or(Ok(()))).await;
-        self.is_damaged |= self.board.revision() != revision;
-        result?;
-        (self.now, self.is_damaged, self.checkpointed_work) = (base, false, self.work);
-        self.history.reach(self.now);
-        Ok(())
-    }
-
-    async fn replay(&mut self, target: Moment, progress: Progress<'_>) -> Result<()> {
-        let first = self.now.generation;
-        // Checkpoints taken on the way may drop old entries, so the target is held as a distance.
-        let mut entries_left = target.entries - self.now.entries;
-        loop {
-            let next = self.history.entries().get(self.now.entries).filter(|_| entries_left > 0);
-            let stop = next.map_or(target.generation, |entry| entry.generation);
-            if self.now.generation < stop {
-                let all = target.generation.abs_diff(first).max(1);
-                progress(self.now.generation.saturating_sub(first) as f64 / all as f64)?;
-                self.step(stop - self.now.generation).await?;
-            } else if next.is_some() {
-                self.replay_entry().await?;
-                entries_left -= 1;
-            } else {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Rebuilds the present moment if a failure has damaged the board.
-    pub async fn repair(&mut self, progress: Progress<'_>) -> Result<()> {
-        if self.is_damaged { self.rebuild(progress).await } else { Ok(()) }
-    }
-
-    /// Rebuilds the present moment on a new engine, for when the old one's device has gone.
-    pub async fn move_to_new_engine(&mut self, engine: EngineKind, progress: Progress<'_>) -> Result<()> {
-        self.board.discard(engine).await?;
-        (self.covered, self.is_damaged) = (None, true);
-        self.rebuild(progress).await?;
-        self.catch_up().await
-    }
-
-    async fn rebuild(&mut self, progress: Progress<'_>) -> Result<()> {
-        let (target, from_end) = (self.now, self.history.entries().len() - self.now.entries);
-        let mut result = self.restore(target, progress).await;
-        if result.is_ok() {
-            result = self.replay(target, progress).await;
-        }
-        if result.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Device | ErrorKind::Interrupted)) {
-            // The next attempt still has the same moment to reach.
-            (self.now, self.is_damaged) = (Moment { entries: self.history.entries().len() - from_end, ..target }, true);
-        }
-        result
     }
 
     /// Whether the board is known to be the present moment. One that is not must never be shown or saved.

@@ -23,7 +23,6 @@ impl Time {
             controls.button(ui, "Reset", Action::Seek(Seek::Reset));
             controls.button(ui, "Back", Action::Seek(Seek::Back));
             controls.button(ui, "Forward", Action::Step);
-            controls.button(ui, "Next step", Action::LongStep);
             controls.attach(ui.add_enabled(status.can_redo, Button::new("Redo")), Action::Seek(Seek::Redo));
         });
 
@@ -38,13 +37,6 @@ impl Time {
         self.scrubbing = slider.is_pointer_button_down_on().then_some(at);
         let memory = text::bytes(status.history_bytes);
         ui.label(format!("Generations {} to {}, in {memory} of history", grouped(first), grouped(last)));
-        match status.later_edits {
-            0 => {}
-            1 => drop(ui.label("An edit lies ahead. Going forward makes it again.")),
-            edits => {
-                drop(ui.label(format!("{} edits lie ahead. Going forward makes them again.", grouped(edits as u64))))
-            }
-        }
 
         let go = ui.horizontal(|ui| field(ui, &mut self.target, "Go to generation", 110.0) | ui.button("Go").clicked());
         match count::generations(&self.target) {
@@ -57,11 +49,21 @@ impl Time {
         ui.separator();
         ui.label("Population");
         graph(ui, &controls.workbench.latest().populations, &status);
+        match status.later_edits {
+            0 => {}
+            1 => drop(ui.label("An edit lies ahead. Going forward makes it again.")),
+            edits => {
+                drop(ui.label(format!("{} edits lie ahead. Going forward makes them again.", grouped(edits as u64))))
+            }
+        }
 
         ui.separator();
         let is_accelerating = controls.workbench.speed() == Speed::Accelerating;
         let speed = if is_accelerating { Speed::Unlimited(status.step).sensible() } else { Speed::Accelerating };
-        controls.attach(ui.selectable_label(is_accelerating, "Keep speeding up"), Action::SetSpeed(speed));
+        ui.horizontal(|ui| {
+            controls.attach(ui.selectable_label(is_accelerating, "Keep speeding up"), Action::SetSpeed(speed));
+            controls.button(ui, "Next step", Action::LongStep);
+        });
         ui.label(format!("Each step is 2^{} generations.", status.step));
     }
 }

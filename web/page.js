@@ -2,18 +2,14 @@
 // What the program needs from the page. src/platform/browser/page.rs declares these functions for Rust.
 // Text enters the page only as textContent, so a file or a link cannot inject HTML.
 
+import { ADDRESS, closedWork, forget, keep, recall } from "./storage.js";
+
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** With Ctrl or Cmd, these are the browser's. */
 const BROWSER_KEYS = [..."bdfhijlmnqrtvw+=-0[],"];
-const ADDRESS = location.href;
-/** How the key of each autosaved board begins. */
-const BOARD_KEYS = "teralife/autosave-2/board/";
 
 /** @param {string} id @returns {HTMLElement} */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-/** @param {boolean} inTab @returns {Storage} */
-const storage = (inTab) => (inTab ? sessionStorage : localStorage);
 
 /** @type {(name: string, bytes: Uint8Array) => void} */
 let receive = () => {};
@@ -50,23 +46,6 @@ clipboardDialog.onclose = () => {
   if (clipboardDialog.returnValue === "use") receiveText(clipboardField.value);
 };
 
-/**
- * Makes room in the tab's storage by dropping the board of a link that was visited earlier, and says whether there was
- * one. Unsaved work gives way only to unsaved work. Going back to that link says that its board could not be kept.
- * @param {string} ownKey @returns {boolean}
- */
-function dropAnotherBoard(ownKey) {
-  /** @param {string} key @returns {string | undefined} */
-  const noteOf = (key) => page.recall(key.replace("/board/", "/note/"), true);
-  // A browser that has refused even a note keeps nothing at all.
-  if (noteOf(ownKey) === undefined) return false;
-  const others = Object.keys(sessionStorage).filter((key) => key.startsWith(BOARD_KEYS) && key !== ownKey);
-  const isSaved = (/** @type {string} */ key) => noteOf(key)?.includes(" saved");
-  const dropped = others.find(isSaved) ?? (isSaved(ownKey) ? undefined : others[0]);
-  if (dropped) page.forget(dropped);
-  return dropped !== undefined;
-}
-
 // Callbacks with no delay run through a MessageChannel, because browsers delay a nested setTimeout of 0 by 4 ms.
 /** @type {(() => void)[]} */
 const waiting = [];
@@ -77,6 +56,10 @@ let pointerType = "";
 addEventListener("pointerdown", (event) => (pointerType = event.pointerType), true);
 
 const page = {
+  recall,
+  keep,
+  forget,
+
   /** @returns {string} */
   address: () => ADDRESS,
 
@@ -102,30 +85,6 @@ const page = {
     element("message").textContent = message;
     element("loading").hidden = true;
     element("cover").hidden = false;
-  },
-
-  /** @param {string} key @param {boolean} inTab @returns {string | undefined} */
-  recall(key, inTab) {
-    try {
-      return storage(inTab).getItem(key) ?? undefined;
-    } catch {
-      return undefined;
-    }
-  },
-
-  /** @param {string} key @param {string} value @param {boolean} inTab @returns {boolean} */
-  keep(key, value, inTab) {
-    try {
-      storage(inTab).setItem(key, value);
-      return true;
-    } catch {
-      return key.startsWith(BOARD_KEYS) && dropAnotherBoard(key) && page.keep(key, value, inTab);
-    }
-  },
-
-  /** @param {string} key @returns {void} */
-  forget(key) {
-    if (page.recall(key, true) !== undefined) sessionStorage.removeItem(key);
   },
 
   /** @returns {boolean} */
@@ -207,7 +166,19 @@ addEventListener(
   true,
 );
 
+/** Asks about unsaved work from a tab that was closed. Esc leaves it for another time. @returns {Promise<void>} */
+async function offerClosedWork() {
+  const work = closedWork();
+  if (!work) return;
+  const dialog = /** @type {HTMLDialogElement} */ (element("closed"));
+  dialog.showModal();
+  await new Promise((closed) => (dialog.onclose = closed));
+  if (dialog.returnValue === "restore") work.restore();
+  if (dialog.returnValue === "delete") work.discard();
+}
+
 try {
+  await offerClosedWork();
   const program = await import(new URL("teralife.js", import.meta.url).href);
   await program.default();
 } catch (error) {

@@ -15,7 +15,7 @@ pub struct Canvas {
     pub pointer_cell: Option<Point>,
     /// Whether a finger, and not a mouse, was used last.
     pub is_touched: bool,
-    /// Whether two fingers were on the board at any time in this frame.
+    /// Whether two fingers were down at any time in this frame.
     pub was_pinched: bool,
     pixels_per_point: f32,
     /// Where a right or middle drag last was.
@@ -63,7 +63,7 @@ impl Canvas {
             !had_menu && rect.contains(at) && ui.ctx().layer_id_at(at).is_none_or(|top| top == ui.layer_id())
         };
         let hover = ui.input(|input| input.pointer.hover_pos()).filter(|&at| is_on_board(at));
-        self.was_pinched = self.fingers.are_pinching();
+        self.was_pinched = self.fingers.are_several();
         for event in ui.input(|input| input.events.clone()) {
             let gesture = match event {
                 Event::Touch { id, phase: TouchPhase::Start, pos, .. } => self.fingers.land(id, pos, is_on_board(pos)),
@@ -80,7 +80,7 @@ impl Canvas {
                 }
             };
             self.is_touched |= self.fingers.are_down();
-            self.was_pinched |= self.fingers.are_pinching();
+            self.was_pinched |= self.fingers.are_several();
             gesture.into_iter().for_each(|gesture| self.follow(gesture, workbench));
         }
         if !self.is_touched {

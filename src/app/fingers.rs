@@ -22,13 +22,15 @@ pub enum Gesture {
 /// the tool into a pinch.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Role {
-    /// They are not on the board.
+    /// The finger is not on the board.
     #[default]
     Elsewhere,
     /// The finger has not yet left the place where it landed.
     Tap(Pos2),
     Drag,
     Pinch,
+    /// There are several, and none landed on the board.
+    Astray,
 }
 
 #[derive(Default)]
@@ -45,8 +47,9 @@ impl Fingers {
         !self.down.is_empty()
     }
 
-    pub fn are_pinching(&self) -> bool {
-        self.role == Role::Pinch
+    /// Whether there are several, or have been since the first landed.
+    pub fn are_several(&self) -> bool {
+        matches!(self.role, Role::Pinch | Role::Astray)
     }
 
     /// The middle of the fingers, and their mean distance from it.
@@ -63,9 +66,8 @@ impl Fingers {
             self.role = if is_on_board { Role::Tap(at) } else { Role::Elsewhere };
             return is_on_board.then_some(Gesture::Press(at));
         }
-        if is_on_board || self.role != Role::Elsewhere {
-            self.role = Role::Pinch;
-        }
+        let is_astray = !is_on_board && matches!(self.role, Role::Elsewhere | Role::Astray);
+        self.role = if is_astray { Role::Astray } else { Role::Pinch };
         Some(Gesture::Abandon)
     }
 
@@ -73,7 +75,7 @@ impl Fingers {
         let (old_middle, old_spread) = self.shape();
         self.down.iter_mut().find(|(other, _)| *other == id)?.1 = at;
         match self.role {
-            Role::Elsewhere => None,
+            Role::Elsewhere | Role::Astray => None,
             Role::Tap(landed) if landed.distance(at) < Self::TAP_RADIUS => None,
             Role::Tap(_) | Role::Drag => {
                 self.role = Role::Drag;

@@ -98,6 +98,7 @@ impl Interface {
         ui.ctx().all_styles_mut(|style| {
             style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };
             style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };
+            style.spacing.slider_width = if is_narrow { 180.0 } else { 100.0 };
             style.spacing.item_spacing = egui::vec2(5.0, 5.0);
             // A bar that shows only under the mouse would leave no sign that a panel goes on.
             style.spacing.scroll =

@@ -56,7 +56,8 @@ impl Autosaver {
     /// Brings the note up to date, and sets the time for the next copy.
     pub fn follow(&mut self, timeline: &Timeline, has_unsaved_work: bool) {
         let revision = timeline.revision();
-        let note = Note { generation: self.has(revision).then_some(revision.generation), has_unsaved_work };
+        let generation = self.has(revision).then_some(revision.generation);
+        let note = Note { generation, has_unsaved_work, has_later_edits: timeline.later_edits() > 0 };
         if self.noted.replace((revision, note)).is_none_or(|(_, old)| old != note) {
             self.store.note(&note.to_string());
         }

@@ -29,7 +29,7 @@ pub struct Document {
     /// The pattern in hand, and the rule that came with it.
     pub(super) held: (Cells, Option<Rule>),
     pub(super) lifted: Option<Lifted>,
-    /// The serial of the timeline's last change when the user last saved.
+    /// The serial of the last change in the board that the user last saved.
     pub(super) saved_serial: Option<u64>,
     /// The timeline's seconds of work when the board was last opened, replaced or saved.
     pub(super) saved_work: f64,

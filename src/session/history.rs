@@ -231,7 +231,7 @@ impl History {
     }
 
     /// Puts `start`, which is the board at `at`, in the place of all the history before that.
-    fn begin_at(&mut self, at: Moment, start: Start) {
+    pub fn begin_at(&mut self, at: Moment, start: Start) {
         if self.has_passed_undone(at) {
             // The undone change was made before the new first generation, so it can never be redone.
             let last = Moment { generation: self.end, ..at };

@@ -59,14 +59,12 @@ impl Populations {
     }
 
     /// The generations between two counts, on the way to a moment that is `age` generations into its timeline.
-    pub fn interval(&self, age: u128) -> u128 {
-        /// The dense engines lose speed on stretches shorter than their passes.
+    pub fn interval(&self, age: u128, grid_cells: u128) -> u128 {
+        /// On a grid larger than this, a stretch shorter than the dense engines' longest pass would waste real time.
+        const LARGE_GRID: u128 = 1 << 22;
         const LONGEST_PASS: u128 = 32;
-        if self.is_counting_slow || self.is_stepping_slow {
-            spacing(age, 16).max(LONGEST_PASS)
-        } else {
-            spacing(age, 64)
-        }
+        let least = if grid_cells > LARGE_GRID { LONGEST_PASS } else { 1 };
+        if self.is_counting_slow || self.is_stepping_slow { spacing(age, 16).max(least) } else { spacing(age, 64) }
     }
 
     /// How many of `generations` to step before the next count: all of them, where an earlier run has left its points.

@@ -69,16 +69,17 @@ impl Document {
             self.autosaver.store.release_orphan(false);
             return Ok(());
         };
-        let note = Note::parse(&note);
+        let (note, had_own_work) = (Note::parse(&note), self.has_unsaved_work());
         self.open_file(&path, if note.has_unsaved_work { Worth::Work } else { Worth::Opened }).await?;
+        if !had_own_work {
+            // Otherwise an Undo meant for the last stroke would take back all that was restored.
+            self.timeline.forget_the_past();
+        }
         if self.autosaver.store.release_orphan(true) {
             self.autosaver.adopt(self.timeline.revision());
         }
-        match note.generation {
-            Some(generation) => self.seek(Seek::Generation(generation)).await?,
-            None => self.tell(Note::OUT_OF_DATE),
-        }
-        Ok(())
+        note.loss().into_iter().for_each(|loss| self.mailbox.report(Event::Failed(*loss.report)));
+        self.seek(Seek::Generation(note.generation.unwrap_or(0))).await
     }
 
     /// The session's first board was read from the autosave.
@@ -96,7 +97,7 @@ impl Document {
         let written = self.timeline.board.write(format, &notes, file.writer(), &progress).await;
         let loss = written.map_err(|error| files::failure("write", path, error))?;
         self.commit(file, path)?;
-        (self.saved_serial, self.saved_work) = (Some(self.timeline.last_serial()), self.timeline.work());
+        (self.saved_serial, self.saved_work) = (Some(self.timeline.revision().serial), self.timeline.work());
         if self.timeline.later_edits() > 0 {
             self.tell("The file has the board as it is now, without the edits at later generations.");
         }
@@ -128,7 +129,7 @@ impl Document {
     pub async fn autosave(&mut self, progress: Progress<'_>) -> Result<()> {
         let result = self.autosaver.save(&mut self.timeline, progress).await;
         self.follow_with_autosave();
-        result.map_err(|error| error.within("autosave"))
+        result.map_err(|error| error.within("autosave").advise("use Save to keep the board"))
     }
 
     /// For a program that ends without the user having chosen to leave.

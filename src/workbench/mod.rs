@@ -82,10 +82,8 @@ impl Workbench {
     /// Carries on from a first board that was read from the autosave with this note.
     pub fn resume(&mut self, note: Note) {
         self.send(Command::Resume(note.has_unsaved_work));
-        match note.generation {
-            Some(generation) => self.perform(Action::Seek(Seek::Generation(generation))),
-            None => self.messages.complain(&Error::input(Note::OUT_OF_DATE)),
-        }
+        note.generation.inspect(|&generation| self.perform(Action::Seek(Seek::Generation(generation))));
+        note.loss().inspect(|loss| self.messages.complain(loss));
     }
 
     pub fn latest(&self) -> &Latest {

@@ -103,6 +103,39 @@ test("each link keeps its own work, a bad link and one whose engine no longer su
     }
   }));
 
+test("a drawing on a link that says run comes back paused, and after its tab is closed it is offered to the next", () =>
+  visit("webgl", DESKTOP, "?size=32&soup=0&run", async (page) => {
+    await status(page, "Running");
+    for (const key of ["Enter", "Home"]) await page.keyboard.press(key);
+    await counts(page, /generation 0,/);
+    await page.mouse.click(600, 400);
+    const drawn = await counts(page, /population 1,/);
+    const copies = (page) => page.evaluate(() => Object.keys(localStorage).filter((key) => key.includes("closed")).length);
+    await page.reload();
+    assert.deepEqual([await counts(page), await copies(page)], [drawn, 0]);
+
+    const [address, next] = [page.url(), await page.context().newPage()];
+    await Promise.all([page.waitForEvent("close"), page.close({ runBeforeUnload: true })]);
+    await next.goto(address);
+    await next.getByRole("button", { name: "Restore it" }).click();
+    assert.deepEqual([await counts(next), await next.title(), await copies(next)], [drawn, "* Teralife", 0]);
+  }));
+
+test("when the tab's storage is full, an earlier link's board makes room, and that link then says so", () =>
+  visit("webgl", DESKTOP, "?size=3000&seed=1", async (page) => {
+    for (const seed of [1, 2, 3, 4]) {
+      await page.goto(`${site}?size=3000&seed=${seed}`);
+      await counts(page);
+      await page.mouse.click(600, 400);
+      await page.waitForFunction(() => /^\d+ unsaved/.test(sessionStorage.getItem(`teralife/autosave-2/note/${location.href}`)));
+    }
+    const last = await counts(page);
+    await page.reload();
+    assert.equal(await counts(page), last);
+    await page.goto(`${site}?size=3000&seed=1`);
+    await status(page, "the board from before the reload could not be kept");
+  }));
+
 test("an autosave of version 1 opens as unsaved work, on this reload and the next", () =>
   visit("webgl", DESKTOP, "?size=20&soup=0", async (page) => {
     await counts(page);

@@ -48,7 +48,11 @@ fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
     let request = Request::parse(&page::address());
     let (engine, is_running) = request.as_ref().map_or((EngineKind::Auto, false), |link| (link.engine, link.running));
     let mut opening = match reload::resumed(resources, engine) {
-        Ok(Some(opening)) => Opening { actions: Vec::from_iter(is_running.then_some(Action::ToggleRun)), ..opening },
+        Ok(Some(opening)) => {
+            // The link asks for its own board to run, not for the user's drawing.
+            let is_work = opening.resumed.as_ref().is_some_and(|(note, _)| note.has_unsaved_work);
+            Opening { actions: Vec::from_iter((is_running && !is_work).then_some(Action::ToggleRun)), ..opening }
+        }
         not_resumed => {
             let opening = request.and_then(|request| requested(request, resources, gpu)).unwrap_or_else(|error| {
                 let empty = Start::empty(Rule::LIFE, Topology::Plane);

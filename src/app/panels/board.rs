@@ -34,7 +34,7 @@ impl Form {
         }
         self.size(ui, controls, topology);
         ui.separator();
-        density(ui, &mut controls.workbench.settings.current);
+        density(ui, controls);
         ui.separator();
         self.rule(ui, controls, rule);
         ui.separator();

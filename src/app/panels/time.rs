@@ -81,9 +81,10 @@ fn graph(ui: &mut Ui, populations: &[(u128, u128)], status: &Status) {
         value => metric(value),
     };
     let x_axis = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
+    let y_axis = egui_plot::AxisHints::new_y().formatter(label).label_spacing(12.0..=15.0);
     let plot = fixed_plot("population", 180.0).include_y(0.0).custom_x_axes(vec![x_axis]);
     let colour = ui.visuals().hyperlink_color;
-    plot.y_axis_formatter(label).show(ui, |plot| {
+    plot.custom_y_axes(vec![y_axis]).show(ui, |plot| {
         plot.line(Line::new("population", points).color(colour).width(1.5));
         plot.points(Points::new("now", place(now)).color(colour).radius(4.0));
     });

@@ -3,7 +3,7 @@
 use egui::{Button, Color32, Frame, RichText, Slider, Ui};
 
 use super::menu;
-use super::widgets::{Controls, density, scrolling_menu};
+use super::widgets::{Controls, density, labelled, scrolling_menu};
 use crate::app::intent::{Intent, Tab};
 use crate::platform::window::page_address;
 use crate::session::protocol::Seek;
@@ -134,8 +134,9 @@ fn brush_options(ui: &mut Ui, controls: &mut Controls<'_>) {
         Tool::Eraser => &mut settings.eraser_size,
         _ => &mut settings.soup_size,
     };
-    ui.vertical(|ui| ui.add(Slider::new(size, 1..=Settings::MAX_BRUSH).logarithmic(true).text("Size")));
+    let (value, slider) = (size.to_string(), Slider::new(size, 1..=Settings::MAX_BRUSH).logarithmic(true));
+    ui.vertical(|ui| ui.add(labelled(slider, "Size", &value, controls.is_touched)));
     if tool == Tool::Soup {
-        ui.vertical(|ui| density(ui, settings));
+        ui.vertical(|ui| density(ui, controls));
     }
 }

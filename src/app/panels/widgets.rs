@@ -6,7 +6,7 @@ use egui_plot::Plot;
 use crate::app::{bindings, intent::Intent};
 use crate::error::Error;
 use crate::platform;
-use crate::workbench::{Settings, Workbench, explained};
+use crate::workbench::{Workbench, explained};
 use crate::world::Point;
 
 /// What every panel gets: the workbench to read, and a place for what the user asks for.
@@ -88,9 +88,16 @@ pub fn show_error(ui: &mut Ui, error: &Error) {
     ui.colored_label(ui.visuals().error_fg_color, explained(error));
 }
 
-pub fn density(ui: &mut Ui, settings: &mut Settings) {
-    let percent = |fraction: f64, _| format!("{:.0}%", fraction * 100.0);
+/// A slider's own number is a text field, which a phone shows no keyboard for. After a touch it is only a label.
+pub fn labelled<'a>(slider: Slider<'a>, label: &str, value: &str, is_touched: bool) -> Slider<'a> {
+    slider.show_value(!is_touched).text(if is_touched { format!("{label} {value}") } else { label.to_owned() })
+}
+
+pub fn density(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let percent = |fraction: f64| format!("{:.0}%", fraction * 100.0);
     let fraction = |text: &str| text.trim_end_matches('%').trim().parse::<f64>().ok().map(|percent| percent / 100.0);
-    let slider = Slider::new(&mut settings.density, 0.0..=1.0).text("Density");
-    ui.add(slider.custom_formatter(percent).custom_parser(fraction));
+    let density = &mut controls.workbench.settings.current.density;
+    let value = percent(*density);
+    let slider = Slider::new(density, 0.0..=1.0).custom_formatter(move |fraction, _| percent(fraction));
+    ui.add(labelled(slider.custom_parser(fraction), "Density", &value, controls.is_touched));
 }

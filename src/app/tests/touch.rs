@@ -71,6 +71,24 @@ fn a_pinch_never_edits_whether_it_comes_in_one_frame_or_many() {
 }
 
 #[test]
+fn a_finger_of_a_pinch_that_rests_on_a_button_does_not_press_it() {
+    let mut harness = window(390.0);
+    perform(&mut harness, [Action::Randomise]);
+    tap_button(&mut harness, "Menu");
+    let (clear, board) = (harness.get_by_label("Clear").rect().center(), Pos2::new(200.0, 150.0));
+    for (id, phase, at) in [
+        (0, TouchPhase::Start, clear),
+        (1, TouchPhase::Start, board),
+        (1, TouchPhase::End, board),
+        (0, TouchPhase::End, clear),
+    ] {
+        finger(&mut harness, id, phase, at);
+        rest(&mut harness);
+    }
+    assert!(harness.state().workbench.status().population > 0);
+}
+
+#[test]
 fn a_tap_that_rolls_draws_one_cell_and_a_cancelled_touch_draws_none() {
     let mut harness = window(390.0);
     let at = harness.state().canvas.rect.center() + vec2(1.0, 1.0);

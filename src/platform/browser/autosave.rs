@@ -23,7 +23,7 @@ pub enum Part {
 }
 
 impl Part {
-    /// The 2 is the version of what is kept. `web/page.js` knows a board's key by how it begins.
+    /// The 2 is the version of what is kept. `web/storage.js` makes the same keys.
     fn key(self) -> String {
         let name = match self {
             Self::Board => "board",
@@ -93,7 +93,7 @@ impl Autosave {
         };
         // An older board must not come back in this one's place.
         page::forget(&Part::Board.key());
-        Err(Error::from(std::io::Error::other(cause)).advise("use Save to keep it"))
+        Err(Error::from(std::io::Error::other(cause)))
     }
 
     pub fn has_copy(&self) -> bool {

@@ -90,17 +90,12 @@ impl Timeline {
         self.history.revision(self.now)
     }
 
-    /// The serial of the last change on the timeline, which may be at a later generation than the board.
-    pub fn last_serial(&self) -> u64 {
-        self.history.latest_first(self.now).next().map_or(0, |entry| entry.serial)
-    }
-
     /// How many steps of history the board will meet as it goes forward.
     pub fn later_edits(&self) -> usize {
         self.history.ahead(self.now).chunk_by(|_, next| next.continues).count()
     }
 
-    /// Whether the timeline has work that it did not have when its last change was the one with this serial.
+    /// Whether the timeline has work that it did not have just after the change with this serial.
     pub fn has_work_since(&self, serial: Option<u64>) -> bool {
         let mut since = self.history.latest_first(self.now).take_while(|entry| Some(entry.serial) != serial);
         since.find(|entry| entry.worth != Worth::Nothing).is_some_and(|entry| entry.worth == Worth::Work)
@@ -109,6 +104,12 @@ impl Timeline {
     /// Whether the board has ever been changed, other than by running.
     pub fn was_ever_changed(&self) -> bool {
         self.serial > 0
+    }
+
+    /// Makes the board, which has just been started, the first that Undo can reach.
+    pub fn forget_the_past(&mut self) {
+        self.history.begin_at(self.now, self.start().clone());
+        self.now.entries = 1;
     }
 
     pub fn count_start_as_work(&mut self) {

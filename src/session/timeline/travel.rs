@@ -5,6 +5,7 @@ use web_time::Instant;
 use super::Timeline;
 use crate::engine::EngineKind;
 use crate::error::{ErrorKind, Result};
+use crate::platform::task;
 use crate::progress::{Progress, UNWATCHED};
 use crate::session::{moment::Moment, protocol::Seek};
 use crate::world::Edit;
@@ -45,10 +46,12 @@ impl Timeline {
     /// Steps for a short while, with no regard to the journal's changes, and returns the generations finished.
     async fn step(&mut self, generations: u128) -> Result<u128> {
         let age = (self.now.generation - self.span().0).saturating_add(generations);
-        let interval = self.history.populations.interval(age);
+        let interval = self.history.populations.interval(age, self.board.dense_cells().unwrap_or(0));
         if !self.history.populations.has_point_within(self.now, interval) {
             self.census().await?;
         }
+        // In a browser the page has its turn now, so that its time is not taken for slow stepping.
+        task::take_turns().await;
         let (began, stretch) = (Instant::now(), self.history.populations.stretch(self.now, generations, interval));
         let result = self.board.advance(stretch, self.board.resources().step_time()).await;
         self.work += began.elapsed().as_secs_f64();

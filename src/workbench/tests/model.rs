@@ -71,6 +71,10 @@ impl Model {
         (self.timeline()[0].1.generation, self.states.last().unwrap().1.generation)
     }
 
+    pub fn has_later_edits(&self) -> bool {
+        self.states[self.now + 1..].iter().any(|(origin, _)| *origin != Origin::Run)
+    }
+
     pub fn population_at(&self, generation: u128) -> Option<u128> {
         let (_, state) = self.timeline().iter().rfind(|(_, state)| state.generation == generation)?;
         Some(state.cells.len() as u128)

@@ -205,7 +205,7 @@ impl Evening {
             Move::Save(name) => {
                 self.saved.insert(name, self.model.state().clone());
                 self.check([Action::Save(self.documents.path().join(name).into())]);
-                assert!(!self.workbench.status().has_unsaved_work);
+                assert_eq!(self.workbench.status().has_unsaved_work, self.model.has_later_edits());
             }
             Move::Open(name) => {
                 let Some(saved) = self.saved.get(name) else { return self.play(Move::Save(name)) };
@@ -254,6 +254,11 @@ impl Evening {
         (self.workbench.viewport.wants_populations, self.data) = (true, Some(data));
         assert_eq!(self.workbench.messages.question, Some(Question::Restore));
         act(&mut self.workbench, [Action::Answer(true)]);
+        // Edits that lay ahead of the board are gone, which the user must be told.
+        let is_told =
+            self.workbench.messages.list().iter().any(|message| message.text.contains("at later generations"));
+        assert_eq!(is_told, self.model.has_later_edits());
+        self.workbench.messages.retain(|message| !message.text.contains("at later generations"));
         assert!(had_unsaved_work.is_none_or(|had| had == self.workbench.status().has_unsaved_work));
 
         // The autosave may be of an earlier generation, from which the board has just been run to the last one.
@@ -261,8 +266,7 @@ impl Evening {
         assert_eq!((shown(&self.workbench), now), (last.cells, last.generation));
         self.model.go_to(self.workbench.status().timeline.0);
         let restored = self.model.state().clone();
-        self.model = Model::new(State::default());
-        self.model.change(Origin::Start, |state| *state = restored);
+        self.model = Model::new(restored);
         self.go_to(now, Vec::new());
     }
 }

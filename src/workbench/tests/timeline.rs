@@ -101,7 +101,7 @@ fn the_graph_covers_the_timeline_after_a_jump_a_step_back_and_an_undone_clear() 
             let generations = workbench.latest().populations.iter().map(|&(generation, _)| generation);
             let stops: Vec<u128> = generations.chain([last]).collect();
             let widest = stops.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
-            assert!(stops[0] == 0 && widest <= (last / 12).max(32), "{engine}: {stops:?}");
+            assert!(stops[0] == 0 && widest <= last / 12, "{engine}: {stops:?}");
         }
     }
 }

@@ -110,7 +110,7 @@ pub fn intent(event: &Event, system: OperatingSystem) -> Option<Intent> {
     if system.is_mac() && key == Key::Backspace && modifiers.is_none() {
         return Some(Action::DeleteOrBack.into());
     }
-    // Keyboards differ in which symbols need Shift or Alt. With a letter, those make another shortcut, which is not ours.
+    // Keyboards differ in which symbols need Shift or Alt. With a letter, those make someone else's shortcut.
     let symbols = [
         Key::Plus,
         Key::Equals,

@@ -36,16 +36,21 @@ impl Populations {
         self.points.partition_point(|(moment, _)| *moment <= at)
     }
 
-    /// Whether there is a point at `now`, or less than `distance` generations before it with no change between.
-    pub fn has_point_within(&self, now: Moment, distance: u128) -> bool {
-        let last = self.points[..self.count_up_to(now)].last();
-        last.is_some_and(|(at, _)| at.entries == now.entries && now.generation - at.generation < distance)
+    /// The last point, if it is at `now` or less than `distance` generations before it.
+    fn point_within(&self, now: Moment, distance: u128) -> Option<Moment> {
+        let (at, _) = *self.points[..self.count_up_to(now)].last()?;
+        now.generation.checked_sub(at.generation).is_some_and(|gap| gap < distance).then_some(at)
+    }
+
+    /// Whether to count the board before it steps on. An edit calls for a count too, unless that would slow a stroke.
+    pub fn is_count_due(&self, now: Moment, interval: u128) -> bool {
+        self.point_within(now, interval).is_none_or(|at| at.entries != now.entries && !self.is_counting_slow)
     }
 
     /// Takes a count that took `cost`, and was made `age` generations into its timeline.
     pub fn add(&mut self, now: Moment, age: u128, population: u128, cost: Duration) {
         self.is_counting_slow = cost > Self::SLOW;
-        if !self.has_point_within(now, spacing(age, Self::FINEST)) {
+        if self.point_within(now, spacing(age, Self::FINEST)).is_none_or(|at| at.entries != now.entries) {
             self.points.insert(self.count_up_to(now), (now, population));
         }
         if self.points.len() > Self::MAX_POINTS {

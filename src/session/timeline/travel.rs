@@ -47,7 +47,7 @@ impl Timeline {
     async fn step(&mut self, generations: u128) -> Result<u128> {
         let age = (self.now.generation - self.span().0).saturating_add(generations);
         let interval = self.history.populations.interval(age, self.board.dense_cells().unwrap_or(0));
-        if !self.history.populations.has_point_within(self.now, interval) {
+        if self.history.populations.is_count_due(self.now, interval) {
             self.census().await?;
         }
         // In a browser the page has its turn now, so that its time is not taken for slow stepping.

@@ -2,7 +2,7 @@
 
 use egui::{Button, ComboBox, Ui};
 
-use super::widgets::{Controls, density, field, scrolling_menu, show_error};
+use super::widgets::{Controls, density, field, menu_height, scrolling_menu, show_error};
 use crate::board::Size;
 use crate::engine::EngineKind;
 use crate::error::Result;
@@ -95,14 +95,11 @@ impl Form {
     fn rule(&mut self, ui: &mut Ui, controls: &mut Controls<'_>, current: Rule) {
         let (mut chosen, spelling) = (current, current.to_string());
         let name = NAMED.iter().find(|(_, known)| *known == spelling).map_or("Choose a rule", |(name, _)| name);
-        ComboBox::from_id_salt("rule")
-            .selected_text(name)
-            .height((ui.ctx().content_rect().height() - 130.0).min(400.0))
-            .show_ui(ui, |ui| {
-                for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
-                    ui.selectable_value(&mut chosen, rule, *name);
-                }
-            });
+        ComboBox::from_id_salt("rule").selected_text(name).height(menu_height(ui).min(400.0)).show_ui(ui, |ui| {
+            for (name, rule) in NAMED.iter().filter_map(|(name, spelling)| Some((name, spelling.parse().ok()?))) {
+                ui.selectable_value(&mut chosen, rule, *name);
+            }
+        });
         if let Some(mut counts) = current.counts() {
             neighbour_counts(ui, "Born with this many neighbours", &mut counts.birth);
             neighbour_counts(ui, "Survives with", &mut counts.survival);

@@ -58,11 +58,16 @@ pub fn cell_picture(ui: &mut Ui, side: f32, size: [u64; 2], cells: impl Iterator
     response
 }
 
-/// The items of a menu, which scroll if the window is too low for them.
-pub fn scrolling_menu(ui: &mut Ui, items: impl FnOnce(&mut Ui)) {
+/// The tallest that a menu or a list can be and still fit the window.
+pub fn menu_height(ui: &Ui) -> f32 {
     /// Room for the bar that the menu opens from.
     const MARGIN: f32 = 130.0;
-    let height = ui.ctx().content_rect().height() - MARGIN;
+    ui.ctx().content_rect().height() - MARGIN
+}
+
+/// The items of a menu, which scroll if the window is too low for them.
+pub fn scrolling_menu(ui: &mut Ui, items: impl FnOnce(&mut Ui)) {
+    let height = menu_height(ui);
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, items);
 }
 

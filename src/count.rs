@@ -23,6 +23,14 @@ pub fn generations(text: &str) -> Result<u128> {
     value().ok_or_else(wrong)
 }
 
+/// The same with an optional sign, for a column or a row.
+pub fn coordinate(text: &str) -> Result<i64> {
+    let text = text.trim();
+    let (sign, digits) = text.strip_prefix(['-', '−']).map_or((1, text), |digits| (-1, digits));
+    let size = generations(digits).ok().and_then(|size| i64::try_from(size).ok());
+    size.map(|size| sign * size).ok_or_else(|| Error::input("expected a whole number, such as 120, -4,000 or 2^40"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -85,8 +85,16 @@ async fn joined_census(board: &mut Board) -> Result<Census> {
 
 /// Generations are compared by population, size and digest.
 pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'_>) -> Result<Identity> {
-    const MAX_GENERATIONS: u64 = 10_000;
-    const MAX_TIME: Duration = Duration::from_secs(3);
+    identify_within(resources, start, (10_000, Duration::from_secs(3)), progress).await
+}
+
+/// Gives up after so many generations, or so much time.
+pub async fn identify_within(
+    resources: &Resources,
+    start: &Start,
+    (max_generations, max_time): (u64, Duration),
+    progress: Progress<'_>,
+) -> Result<Identity> {
     let mut resources = resources.clone();
     resources.options.generations = Some(0);
     let mut start = start.clone();
@@ -95,7 +103,7 @@ pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'
     }
     let mut board = start.build(&resources, EngineKind::Auto, progress).await?;
     let (began, mut seen) = (Instant::now(), HashMap::new());
-    for generation in 0..=MAX_GENERATIONS {
+    for generation in 0..=max_generations {
         let census = joined_census(&mut board).await?;
         let Some(bounds) = census.bounds else { return Ok(Identity::Dies { after: generation }) };
         // Between dead edges, a pattern that has moved is nearer to an edge, so it does not count as a repeat.
@@ -107,11 +115,11 @@ pub async fn identify(resources: &Resources, start: &Start, progress: Progress<'
             let shift = torus::shortest(corner - before, start.topology);
             return Ok(Identity::Repeats { after, period: generation - after, shift });
         }
-        if began.elapsed() > MAX_TIME {
+        if began.elapsed() > max_time {
             return Ok(Identity::Unknown { generations: generation });
         }
-        let done = began.elapsed().div_duration_f64(MAX_TIME).max(generation as f64 / MAX_GENERATIONS as f64);
+        let done = began.elapsed().div_duration_f64(max_time).max(generation as f64 / max_generations as f64);
         board.run(1, &|_| progress(done)).await?;
     }
-    Ok(Identity::Unknown { generations: MAX_GENERATIONS })
+    Ok(Identity::Unknown { generations: max_generations })
 }

@@ -3,5 +3,6 @@
 #[cfg(not(target_family = "wasm"))]
 pub mod check;
 pub mod compare;
+pub mod flight;
 pub mod identify;
 pub mod torus;

@@ -8,6 +8,9 @@ use crate::session::protocol::{Seek, Speed};
 use crate::workbench::{Action, SelectionEdit, Tool};
 use crate::world::{Point, Transform};
 
+/// Left, right, up and down.
+pub const DIRECTIONS: [Point; 4] = [Point::new(-1, 0), Point::new(1, 0), Point::new(0, -1), Point::new(0, 1)];
+
 pub struct Binding {
     pub group: &'static str,
     pub label: &'static str,
@@ -23,7 +26,7 @@ pub fn table() -> &'static [Binding] {
 #[rustfmt::skip]
 fn build() -> Vec<Binding> {
     use Action as A;
-    const PAN: f64 = 80.0;
+    let [left, right, up, down] = DIRECTIONS;
     let key = |key| KeyboardShortcut::new(Modifiers::NONE, key);
     let shift = |key| KeyboardShortcut::new(Modifiers::SHIFT, key);
     let ctrl = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
@@ -60,18 +63,30 @@ fn build() -> Vec<Binding> {
         ("Selection", "Rotate anticlockwise (also <)", vec![key(Key::Comma)], A::Transform(Transform::Anticlockwise).into()),
         ("Selection", "Flip left to right", vec![key(Key::X)], A::Transform(Transform::FlipLeftRight).into()),
         ("Selection", "Flip top to bottom", vec![key(Key::Y)], A::Transform(Transform::FlipTopBottom).into()),
+        ("Selection", "Shrink the selection to its cells", vec![shift(Key::S)], A::Shrink.into()),
+        ("Selection", "Advance the pattern in hand, or only the selection", vec![key(Key::W), ctrl(Key::Space)], A::AdvanceInside.into()),
+        ("Selection", "Advance all but the selection", vec![shift(Key::W), ctrl_shift(Key::Space)], A::AdvanceOutside.into()),
+        ("Selection", "Next paste mode: or, copy, xor, and", vec![shift(Key::M)], A::NextPasteMode.into()),
+        ("Selection", "Stamp the pattern in hand", vec![shift(Key::Enter)], A::Stamp.into()),
+        ("Selection", "Nudge left, or else pan", vec![key(Key::ArrowLeft)], A::Arrow(left).into()),
+        ("Selection", "Nudge right, or else pan", vec![key(Key::ArrowRight)], A::Arrow(right).into()),
+        ("Selection", "Nudge up, or else pan", vec![key(Key::ArrowUp)], A::Arrow(up).into()),
+        ("Selection", "Nudge down, or else pan", vec![key(Key::ArrowDown)], A::Arrow(down).into()),
         ("Selection", "Identify", vec![key(Key::I)], A::Identify.into()),
         ("View", "Fit the board", vec![key(Key::F)], A::Fit.into()),
         ("View", "Fit the selection, or the live cells", vec![shift(Key::F)], A::FitSelection.into()),
-        ("View", "Go to the origin", vec![key(Key::M)], A::LookAt(Point::default()).into()),
+        ("View", "Go to the origin", vec![key(Key::M)], A::GoTo(Point::default()).into()),
+        ("View", "Go to a cell", vec![key(Key::J)], Intent::GoTo),
+        ("View", "Follow the pattern, or the selected spaceship", vec![key(Key::Q)], A::ToggleFollow.into()),
         ("View", "Zoom in", vec![key(Key::CloseBracket)], A::Zoom(2.0, None).into()),
         ("View", "Zoom out", vec![key(Key::OpenBracket)], A::Zoom(0.5, None).into()),
-        ("View", "Pan left", vec![key(Key::ArrowLeft)], A::Pan([PAN, 0.0]).into()),
-        ("View", "Pan right", vec![key(Key::ArrowRight)], A::Pan([-PAN, 0.0]).into()),
-        ("View", "Pan up", vec![key(Key::ArrowUp)], A::Pan([0.0, PAN]).into()),
-        ("View", "Pan down", vec![key(Key::ArrowDown)], A::Pan([0.0, -PAN]).into()),
+        ("View", "Pan left", vec![shift(Key::ArrowLeft)], A::PanStep(left).into()),
+        ("View", "Pan right", vec![shift(Key::ArrowRight)], A::PanStep(right).into()),
+        ("View", "Pan up", vec![shift(Key::ArrowUp)], A::PanStep(up).into()),
+        ("View", "Pan down", vec![shift(Key::ArrowDown)], A::PanStep(down).into()),
         ("Panels", "Pattern library", vec![key(Key::L)], Intent::Toggle(Tab::Library)),
-        ("Panels", "Size, rule, engine and colours", vec![key(Key::O)], Intent::Toggle(Tab::Board)),
+        ("Panels", "Size, rule and engine", vec![key(Key::O)], Intent::Toggle(Tab::Board)),
+        ("Panels", "Colours and camera", vec![key(Key::V)], Intent::Toggle(Tab::View)),
         ("Panels", "Timeline and population", vec![key(Key::T)], Intent::Toggle(Tab::Time)),
         ("Panels", "Compare CPU and GPU", vec![key(Key::C)], Intent::Toggle(Tab::Compare)),
         ("Panels", "How Life works", vec![key(Key::N)], Intent::Toggle(Tab::Learn)),
@@ -79,7 +94,7 @@ fn build() -> Vec<Binding> {
         ("Files", "Open", vec![ctrl(Key::O)], Intent::ChooseFile(FileJob::Open)),
         ("Files", "Save", vec![ctrl(Key::S)], Intent::ChooseFile(FileJob::Save)),
         ("Files", "Save the view as a PNG", vec![ctrl(Key::P)], Intent::ChooseFile(FileJob::Picture)),
-        ("Files", "Record 100 steps as a GIF", vec![ctrl(Key::G)], Intent::ChooseFile(FileJob::Gif)),
+        ("Files", "Record a film, or stop", vec![ctrl(Key::G)], Intent::Record),
         match platform::window::page_address() {
             Some(_) => ("Files", "Copy a link to the board", vec![key(Key::U)], Intent::Share),
             None => ("Files", "Quit", vec![ctrl(Key::Q)], A::Quit.into()),

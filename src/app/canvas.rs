@@ -99,7 +99,7 @@ impl Canvas {
             Gesture::Abandon => workbench.perform(Action::AbandonDrag),
             Gesture::Pinch { shift, zoom, middle } => {
                 workbench.perform(self.pan(shift));
-                workbench.perform(Action::Zoom(zoom.into(), Some(self.pixel(middle))));
+                workbench.perform(Action::Pinch(zoom.into(), self.pixel(middle)));
             }
         }
     }
@@ -110,9 +110,11 @@ impl Canvas {
 
     fn action(&mut self, event: &Event, hover: Option<Pos2>, is_on_board: &dyn Fn(Pos2) -> bool) -> Option<Action> {
         let zoom = |factor: f32| hover.map(|at| Action::Zoom(factor.into(), Some(self.pixel(at))));
+        let pinch = |factor: f32| hover.map(|at| Action::Pinch(factor.into(), self.pixel(at)));
         match *event {
-            Event::PointerButton { button: PointerButton::Primary, pressed: true, pos, .. } => {
-                is_on_board(pos).then(|| Action::Press(self.pixel(pos)))
+            Event::PointerButton { button: PointerButton::Primary, pressed: true, pos, modifiers } => {
+                let press = if modifiers.shift { Action::PressStraight } else { Action::Press };
+                is_on_board(pos).then(|| press(self.pixel(pos)))
             }
             Event::PointerButton { button: PointerButton::Primary, .. } => Some(Action::Release),
             Event::PointerButton { button: PointerButton::Secondary | PointerButton::Middle, pressed, pos, .. } => {
@@ -128,14 +130,17 @@ impl Canvas {
                 let is_notch = platform::window::SCROLLS_WHEEL_IN_POINTS
                     && delta.x == 0.0
                     && delta.y.abs() * self.pixels_per_point >= 50.0;
-                if modifiers.ctrl || modifiers.command || is_notch {
-                    zoom((delta.y / 200.0).clamp(-1.0, 1.0).exp2())
+                let factor = (delta.y / 200.0).clamp(-1.0, 1.0).exp2();
+                if is_notch {
+                    zoom(factor)
+                } else if modifiers.ctrl || modifiers.command {
+                    pinch(factor)
                 } else {
                     hover.map(|_| self.pan(delta))
                 }
             }
             Event::MouseWheel { delta, .. } => zoom((delta.y / 2.0).clamp(-4.0, 4.0).exp2()),
-            Event::Zoom(factor) => zoom(factor),
+            Event::Zoom(factor) => pinch(factor),
             _ => None,
         }
     }

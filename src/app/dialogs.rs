@@ -30,10 +30,11 @@ impl Dialogs {
             Some((job, Choice::StillOpen(chooser))) => self.file = Some((job, chooser)),
             Some((job, Choice::Chosen(path))) => {
                 controls.send(match job {
-                    FileJob::Open => Action::Open(Source::File(path.into())),
-                    FileJob::Save => Action::Save(path.into()),
-                    FileJob::Picture => Action::SavePicture(path.into()),
-                    FileJob::Gif => Action::RecordGif(path.into()),
+                    FileJob::Open => Action::Open(Source::File(path.into())).into(),
+                    FileJob::Save => Action::Save(path.into()).into(),
+                    FileJob::Picture => Action::SavePicture(path.into()).into(),
+                    FileJob::Film => Action::Record(path.into()).into(),
+                    FileJob::Folder => Intent::ShowFolder(path),
                 });
                 self.after_saving.take().into_iter().for_each(|action| controls.send(action));
             }

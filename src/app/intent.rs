@@ -1,5 +1,7 @@
 //! What a key or button asks for.
 
+use std::path::PathBuf;
+
 use crate::{platform::FileJob, workbench::Action};
 
 /// An action, or something that only concerns the window.
@@ -8,8 +10,14 @@ pub enum Intent {
     Do(Action),
     Toggle(Tab),
     ChooseFile(FileJob),
+    /// Makes this the user's own folder in the library.
+    ShowFolder(PathBuf),
     /// Asks the system for the clipboard's text.
     Paste,
+    /// Chooses a file and starts a film, or else ends the one that is being recorded.
+    Record,
+    /// Opens the View panel, ready for a cell's coordinates to be typed.
+    GoTo,
     /// Copies a link to the board on this page.
     Share,
 }
@@ -25,6 +33,7 @@ impl From<Action> for Intent {
 pub enum Tab {
     Library,
     Board,
+    View,
     Time,
     Compare,
     Learn,
@@ -32,7 +41,8 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 6] = [Self::Library, Self::Board, Self::Time, Self::Compare, Self::Learn, Self::Keys];
+    pub const ALL: [Self; 7] =
+        [Self::Library, Self::Board, Self::View, Self::Time, Self::Compare, Self::Learn, Self::Keys];
 
     pub fn title(self) -> String {
         format!("{self:?}")

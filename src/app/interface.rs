@@ -1,5 +1,7 @@
 //! Everything in the window but the board's own pixels: the layout, and the flow of one frame.
 
+use std::path::PathBuf;
+
 use egui::{CentralPanel, Frame, Panel, Ui};
 
 use super::bindings;
@@ -8,7 +10,7 @@ use super::dialogs::Dialogs;
 use super::intent::Intent;
 use super::overlay::Overlay;
 use super::panels::{self, Controls, SidePanels};
-use crate::platform::{self, Summary};
+use crate::platform::{self, FileJob, Summary};
 use crate::render::Theme;
 use crate::session::Waker;
 use crate::session::protocol::{Source, Status};
@@ -118,14 +120,17 @@ impl Interface {
     /// Takes the keys that have bindings, and files dropped on the window.
     fn take_keys(&self, ui: &Ui) -> Vec<Intent> {
         let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
-        let mut intents = Vec::from_iter(dropped.map(|path| Intent::Do(Action::Open(Source::File(path.into())))));
+        let open = |path: PathBuf| {
+            if path.is_dir() { Intent::ShowFolder(path) } else { Action::Open(Source::File(path.into())).into() }
+        };
+        let mut intents = Vec::from_iter(dropped.map(open));
         let egui_has_keys = ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx());
         if !egui_has_keys && !self.dialogs.is_open() && self.workbench.messages.question.is_none() {
             let system = ui.ctx().os();
             ui.input_mut(|input| {
                 input.events.retain(|event| {
                     // A slow frame can bring both a key that opens a dialog and the keys that answer it.
-                    let is_for_dialog = matches!(intents.last(), Some(Intent::ChooseFile(_)));
+                    let is_for_dialog = matches!(intents.last(), Some(Intent::ChooseFile(_) | Intent::Record));
                     is_for_dialog || bindings::intent(event, system).map(|intent| intents.push(intent)).is_none()
                 })
             });
@@ -139,6 +144,7 @@ impl Interface {
         let (is_narrow, had_menu) = (ui.available_width() <= Self::NARROW, egui::Popup::is_any_open(ui.ctx()));
         self.style(ui, is_narrow);
         self.workbench.receive();
+        panels::dismiss_welcome(ui, &mut self.workbench);
         self.carry_out(ui, self.take_keys(ui));
         let (is_touched, takes_dropped_files) = (self.canvas.is_touched, self.takes_dropped_files);
         let mut controls = Controls {
@@ -166,6 +172,9 @@ impl Interface {
         self.carry_out(ui, intents);
         self.workbench.for_window.copied.take().into_iter().for_each(|text| ui.ctx().copy_text(text));
         self.workbench.finish_frame();
+        if self.workbench.viewport.is_gliding() {
+            ui.ctx().request_repaint();
+        }
     }
 
     fn carry_out(&mut self, ui: &Ui, intents: Vec<Intent>) {
@@ -174,6 +183,12 @@ impl Interface {
                 Intent::Do(action) => self.workbench.perform(action),
                 Intent::Toggle(tab) => self.side.toggle(tab),
                 Intent::ChooseFile(job) => self.dialogs.choose_file(job, &self.workbench, self.waker.clone()),
+                Intent::Record if self.workbench.status().recorded.is_some() => {
+                    self.workbench.perform(Action::StopRecording)
+                }
+                Intent::Record => self.dialogs.choose_file(FileJob::Film, &self.workbench, self.waker.clone()),
+                Intent::GoTo => self.side.ask_for_cell(),
+                Intent::ShowFolder(path) => self.side.show_folder(path, &mut self.workbench),
                 Intent::Paste => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),
                 Intent::Share => {
                     self.workbench.perform(Action::Share(platform::window::page_address().unwrap_or_default()))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::board::Start;
-use crate::device::Gpu;
+use crate::device::{self, Gpu};
 use crate::engine::{EngineKind, Resources};
 use crate::error::Error;
 use crate::platform;
@@ -20,6 +20,8 @@ pub struct Opening {
     pub problem: Option<Error>,
     /// Whether to start close enough to see cells, instead of showing the whole board.
     pub close_up: bool,
+    /// With the side of a soup, first boards are offered unless the user has turned that off.
+    pub welcome: Option<u32>,
     /// If `start` was read from the autosave: its note, and the camera at the time as text.
     pub resumed: Option<(Note, String)>,
     /// Where settings and autosaves are kept, if anywhere.
@@ -28,7 +30,16 @@ pub struct Opening {
 
 impl Opening {
     pub fn new(start: Start, engine: EngineKind, folder: Option<PathBuf>) -> Self {
-        Self { start, engine, actions: Vec::new(), problem: None, close_up: false, resumed: None, folder }
+        Self {
+            start,
+            engine,
+            actions: Vec::new(),
+            problem: None,
+            close_up: false,
+            welcome: None,
+            resumed: None,
+            folder,
+        }
     }
 
     /// Starts a session in this process, and a workbench on it. `waker` is called when there is something new to show.
@@ -40,7 +51,21 @@ impl Opening {
         self.resumed.inspect(|(note, _)| workbench.resume(*note));
         self.problem.inspect(|problem| workbench.messages.complain(problem));
         self.actions.into_iter().for_each(|action| workbench.perform(action));
+        workbench.messages.welcome = self.welcome.filter(|_| workbench.settings.current.shows_welcome);
         workbench
+    }
+
+    /// The side of the largest soup that this machine runs at a pace worth watching, in a quarter of its memory.
+    pub fn comfortable_side(resources: &Resources, gpu: &Gpu) -> u32 {
+        let (engine, memory, side) = match gpu.info.device_type {
+            _ if gpu.is_software() || !device::can_compute(&gpu.adapter) => {
+                // The side doubles for four times the threads.
+                (EngineKind::Cpu, resources.memory.clone(), 4096 << resources.threads().ilog2().div_ceil(2).min(3))
+            }
+            wgpu::DeviceType::DiscreteGpu => (EngineKind::Gpu, resources.gpu_memory(gpu), 65536),
+            _ => (EngineKind::Gpu, resources.gpu_memory(gpu), 16384),
+        };
+        1 << engine.maker().largest_square(memory.free() / 4).clamp(64, side).ilog2()
     }
 
     /// The side of the default soup: small enough for this machine to run it smoothly.

@@ -43,38 +43,49 @@ impl Overlay {
         fixed_area("notes", canvas.rect.min + vec2(8.0, 8.0)).default_width(width).show(ui.ctx(), |ui| {
             ui.set_max_width(width.max(60.0));
             ui.vertical(|ui| {
+                panels::recording(ui, controls);
                 panels::context_bar(ui, controls);
                 panels::messages(ui, controls);
             });
         });
         self.show_minimap(ui, canvas, controls);
+        panels::legend(ui, canvas.rect, controls.workbench);
+        panels::welcome(ui, canvas.rect, controls);
     }
 
-    fn show_pointer(&mut self, ui: &Ui, canvas: &Canvas, workbench: &Workbench) {
+    fn show_pointer(&mut self, ui: &Ui, canvas: &Canvas, workbench: &mut Workbench) {
+        let (topology, inspected) = (workbench.status().topology, workbench.status().inspected);
         let Workbench { viewport, pointer, selection, settings, .. } = workbench;
         // With no finger to follow, a pattern in hand waits in the middle of the view, where its turns can be seen.
         let is_waiting = canvas.is_touched && selection.held().is_some() && !pointer.is_dragging();
-        let middle = viewport.camera.cell_at(viewport.camera.size.map(|side| f64::from(side) / 2.0));
-        let Some(cell) = is_waiting.then_some(middle).or(canvas.pointer_cell) else { return };
+        let middle = viewport.camera.cell_at(viewport.camera.middle());
+        // While the mouse is on a button, it stays where it was, if that is in view.
+        let left_at = if viewport.camera.view(false).area.contains(selection.hand) { selection.hand } else { middle };
+        let Some(cell) = is_waiting.then_some(middle).or(canvas.pointer_cell).or(selection.held().map(|_| left_at))
+        else {
+            return;
+        };
+        selection.hand = cell;
         let (painter, tool) = (ui.painter_at(canvas.rect), pointer.tool().at(&viewport.camera));
         let place = |area| at_least(canvas.rect_of(&viewport.camera, area), 2.0);
         ui.ctx().set_cursor_icon(match tool {
+            _ if canvas.pointer_cell.is_none() => CursorIcon::Default,
             Tool::Hand => CursorIcon::Grab,
             Tool::Select if selection.area().is_some_and(|area| area.contains(cell)) => CursorIcon::Move,
             _ => CursorIcon::Crosshair,
         });
-        if let Some(held) = selection.held() {
-            let rect = place(held.bounds.moved(held.offset_to(cell)));
+        if let Some((held, offset)) = selection.held().zip(selection.offset_to(cell)) {
+            let rect = place(held.bounds.moved(offset));
             painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), (1.0, ACCENT), StrokeKind::Outside);
             if let Some(texture) = self.texture_of(ui, held) {
                 painter.image(texture, rect, WHOLE_TEXTURE, ACCENT);
             }
         } else if !matches!(tool, Tool::Hand | Tool::Select) && !canvas.is_touched {
-            let size = tool.brush_size(&viewport.camera, &settings.current, workbench.status().topology);
+            let size = tool.brush_size(&viewport.camera, &settings.current, topology);
             painter.rect_stroke(place(Line::dab(cell, size)), 0.0, (1.0, ACCENT), StrokeKind::Outside);
         }
         if viewport.inspected.is_some() && !pointer.is_dragging() {
-            let Some(fate) = workbench.status().inspected.filter(|fate| fate.cell == cell) else { return };
+            let Some(fate) = inspected.filter(|fate| fate.cell == cell) else { return };
             let around = place(Rect::cell(cell).grown(1));
             painter.rect_stroke(around, 0.0, (2.0, ACCENT), StrokeKind::Outside);
             fixed_area("inspector", around.right_bottom() + vec2(6.0, 6.0)).interactable(false).show(ui.ctx(), |ui| {
@@ -106,9 +117,7 @@ impl Overlay {
         if self.minimap.as_ref().is_none_or(|(shown, scene, _)| !Arc::ptr_eq(shown, &frame) || scene.theme != theme) {
             let camera = Camera::framing(frame.view.area, f64::from(frame.view.level).exp2().recip());
             let scene = Scene { camera, ..workbench.scene() };
-            let (picture, palette) = (Picture::paint(&scene, frame.raster.as_ref()), scene.theme.palette());
-            let colours: Vec<u8> = picture.pixels.iter().flat_map(|&index| palette[usize::from(index)]).collect();
-            let image = ColorImage::from_rgb(picture.size.map(|side| side as usize), &colours);
+            let image = panels::image_of(&Picture::paint(&scene, frame.raster.as_ref()));
             self.minimap = Some((frame, scene, ui.ctx().load_texture("minimap", image, TextureOptions::LINEAR)));
         }
         let Some((_, scene, texture)) = &self.minimap else { return };

@@ -7,6 +7,7 @@
 #[cfg(feature = "window")]
 mod changes;
 mod race;
+mod showing;
 mod start;
 mod state;
 #[cfg(all(test, feature = "window"))]

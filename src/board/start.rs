@@ -119,7 +119,6 @@ pub struct Start {
 }
 
 impl Start {
-    #[cfg(feature = "window")]
     pub fn empty(rule: Rule, topology: Topology) -> Self {
         Self { rule, topology, ..Self::default() }
     }

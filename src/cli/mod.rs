@@ -46,7 +46,7 @@ enum Command {
     Check(check::Arguments),
     /// Time every engine on the same soup
     Bench(bench::Arguments),
-    /// Draw a board as a .png, or its run as a .gif
+    /// Draw a board as a picture, or its run as a film
     Render(render::Arguments),
     /// Say what a pattern is; with none, list the library
     Info(info::Arguments),

@@ -44,6 +44,7 @@ pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
             }
         };
         let actions = if run { vec![Action::ToggleRun] } else { Vec::new() };
-        Ok(Opening { actions, close_up, ..Opening::new(start, engine, crate::platform::files::data_folder()) })
+        let welcome = (std::env::args_os().len() == 1).then(|| Opening::comfortable_side(&resources, gpu));
+        Ok(Opening { actions, close_up, welcome, ..Opening::new(start, engine, crate::platform::files::data_folder()) })
     })
 }

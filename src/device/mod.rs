@@ -17,5 +17,5 @@ pub use adapters::{can_compute, choose, describe, driver, instance};
 pub use batch::{Batch, Binding, Groups};
 pub use capacity::dedicated_memory;
 pub use gpu::Gpu;
-pub use kernel::{Access, Program};
+pub use kernel::{Access, Kernel, Program};
 pub use vendor::{Vendor, is_software, vendor};

@@ -13,7 +13,7 @@ use crate::memory::{Lease, Ledger};
 use crate::progress::{Progress, UNWATCHED};
 use crate::rule::Rule;
 use crate::world::{
-    Bitmap, Cells, Census, Detail, Edges, Edit, NodeSink, Raster, Rect, SpanSink, Spans, TreeBuilder, View,
+    Activity, Bitmap, Cells, Census, Detail, Edges, Edit, NodeSink, Raster, Rect, SpanSink, Spans, TreeBuilder, View,
 };
 
 /// The board that a bounded engine holds. Each side is from 1 to `Topology::MAX_SIDE`.
@@ -75,6 +75,9 @@ pub trait Engine: wgpu::WasmNotSend {
     /// `None` if the view misses the board.
     async fn raster(&mut self, view: View) -> Result<Option<Raster>>;
 
+    /// What is live and what is changing in the blocks of a raster. `odd` is as in [`StepRequest`].
+    async fn activity(&mut self, view: View, rule: Rule, odd: bool) -> Result<Option<Activity>>;
+
     /// Waits for the edits and reads that have been started.
     async fn finish(&mut self) -> Result<()> {
         Ok(())
@@ -125,6 +128,17 @@ pub trait Engine: wgpu::WasmNotSend {
         };
         let mut spans = Spans::new(ledger);
         self.scan(area, &mut spans, progress).await.map(|()| spans.into())
+    }
+
+    /// The population and bounds of the live cells within `area`.
+    #[cfg(feature = "window")]
+    async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
+        let mut census = Census::default();
+        for (chunk, done) in chunks_of(self.area().and_then(|grid| grid.intersection(area))) {
+            census = census + Census::of(self.read(chunk).await?.spans(), Detail::Counts);
+            progress(done)?;
+        }
+        Ok(census)
     }
 
     /// Reads all of `area` into `out`, a chunk at a time.

@@ -10,7 +10,8 @@ use super::{Engine, EngineKind, Grid, Resources, StepRequest};
 use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::memory::Lease;
 use crate::progress::{Progress, UNWATCHED};
-use crate::world::{Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View};
+use crate::rule::Rule;
+use crate::world::{Activity, Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View};
 
 /// In generations. Every engine's full pass divides it, so advancing by its multiples lets tiles stay asleep.
 const LONGEST_PASS: u64 = 32;
@@ -146,5 +147,9 @@ impl Engine for Growing {
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         self.inner.raster(view).await
+    }
+
+    async fn activity(&mut self, view: View, rule: Rule, odd: bool) -> Result<Option<Activity>> {
+        self.inner.activity(view, rule, odd).await
     }
 }

@@ -9,7 +9,7 @@ use web_time::Instant;
 use super::{Engine, Grid, StepRequest, reference::Reference};
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::world::{Coverage, Density, Detail, Edit, Point, Rect, Soup, View};
+use crate::world::{Coverage, Density, Detail, Edit, Point, Rect, Share, Soup, View};
 
 #[derive(Clone, Debug)]
 #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no `check` to make most of these"))]
@@ -22,6 +22,7 @@ pub enum Step {
     Partial(u32),
     Edit(Edit),
     Rule(Rule),
+    /// Compares both the raster and the activity of a view.
     Raster(View),
 }
 
@@ -125,10 +126,28 @@ impl Pair {
             Step::Rule(rule) => self.rule = *rule,
             Step::Raster(view) => {
                 let ours = rasterise(&mut *self.engine, *view).await?;
-                return Ok((ours != rasterise(&mut self.reference, *view).await?).then_some(Symptom::Raster(*view)));
+                let is_right =
+                    ours == rasterise(&mut self.reference, *view).await? && self.agree_on_activity(*view).await?;
+                return Ok((!is_right).then_some(Symptom::Raster(*view)));
             }
         }
         Ok(None)
+    }
+
+    async fn agree_on_activity(&mut self, view: View) -> Result<bool> {
+        let (rule, odd) = (self.rule, self.generation % 2 == 1);
+        let (ours, right) =
+            (self.engine.activity(view, rule, odd).await?, self.reference.activity(view, rule, odd).await?);
+        let Some((ours, right)) = ours.as_ref().zip(right.as_ref()).filter(|_| view.level >= 5) else {
+            return Ok(ours == right);
+        };
+        // Far out, changing cells are rounded to squares, so that 2 counts as 1. Past level 15 a GPU rounds all counts up.
+        let are_close = |ours: &[Share], right: &[Share], most: f32| {
+            let is_close = |(a, b): (&Share, &Share)| a.max(b).fraction() <= most * a.min(b).fraction();
+            ours.len() == right.len() && ours.iter().zip(right).all(is_close)
+        };
+        let [live, changing] = if view.level > 15 { [65_536.0; 2] } else { [1.0, 2.0] };
+        Ok(are_close(&ours.live, &right.live, live) && are_close(&ours.changing, &right.changing, changing))
     }
 
     async fn advance(&mut self, generations: u128, time: Duration) -> Result<()> {
@@ -156,7 +175,7 @@ impl Pair {
 /// A raster's corner, width and bytes.
 async fn rasterise(engine: &mut dyn Engine, view: View) -> Result<Option<(Point, u32, Vec<u8>)>> {
     Ok(engine.raster(view).await?.map(|raster| match raster.coverage {
-        Coverage::Bytes(bytes) => (raster.origin, raster.width, bytes),
+        Coverage::Bytes(bytes) | Coverage::Embers(bytes) => (raster.origin, raster.width, bytes),
         Coverage::OnDevice(_) => (raster.origin, raster.width, Vec::new()),
     }))
 }

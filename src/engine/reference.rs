@@ -9,8 +9,8 @@ use super::{Engine, Grid, Maker, Resources, StepRequest};
 use crate::error::Result;
 use crate::memory::{self, Lease};
 use crate::progress::Progress;
-use crate::rule::Table;
-use crate::world::{Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, View};
+use crate::rule::{Rule, Table};
+use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edges, Edit, Point, Raster, Rect, Share, View};
 
 pub const NAME: &str = "reference";
 
@@ -45,24 +45,15 @@ impl Reference {
         Ok(Self { grid, cells: memory::zeroed(length)?, next: memory::zeroed(length)?, lease: Lease::default() })
     }
 
-    fn step(&mut self, table: Table) {
-        let (width, height) = (self.grid.area.width as usize, self.grid.area.height as usize);
-        let wraps = self.grid.edges == Edges::Wrap;
-        let dead_row = vec![0; width];
-        let row = |y: usize| &self.cells[y * width..][..width];
-        for (y, next) in self.next.chunks_mut(width).enumerate() {
-            let above = if y > 0 || wraps { row((y + height - 1) % height) } else { &dead_row };
-            let below = if y + 1 < height || wraps { row((y + 1) % height) } else { &dead_row };
-            let middle = row(y);
-            // Three cells, one in each octal digit of a neighbourhood.
-            let column = |x: usize| usize::from(above[x]) << 6 | usize::from(middle[x]) << 3 | usize::from(below[x]);
-            let past_edge = |wrapped: usize| if wraps { column(wrapped) } else { 0 };
-            for (x, cell) in next.iter_mut().enumerate() {
-                let west = if x > 0 { column(x - 1) } else { past_edge(width - 1) };
-                let east = if x + 1 < width { column(x + 1) } else { past_edge(0) };
-                *cell = table.get(west << 2 | column(x) << 1 | east).into();
-            }
+    /// Puts the next generation in `next`.
+    fn work_out_next(&mut self, table: Table) {
+        for (y, next) in self.next.chunks_mut(self.grid.area.width as usize).enumerate() {
+            next_row(self.grid, &self.cells, table, y, next);
         }
+    }
+
+    fn step(&mut self, table: Table) {
+        self.work_out_next(table);
         std::mem::swap(&mut self.cells, &mut self.next);
     }
 
@@ -75,6 +66,25 @@ impl Reference {
     fn points(&self, area: Rect) -> impl Iterator<Item = Point> + use<> {
         let area = area.intersection(self.grid.area).unwrap_or_default();
         (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Point::new(x, y)))
+    }
+}
+
+/// Writes row `y` of the generation that follows `cells`.
+fn next_row(grid: Grid, cells: &[u8], table: Table, y: usize, next: &mut [u8]) {
+    let (width, height) = (grid.area.width as usize, grid.area.height as usize);
+    let wraps = grid.edges == Edges::Wrap;
+    let dead_row = vec![0; width];
+    let row = |y: usize| &cells[y * width..][..width];
+    let above = if y > 0 || wraps { row((y + height - 1) % height) } else { &dead_row };
+    let below = if y + 1 < height || wraps { row((y + 1) % height) } else { &dead_row };
+    let middle = row(y);
+    // Three cells, one in each octal digit of a neighbourhood.
+    let column = |x: usize| usize::from(above[x]) << 6 | usize::from(middle[x]) << 3 | usize::from(below[x]);
+    let past_edge = |wrapped: usize| if wraps { column(wrapped) } else { 0 };
+    for (x, cell) in next.iter_mut().enumerate() {
+        let west = if x > 0 { column(x - 1) } else { past_edge(width - 1) };
+        let east = if x + 1 < width { column(x + 1) } else { past_edge(0) };
+        *cell = table.get(west << 2 | column(x) << 1 | east).into();
     }
 }
 
@@ -130,5 +140,25 @@ impl Engine for Reference {
         };
         let rows = (blocks.y..blocks.bottom()).flat_map(|y| (blocks.x..blocks.right()).map(move |x| shade(x, y)));
         Ok(Some(Raster::new(corner, blocks, level, Coverage::Bytes(rows.collect()))))
+    }
+
+    async fn activity(&mut self, view: View, rule: Rule, odd: bool) -> Result<Option<Activity>> {
+        let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
+        let (Rect { width, height, .. }, level) = (self.grid.area, view.level);
+        let cells_of =
+            |first: i64, end: i64, side: u64| (first << level) as usize..side.min((end << level) as u64) as usize;
+        self.work_out_next(rule.phases()[usize::from(odd)]);
+        let (mut counts, mut later) = (vec![[0u64; 2]; blocks.cells() as usize], vec![0; width as usize]);
+        for y in cells_of(blocks.y, blocks.bottom(), height) {
+            next_row(self.grid, &self.next, rule.phases()[usize::from(!odd)], y, &mut later);
+            for x in cells_of(blocks.x, blocks.right(), width) {
+                let block = ((y as i64 >> level) - blocks.y) * blocks.width as i64 + (x as i64 >> level) - blocks.x;
+                let (now, [live, changing]) = (self.cells[y * width as usize + x], &mut counts[block as usize]);
+                *live += u64::from(now);
+                *changing += u64::from(now != later[x]);
+            }
+        }
+        let shares = [0, 1].map(|kind| counts.iter().map(|counts| Share::of(counts[kind] as f32, level)).collect());
+        Ok(Some(Activity::new(self.grid.area.origin(), blocks, level, shares)))
     }
 }

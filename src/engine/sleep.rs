@@ -13,7 +13,7 @@
 //! only what lies within k cells of those changes has to wake.
 
 use super::StepRequest;
-use crate::rule::Rule;
+use crate::{rule::Rule, world::Activity};
 
 /// What a pass does. Tiles sleep only from one pass to another of the same kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,5 +86,26 @@ impl Clock {
     /// The earliest change time that a tile can get from now on. An unfinished pass already has its time.
     pub fn next_change(&self) -> u64 {
         self.pending.map_or(self.now + 1, |pass| pass.time)
+    }
+}
+
+/// Knows how up to date the changing cells in a count map are.
+#[derive(Default)]
+pub struct Outlook {
+    /// The pass that they were found with, and the earliest time that a change since then can carry.
+    last: Option<(PassKind, u64)>,
+}
+
+impl Outlook {
+    /// The pass that shows which cells are changing.
+    pub fn pass(rule: Rule, odd: bool) -> PassKind {
+        PassKind { rule, generations: Activity::LOOK_AHEAD, odd: odd && rule.alternates() }
+    }
+
+    /// Call this to refresh the map. Tiles that changed at the time returned or later are stale, and so are their
+    /// neighbours.
+    pub fn renew(&mut self, pass: PassKind, clock: &Clock) -> u64 {
+        let last = self.last.replace((pass, clock.next_change()));
+        last.filter(|(last, _)| *last == pass).map_or(1, |(_, since)| since)
     }
 }

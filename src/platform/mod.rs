@@ -3,6 +3,7 @@
 
 #[cfg(target_family = "wasm")]
 mod browser;
+mod container;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
 pub mod gzip;
@@ -13,11 +14,12 @@ pub mod panics;
 mod requests;
 
 #[cfg(target_family = "wasm")]
-pub use self::browser::{autosave, chooser, files, gpu, memory, page, task, window};
+pub use self::browser::{autosave, chooser, files, film, folders, gpu, memory, page, task, window};
+pub use self::container::Container;
 #[cfg(all(feature = "window", not(target_family = "wasm")))]
-pub use self::desktop::{autosave, chooser, window};
+pub use self::desktop::{autosave, chooser, folders, window};
 #[cfg(not(target_family = "wasm"))]
-pub use self::desktop::{files, gpu, memory, signals, task};
+pub use self::desktop::{files, film, gpu, memory, signals, task};
 #[cfg(feature = "window")]
 pub use self::{
     naming::path_of,

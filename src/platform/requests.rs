@@ -6,7 +6,9 @@ pub enum FileJob {
     Open,
     Save,
     Picture,
-    Gif,
+    Film,
+    /// A folder of patterns.
+    Folder,
 }
 
 /// How a file dialog stands after a frame.

@@ -18,6 +18,10 @@ pub struct Camera {
 }
 
 impl Camera {
+    const MAX_SCALE: f64 = 256.0;
+    /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
+    const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
+
     pub fn new(size: [u32; 2], scale: f64) -> Self {
         Self { cell: Point::default(), fraction: [0.0; 2], scale, size }
     }
@@ -28,6 +32,36 @@ impl Camera {
         let mut camera = Self { cell: area.origin(), ..Self::new(size, scale) };
         camera.pan(size.map(|side| f64::from(side) / -2.0));
         camera
+    }
+
+    /// A camera with the middle of `area` at the middle of its screen.
+    pub fn centred(area: Rect, size: [u32; 2], scale: f64) -> Self {
+        let fraction = [area.width, area.height].map(|side| (side % 2) as f64 / 2.0);
+        Self { cell: area.middle(), fraction, ..Self::new(size, scale.clamp(Self::MIN_SCALE, Self::MAX_SCALE)) }
+    }
+
+    /// The scale at which `area` just fits a screen.
+    pub fn scale_to_fit(area: Rect, size: [u32; 2]) -> f64 {
+        (f64::from(size[0]) / area.width as f64).min(f64::from(size[1]) / area.height as f64)
+    }
+
+    /// The camera that is `part` of the way to `goal`, from 0 to 1. It zooms at an even rate, and a cell that is at the
+    /// same pixel in both stays there.
+    pub fn towards(self, goal: Self, part: f64) -> Self {
+        // Distances are taken from the closer of the two, where an error would show most.
+        let (close, far, part) = if self.scale >= goal.scale { (self, goal, part) } else { (goal, self, 1.0 - part) };
+        let ratio = close.scale / far.scale;
+        let moved = if ratio < 1.001 { part } else { (ratio.powf(part) - 1.0) / (ratio - 1.0) };
+        let cells = [far.cell.x - close.cell.x, far.cell.y - close.cell.y];
+        let mut between = Self { scale: close.scale / ratio.powf(part), size: goal.size, ..close };
+        let distance = |axis: usize| cells[axis] as f64 + far.fraction[axis] - close.fraction[axis];
+        between.pan([0, 1].map(|axis| -distance(axis) * moved * between.scale));
+        between
+    }
+
+    /// The same middle, `factor` times as close.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { scale: (self.scale * factor).clamp(Self::MIN_SCALE, Self::MAX_SCALE), ..self }
     }
 
     pub fn scale(&self) -> f64 {
@@ -79,10 +113,6 @@ impl Camera {
 /// The moves that only a user in a window makes.
 #[cfg(feature = "window")]
 impl Camera {
-    const MAX_SCALE: f64 = 256.0;
-    /// At this scale any screen spans at most 2^62 cells or so, and all the plane fits on a small one.
-    const MIN_SCALE: f64 = 1.0 / (1u64 << 53) as f64;
-
     /// The position and the scale, as `from_text` reads them.
     pub fn to_text(self) -> String {
         let Self { cell: Point { x, y }, fraction: [right, down], scale, .. } = self;
@@ -97,26 +127,28 @@ impl Camera {
         Some(Self { cell, fraction, ..Self::new([1, 1], number(scale, Self::MIN_SCALE, Self::MAX_SCALE)?) })
     }
 
+    /// The pixel at the middle of the screen.
+    pub fn middle(&self) -> [f64; 2] {
+        self.size.map(|side| f64::from(side) / 2.0)
+    }
+
     /// Zooms about `pixel`, so that the cell under it stays put.
     pub fn zoom(&mut self, factor: f64, pixel: [f64; 2]) {
         let from_middle = [0, 1].map(|axis| pixel[axis] - f64::from(self.size[axis]) / 2.0);
         self.pan(from_middle.map(|distance| -distance));
-        self.scale = (self.scale * factor).clamp(Self::MIN_SCALE, Self::MAX_SCALE);
+        *self = self.scaled(factor);
         self.pan(from_middle);
     }
 
     pub fn look_at(&mut self, area: Rect) {
-        self.cell = Point::new(area.x + (area.width / 2) as i64, area.y + (area.height / 2) as i64);
-        self.fraction = [area.width, area.height].map(|side| (side % 2) as f64 / 2.0);
+        *self = Self::centred(area, self.size, self.scale);
     }
 
     /// Shows all of `area`, with a small margin and cells of at most `largest` pixels.
     pub fn fit(&mut self, area: Rect, largest: f64) {
-        self.look_at(area);
-        let [width, height] = self.size.map(f64::from);
-        let scale = (width / area.width as f64).min(height / area.height as f64) * 0.96;
+        let scale = Self::scale_to_fit(area, self.size) * 0.96;
         // Whole pixels keep small cells all the same size.
-        self.scale = if scale >= 2.0 { scale.floor() } else { scale }.clamp(Self::MIN_SCALE, largest);
+        *self = Self::centred(area, self.size, if scale >= 2.0 { scale.floor() } else { scale }.min(largest));
     }
 }
 

@@ -69,7 +69,7 @@ impl Renderer {
     pub fn load(&mut self, &Raster { width, height, ref coverage, .. }: &Raster) -> bool {
         let texture = match coverage {
             Coverage::OnDevice(handle) => self.gpu.kept_raster(*handle),
-            Coverage::Bytes(bytes) => {
+            Coverage::Bytes(bytes) | Coverage::Embers(bytes) => {
                 if self.upload.width() < width || self.upload.height() < height {
                     self.upload = self.gpu.coverage_texture(width.next_multiple_of(256), height.next_multiple_of(256));
                 }
@@ -94,7 +94,7 @@ impl Renderer {
             cell_corner: placed(camera.pixel_of(camera.cell_at([0.0; 2]))),
             block_side: 1.0,
             cell_side: if camera.scale() >= Scene::GRID_SCALE { camera.scale() as f32 } else { 0.0 },
-            palette: scene.theme.palette().map(|[red, green, blue]| [red, green, blue, 255]),
+            palette: scene.theme_for(raster).palette().map(|[red, green, blue]| [red, green, blue, 255]),
             ..Job::zeroed()
         };
         if let Some(raster) = raster {
@@ -130,6 +130,7 @@ mod tests {
     use crate::device::testing::{Shader, fields};
     use crate::engine::{EngineKind, ResourceOptions, Resources};
     use crate::progress::UNWATCHED;
+    use crate::render::colours::{BORN, DEAD, DYING, FAINTEST, GRID, OUTSIDE};
     use crate::render::{Camera, Picture, Theme};
     use crate::rule::Rule;
     use crate::world::{Density, Edges, Soup, Topology};
@@ -145,7 +146,7 @@ mod tests {
         assert_eq!(shader.fields("Job"), job);
         assert_eq!(
             ["DEAD", "DYING", "BORN", "OUTSIDE", "GRID", "FAINTEST"].map(|name| shader.constant(name)),
-            [Theme::DEAD, Theme::DYING, Theme::BORN, Theme::OUTSIDE, Theme::GRID, Theme::FAINTEST].map(u32::from)
+            [DEAD, DYING, BORN, OUTSIDE, GRID, FAINTEST].map(u32::from)
         );
     }
 

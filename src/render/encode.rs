@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use super::{Picture, Theme};
 use crate::error::Result;
 
-pub fn write_png(picture: &Picture, theme: Theme, out: &mut dyn Write) -> Result<()> {
+pub fn write_png(picture: &Picture, out: &mut dyn Write) -> Result<()> {
     let mut encoder = png::Encoder::new(out, picture.size[0], picture.size[1]);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(theme.palette().as_flattened().to_vec());
+    encoder.set_palette(picture.theme.palette().as_flattened().to_vec());
     let mut writer = encoder.write_header().map_err(io::Error::from)?;
     writer.write_image_data(&picture.pixels).map_err(io::Error::from)?;
     Ok(writer.finish().map_err(io::Error::from)?)
@@ -19,6 +19,8 @@ pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     /// In hundredths of a second.
     delay: u16,
+    /// The theme of the file's own palette. A frame in another has to carry its palette.
+    theme: Theme,
 }
 
 impl<W: Write> Animation<W> {
@@ -27,14 +29,20 @@ impl<W: Write> Animation<W> {
             .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
         // Browsers lengthen any delay of less than two hundredths of a second.
-        Ok(Self { encoder, delay: (100 / frames_a_second).max(2) as u16 })
+        Ok(Self { encoder, delay: (100 / frames_a_second).max(2) as u16, theme })
     }
 
     pub fn add(&mut self, picture: &Picture) -> Result<()> {
         let [width, height] = picture.size.map(|side| side as u16);
-        let frame =
-            gif::Frame { width, height, delay: self.delay, buffer: (&picture.pixels).into(), ..gif::Frame::default() };
+        let palette = (picture.theme != self.theme).then(|| picture.theme.palette().as_flattened().to_vec());
+        let (delay, buffer) = (self.delay, (&picture.pixels).into());
+        let frame = gif::Frame { width, height, delay, palette, buffer, ..gif::Frame::default() };
         Ok(self.encoder.write_frame(&frame).map_err(io::Error::other)?)
+    }
+
+    #[cfg(feature = "window")]
+    pub fn out(&self) -> &W {
+        self.encoder.get_ref()
     }
 
     pub fn finish(self) -> Result<W> {

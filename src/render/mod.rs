@@ -1,15 +1,24 @@
-//! Turning a raster into pixels: on the GPU for the window, and on the CPU for picture files.
+//! Turning a raster into pixels: on the GPU for the window, and on the CPU for pictures and films.
 
 mod camera;
+mod colours;
 #[cfg(feature = "window")]
 mod draw;
+mod embers;
 mod encode;
+mod film;
+mod follow;
 mod picture;
 mod theme;
 
 pub use camera::Camera;
 #[cfg(feature = "window")]
 pub use draw::Renderer;
-pub use encode::{Animation, write_png};
+pub use embers::Embers;
+#[cfg(feature = "window")]
+pub use embers::palette::legend;
+pub use encode::write_png;
+pub use film::{Film, FilmKind, Target};
+pub use follow::{Aim, Flight, Follow, Follower};
 pub use picture::{Picture, Scene};
 pub use theme::Theme;

@@ -13,6 +13,8 @@ pub enum Change {
     Line(Line, bool),
     /// Adds live cells.
     Add(Cells),
+    /// Steps the cells outside an area once, as if the area were empty. The area and the generation stay as they are.
+    AdvanceOutside(Rect),
     Rule(Rule),
     /// Changes the topology, and keeps the cells that fit.
     Reshape(Topology),
@@ -21,13 +23,13 @@ pub enum Change {
 }
 
 impl Change {
-    /// The cells that it can change, if it changes only cells.
+    /// The cells that it can change, unless it can change the whole board.
     pub fn area(&self) -> Option<Rect> {
         match self {
             Self::Edit(edit) => Some(edit.area),
             Self::Line(line, _) => Some(line.bounds()),
             Self::Add(cells) => cells.bounds(),
-            Self::Rule(_) | Self::Reshape(_) | Self::Start(_) => None,
+            Self::AdvanceOutside(_) | Self::Rule(_) | Self::Reshape(_) | Self::Start(_) => None,
         }
     }
 
@@ -45,6 +47,13 @@ impl Change {
             Self::Edit(edit) => board.start_edit(edit, progress).await,
             Self::Line(line, live) => draw(board, *line, *live, progress).await,
             Self::Add(cells) => board.add(cells, progress).await,
+            Self::AdvanceOutside(area) => {
+                let (kept, clear) = (board.cells(Some(*area), progress).await?, Edit::fill(*area, false));
+                board.start_edit(&clear, progress).await?;
+                board.step_in_place(progress).await?;
+                board.start_edit(&clear, progress).await?;
+                board.add(&kept, progress).await
+            }
             Self::Rule(rule) => board.set_rule(*rule).await,
             Self::Reshape(topology) => {
                 let cells = board.cells(topology.area(), progress).await?;

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::text::grouped;
-use crate::world::{Cells, Detail, Rect, Soup, Topology};
+use crate::world::{Cells, Detail, Point, Rect, Soup, Topology};
 
 pub struct Document {
     pub timeline: Timeline,
@@ -26,13 +26,22 @@ pub struct Document {
     pub command: u64,
     /// The part of a new board to show, until `Loaded` has been sent. An inner `None` means an empty plane.
     pub to_show: Option<Option<Rect>>,
-    /// The pattern in hand, and the rule that came with it.
-    pub(super) held: (Cells, Option<Rule>),
+    pub(super) held: InHand,
     pub(super) lifted: Option<Lifted>,
     /// The serial of the last change in the board that the user last saved.
     pub(super) saved_serial: Option<u64>,
     /// The timeline's seconds of work when the board was last opened, replaced or saved.
     pub(super) saved_work: f64,
+}
+
+/// The pattern in hand.
+#[derive(Default)]
+pub struct InHand {
+    pub cells: Cells,
+    /// The rule that came with it.
+    pub rule: Option<Rule>,
+    /// The cell that it is held by, if that is not its middle.
+    pub anchor: Option<Point>,
 }
 
 /// A selection that has been moved or turned, and can move on without taking what it landed on.
@@ -96,6 +105,7 @@ impl Document {
             return Ok(());
         }
         self.reporter.note_change(true);
+        self.reporter.forget_trails(None);
         let progress = |fraction: f64| if is_overtaken() { Err(Error::interrupted()) } else { report(fraction) };
         self.timeline.seek(seek, &progress).await
     }
@@ -107,6 +117,7 @@ impl Document {
 
     async fn change(&mut self, changes: Vec<Change>, worth: Worth, continues: bool, label: &'static str) -> Result<()> {
         let (had_later_edits, generation) = (self.timeline.later_edits() > 0, self.timeline.board.generation());
+        changes.iter().for_each(|change| self.reporter.forget_trails(change.area()));
         self.timeline.apply(changes, worth, continues, &self.progress(label)).await?;
         self.reporter.note_change(true);
         if had_later_edits && worth != Worth::Opened {

@@ -10,6 +10,8 @@ mod comparison;
 mod document;
 mod entry;
 mod fate;
+mod folder;
+mod hand;
 mod history;
 mod mailbox;
 mod moment;
@@ -17,7 +19,9 @@ mod note;
 mod pacer;
 mod populations;
 pub mod protocol;
+mod recorder;
 mod reporter;
+mod scratch;
 mod selection;
 mod share;
 mod speed;
@@ -28,6 +32,7 @@ mod worker;
 use std::{path::PathBuf, sync::Arc};
 
 use self::comparison::Comparison;
+use self::folder::Errand;
 use self::mailbox::Mailbox;
 use self::protocol::{Command, Event, Link, Status};
 use crate::board::Start;
@@ -42,6 +47,8 @@ pub struct Session {
     resources: Resources,
     worker: Task,
     comparison: Option<Comparison>,
+    listing: Option<Errand>,
+    previews: Option<Errand>,
 }
 
 impl Session {
@@ -57,15 +64,19 @@ impl Session {
         let (mailbox, status) = (Arc::new(Mailbox::new(waker)), worker::first_status(&start, engine));
         let (its_mailbox, its_resources) = (mailbox.clone(), resources.clone());
         let worker = Task::spawn(move || worker::run(its_mailbox, its_resources, start, engine, folder));
-        (Self { mailbox, resources, worker, comparison: None }, status)
+        (Self { mailbox, resources, worker, comparison: None, listing: None, previews: None }, status)
     }
 }
 
 impl Link for Session {
     fn send(&mut self, command: Command) {
-        // A comparison has boards of its own, so it does not wait for the worker.
-        match command {
-            Command::Compare(rule) => {
+        // These do not touch the board, so they do not wait for the worker.
+        match &command {
+            Command::List(folder) => self.listing = Some(Errand::list(folder.clone(), self.mailbox.clone())),
+            Command::Preview(files) => {
+                self.previews = Some(Errand::preview(files.clone(), self.resources.clone(), self.mailbox.clone()))
+            }
+            &Command::Compare(rule) => {
                 drop(self.comparison.take());
                 self.comparison = Some(Comparison::begin(self.resources.clone(), rule, self.mailbox.clone()));
             }

@@ -38,6 +38,11 @@ impl Pacer {
         self.rate
     }
 
+    /// The time until there is more to do.
+    pub fn spare(&self) -> Duration {
+        if self.left == 0 { self.due.saturating_duration_since(Instant::now()) } else { Duration::ZERO }
+    }
+
     /// The generations to work on now, or how long to wait for some.
     pub fn next(&mut self) -> Result<u128, Duration> {
         let now = Instant::now();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::compare::Findings;
 use crate::error::Report;
-use crate::render::Scene;
+use crate::render::{Aim, Camera, Flight, Picture, Scene, Theme};
 use crate::rule::Rule;
 use crate::world::{Bitmap, Cells, Edit, Line, Point, Raster, Rect, Soup, Topology, Transform, View};
 
@@ -61,14 +61,25 @@ pub enum Command {
     Copy(Rect),
     Cut(Rect),
     Identify(Option<Rect>),
+    /// Selects the box round the live cells of an area.
+    Shrink(Rect),
+    /// Steps the cells of an area once, as if they were alone, and drops any that are born outside it.
+    AdvanceInside(Rect),
+    /// Steps all the other cells once, as if the area were empty, and leaves the area as it is.
+    AdvanceOutside(Rect),
+    /// Asks for the [`Event::Course`] of the cells in an area, or of all of them.
+    FindCourse(Option<Rect>),
 
     /// Takes in hand the pattern that this text spells.
     Paste(String),
     /// Takes in hand the built-in pattern of this name.
     Pick(String),
+    PickFile(FileName),
     TransformHeld(Transform),
-    /// Adds the pattern in hand to the board, moved by this much.
-    Stamp(Point),
+    /// Steps the pattern in hand once, under the board's rule.
+    AdvanceHeld,
+    /// Puts the pattern in hand on the board, moved by this much.
+    Stamp(Point, PasteMode),
     DropHeld,
 
     Open(Source),
@@ -78,8 +89,13 @@ pub enum Command {
     Resume(bool),
     Save(FileName),
     SavePicture(FileName, Scene),
-    /// With this many generations from one frame to the next.
-    RecordGif(FileName, Scene, u128),
+    /// Begins a film of the view. Its name says what kind.
+    Record(FileName),
+    StopRecording,
+    /// Asks for the [`Event::Listing`] of a folder.
+    List(FileName),
+    /// Asks for an [`Event::Preview`] of each of these files, in place of any that were asked for before.
+    Preview(Vec<FileName>),
     /// Makes a link to the board, on the page at this address.
     Share(String),
     Compare(Rule),
@@ -96,6 +112,8 @@ pub enum Event {
     /// Generations from one end of the timeline to the other, each with its population.
     Populations(Vec<(u128, u128)>),
     Comparison(Standing),
+    Listing(FileName, Result<Listing, Report>),
+    Preview(FileName, Result<Preview, Report>),
 
     Notice(String),
     Failed(Report),
@@ -112,6 +130,10 @@ pub enum Event {
     Selected(Option<Rect>),
     /// The selection has been moved or turned, and is now here.
     Moved(Rect),
+    /// `None` if the cells are not a spaceship.
+    Course(Option<Flight>),
+    /// There is nothing where the spaceship that is being followed should be.
+    ShipLost,
     /// A new board has arrived, and this is the part worth showing.
     Loaded(Option<Rect>),
     /// The command of this number has opened or saved its file.
@@ -135,8 +157,22 @@ pub enum Motion {
     Turn(Transform),
 }
 
+/// How a stamped pattern combines with the cells under the box round it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PasteMode {
+    /// A cell lives if it does in either.
+    #[default]
+    Or,
+    /// The pattern replaces them.
+    Copy,
+    /// A cell lives if it does in just one.
+    Xor,
+    /// A cell lives if it does in both.
+    And,
+}
+
 /// What the session's own machine calls a file. It is bytes, since a name need not be Unicode.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileName(pub Vec<u8>);
 
 impl From<PathBuf> for FileName {
@@ -152,12 +188,19 @@ pub enum Source {
     Library(String),
     /// The name and content of a file that the session cannot reach.
     Bytes(String, Arc<[u8]>),
+    /// A board under Life's rule that is empty, or filled with a soup.
+    Fresh(Topology, Option<Soup>),
 }
 
 /// What the window wants to see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
-    pub view: View,
+    pub aim: Aim,
+    pub theme: Theme,
+    /// Whether rasters may stay on the GPU.
+    pub on_device: bool,
+    /// The area whose population is wanted.
+    pub counted: Option<Rect>,
     pub minimap: bool,
     pub populations: bool,
     /// The cell whose fate is wanted.
@@ -169,6 +212,8 @@ pub struct Look {
 pub struct Frame {
     pub raster: Option<Raster>,
     pub view: View,
+    /// Where a camera that follows has got to.
+    pub followed: Option<Camera>,
     pub generation: u128,
     pub commands_done: u64,
 }
@@ -177,6 +222,8 @@ pub struct Frame {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Held {
     pub bounds: Rect,
+    /// The cell that goes under the pointer.
+    pub anchor: Point,
     /// A pattern too large for one texture has none.
     pub picture: Option<Bitmap>,
     /// The rule that came with the pattern.
@@ -184,15 +231,39 @@ pub struct Held {
 }
 
 impl Held {
-    pub fn of(cells: &Cells, rule: Option<Rule>) -> Self {
+    /// It is held by its middle, unless an `anchor` is given.
+    pub fn of(cells: &Cells, rule: Option<Rule>, anchor: Option<Point>) -> Self {
         let bounds = cells.bounds().unwrap_or_default();
-        Self { bounds, picture: (bounds.width.max(bounds.height) <= 2048).then(|| cells.bitmap(bounds)), rule }
+        let picture = (bounds.width.max(bounds.height) <= 2048).then(|| cells.bitmap(bounds));
+        Self { bounds, anchor: anchor.unwrap_or(bounds.middle()), picture, rule }
     }
+}
 
-    /// How far its cells move to be centred on a cell.
-    pub fn offset_to(&self, at: Point) -> Point {
-        at - self.bounds.origin() - Point::new(self.bounds.width as i64 / 2, self.bounds.height as i64 / 2)
-    }
+/// The pattern files in a folder and in those below it, in order of their names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub files: Vec<ListedFile>,
+    /// Whether the folder was too large to go through.
+    pub is_cut_short: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ListedFile {
+    pub file: FileName,
+    /// Its path within the folder, fit to show.
+    pub name: String,
+    /// That and its first comments, in lower case, to search.
+    pub words: String,
+}
+
+/// What a pattern file holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Preview {
+    pub picture: Picture,
+    pub bounds: Rect,
+    pub population: u128,
+    pub rule: Rule,
+    pub comment: String,
 }
 
 /// How far a comparison of the engines has got.
@@ -215,6 +286,10 @@ pub struct Status {
     pub population: u128,
     pub bounds: Option<Rect>,
     pub inspected: Option<Fate>,
+    /// The area that the look asked to have counted, and its population.
+    pub counted: Option<(Rect, u128)>,
+    /// The length of the film that is being recorded, in seconds.
+    pub recorded: Option<f64>,
     /// The engine that the user chose, which may be `Auto`, and the one that holds the cells.
     pub choice: EngineKind,
     pub engine: EngineKind,

@@ -1,17 +1,21 @@
 //! Decides when to look at the board, and sends the workbench what there is to see.
 //!
-//! Rasters and censuses take time from stepping, so while the board runs each waits a multiple of what it last cost.
+//! Rasters and censuses take time from stepping, so while the board runs each waits a multiple of what it last cost. A
+//! raster need not wait if it fits in the time before the next step is due.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use web_time::Instant;
 
 use super::fate::Fate;
 use super::mailbox::Mailbox;
 use super::protocol::{Event, Frame, Look};
+use super::recorder::Recorder;
 use super::timeline::Timeline;
 use crate::board::Board;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
+use crate::progress::UNWATCHED;
+use crate::render::{Aim, Embers, Follow, Follower, Picture, Scene, Theme};
 use crate::world::{Census, Rect, View};
 
 /// The timing of a raster or a census, which is redone when it is out of date, but not too often.
@@ -45,6 +49,14 @@ impl Refresh {
     }
 }
 
+/// How busy the board is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Paused,
+    /// With the time until its next step is due.
+    Running(Duration),
+}
+
 pub struct Reporter {
     mailbox: Arc<Mailbox>,
     look: Option<Look>,
@@ -52,7 +64,11 @@ pub struct Reporter {
     is_urgent: bool,
     raster: Refresh,
     census: Refresh,
+    embers: Embers,
+    follower: Follower,
+    pub recorder: Option<Recorder>,
     pub counts: Census,
+    pub counted: Option<(Rect, u128)>,
     pub fate: Option<Fate>,
 }
 
@@ -61,13 +77,13 @@ impl Reporter {
     const MINIMAP_SIDE: u64 = 192;
 
     pub fn new(mailbox: Arc<Mailbox>) -> Self {
-        let (raster, census, counts) = Default::default();
-        Self { mailbox, look: None, is_urgent: true, raster, census, counts, fate: None }
+        let (look, raster, census, embers, follower, recorder, counts, counted, fate) = Default::default();
+        Self { mailbox, look, is_urgent: true, raster, census, embers, follower, recorder, counts, counted, fate }
     }
 
     pub fn look(&mut self, look: Look) {
-        self.census.is_stale |= look.minimap && !self.look.is_some_and(|old| old.minimap)
-            || look.populations && !self.look.is_some_and(|old| old.populations);
+        let wants = |look: &Look| (look.minimap.then_some(look.theme), look.populations, look.counted);
+        self.census.is_stale |= self.look.as_ref().map(wants).unwrap_or_default() != wants(&look);
         (self.look, self.is_urgent, self.raster.is_stale) = (Some(look), true, true);
     }
 
@@ -76,50 +92,143 @@ impl Reporter {
         self.is_urgent |= by_user;
     }
 
+    /// Call this when the cells of an area, or all of them, are about to be replaced.
+    pub fn forget_trails(&mut self, area: Option<Rect>) {
+        match area {
+            Some(area) => self.embers.forget(area),
+            None => self.embers = Embers::default(),
+        }
+    }
+
     /// The pause between two rasters and between two censuses, each as a multiple of how long the last one took.
-    fn rests(&self, is_running: bool) -> [u32; 2] {
-        if is_running { [if self.is_urgent { 1 } else { 11 }, 23] } else { [0, 0] }
+    fn rests(&self, pace: Pace) -> [u32; 2] {
+        match pace {
+            Pace::Paused => [0, 0],
+            Pace::Running(spare) if spare > self.raster.cost => [0, 23],
+            Pace::Running(_) if self.is_urgent || self.recorder.is_some() => [1, 23],
+            Pace::Running(_) => [11, 23],
+        }
     }
 
     /// How long until there is something to do.
-    pub fn wait(&self, is_running: bool) -> Option<Duration> {
-        let [raster, census] = self.rests(is_running);
-        self.raster.wait(raster).filter(|_| self.look.is_some()).into_iter().chain(self.census.wait(census)).min()
+    pub fn wait(&self, pace: Pace) -> Option<Duration> {
+        let [raster, census] = self.rests(pace);
+        let film = self.recorder.as_ref().and_then(|recorder| recorder.wait(pace != Pace::Paused));
+        [self.raster.wait(raster).filter(|_| self.look.is_some()), self.census.wait(census), film]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    /// The scene that a look shows now, with a view that is large enough for it and for any film.
+    async fn scene(&mut self, board: &mut Board, look: Look) -> Result<(Scene, View)> {
+        let camera = board.camera_for(look.aim, &mut self.follower).await?;
+        let (mut wide, film_size) = (camera, self.recorder.as_ref().map_or([0; 2], |recorder| recorder.size));
+        // The window eases towards a camera that follows, and so shows a little of what lies round it.
+        let margin = if matches!(look.aim, Aim::Following(..)) { 32 } else { 0 };
+        wide.size = [0, 1].map(|axis| camera.size[axis].max(film_size[axis]) + margin);
+        Ok((board.scene(camera, look.theme), wide.view(look.on_device && self.recorder.is_none())))
     }
 
     /// Says whether it sent anything.
-    pub async fn refresh_raster(&mut self, board: &mut Board, is_running: bool, commands_done: u64) -> Result<bool> {
-        let began = self.raster.begin(self.rests(is_running)[0]);
-        let Some((Look { view, inspected, .. }, began)) = self.look.zip(began) else { return Ok(false) };
-        self.fate = if let Some(cell) = inspected { Fate::of(board, cell).await? } else { None };
-        let frame = Frame { raster: board.raster(view).await?, view, generation: board.generation(), commands_done };
-        self.mailbox.report(Event::Frame(frame));
+    pub async fn refresh_raster(&mut self, board: &mut Board, pace: Pace, commands_done: u64) -> Result<bool> {
+        let Some((look, began)) = self.look.zip(self.raster.begin(self.rests(pace)[0])) else { return Ok(false) };
+        self.fate = if let Some(cell) = look.inspected { Fate::of(board, cell).await? } else { None };
+        let (scene, view) = self.scene(board, look).await?;
+        let raster = board.raster_in(look.theme, view, &mut self.embers).await?;
+        self.recorder.iter_mut().for_each(|recorder| recorder.show(scene, raster.clone()));
+        let followed = matches!(look.aim, Aim::Following(..)).then_some(scene.camera);
+        self.mailbox.report(Event::Frame(Frame {
+            raster,
+            view,
+            followed,
+            generation: scene.generation,
+            commands_done,
+        }));
         self.raster.finish(began);
         self.is_urgent = false;
         Ok(true)
     }
 
-    /// Says whether it sent anything.
-    pub async fn refresh_census(&mut self, timeline: &mut Timeline, is_running: bool) -> Result<bool> {
-        let Some(began) = self.census.begin(self.rests(is_running)[1]) else { return Ok(false) };
-        self.counts = timeline.census().await?;
-        if self.look.is_some_and(|look| look.populations) {
-            self.mailbox.report(Event::Populations(timeline.population_graph()));
+    /// The board through a scene's camera, with the trails that are on the screen.
+    pub async fn picture(&mut self, board: &mut Board, Scene { camera, theme, .. }: Scene) -> Result<Picture> {
+        let raster = board.raster_in(theme, camera.view(false), &mut self.embers).await?;
+        Ok(Picture::paint(&board.scene(camera, theme), raster.as_ref()))
+    }
+
+    pub async fn record(&mut self, board: &mut Board, path: &Path) -> Result<()> {
+        self.stop_recording()?;
+        let look = self.look.ok_or_else(|| Error::input("there is no view to record yet"))?;
+        let (scene, view) = self.scene(board, Look { on_device: false, ..look }).await?;
+        let raster = board.raster_in(look.theme, view, &mut self.embers).await?;
+        self.recorder
+            .insert(Recorder::begin(path, (scene, raster), board.memory())?)
+            .add_frame()
+            .inspect_err(|_| self.recorder = None)
+    }
+
+    pub fn stop_recording(&mut self) -> Result<()> {
+        let notice = self.recorder.take().map(Recorder::finish).transpose()?;
+        notice.into_iter().for_each(|notice| self.mailbox.report(Event::Notice(notice)));
+        Ok(())
+    }
+
+    /// Says whether the film has changed. If it fails, the recording is over.
+    pub fn refresh_film(&mut self, pace: Pace) -> Result<bool> {
+        let is_due = |recorder: &mut Recorder| recorder.wait(pace != Pace::Paused) == Some(Duration::ZERO);
+        let Some(mut recorder) = self.recorder.take_if(is_due) else { return Ok(false) };
+        recorder.add_frame()?;
+        if self.recorder.insert(recorder).is_full() {
+            self.mailbox.report(Event::Notice("The film is as large as it can be here.".to_owned()));
+            self.stop_recording()?;
         }
-        let board = &mut timeline.board;
-        if self.look.is_some_and(|look| look.minimap) {
-            let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
-            let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
-            let view = View { area, level, on_device: false };
-            let raster = board.raster(view).await?;
-            self.mailbox.report(Event::Minimap(Frame {
-                raster,
-                view,
-                generation: board.generation(),
-                commands_done: 0,
-            }));
+        Ok(true)
+    }
+
+    /// Says whether it sent anything.
+    pub async fn refresh_census(&mut self, timeline: &mut Timeline, pace: Pace) -> Result<bool> {
+        let Some(began) = self.census.begin(self.rests(pace)[1]) else { return Ok(false) };
+        self.counts = timeline.census().await?;
+        if let Some(look) = self.look {
+            if look.populations {
+                self.mailbox.report(Event::Populations(timeline.population_graph()));
+            }
+            let board = &mut timeline.board;
+            self.counted = None;
+            if let Some(area) = look.counted {
+                self.counted = self.population_of(board, area).await?.map(|population| (area, population));
+            }
+            if let Aim::Following(Follow::Ship { flight, .. }, _) = look.aim
+                && self.population_of(board, flight.reach(board.generation(), board.topology())).await? == Some(0)
+            {
+                self.mailbox.report(Event::ShipLost);
+            }
+            if look.minimap {
+                self.send_minimap(board, look.theme).await?;
+            }
         }
         self.census.finish(began);
         Ok(true)
+    }
+
+    /// `None` if the budget has no room to count it.
+    async fn population_of(&self, board: &mut Board, area: Rect) -> Result<Option<u128>> {
+        let Some(part) = self.counts.bounds.and_then(|bounds| bounds.intersection(area)) else { return Ok(Some(0)) };
+        if Some(part) == self.counts.bounds {
+            return Ok(Some(self.counts.population));
+        }
+        match board.census_within(part, UNWATCHED).await {
+            Err(error) if error.kind() == ErrorKind::Memory => Ok(None),
+            census => Ok(Some(census?.population)),
+        }
+    }
+
+    async fn send_minimap(&self, board: &mut Board, theme: Theme) -> Result<()> {
+        let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
+        let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
+        let (view, generation) = (View { area, level, on_device: false }, board.generation());
+        let raster = board.raster_in(theme, view, &mut Embers::default()).await?;
+        self.mailbox.report(Event::Minimap(Frame { raster, view, followed: None, generation, commands_done: 0 }));
+        Ok(())
     }
 }

@@ -1,18 +1,19 @@
-//! The commands that act on a selection, or on the pattern in hand.
+//! The commands that act on a selection.
 
 use std::io;
 
 use super::change::Change;
 use super::document::{Document, Lifted};
-use super::protocol::{Event, Held, Motion};
-use crate::analysis::{identify::identify, torus};
+use super::protocol::{Event, Motion};
+use super::scratch::Scratch;
+use crate::analysis::{flight, identify::identify, torus};
 use crate::board::Start;
 use crate::error::{Error, Result};
 use crate::format::write::{self, Description};
-use crate::format::{Format, Notes, Pattern, read};
+use crate::format::{Format, Notes};
 use crate::memory::Lease;
 use crate::rule::Rule;
-use crate::world::{Cells, Detail, Edit, Point, Rect, Topology, Transform};
+use crate::world::{Detail, Edit, Rect, Topology};
 
 /// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
 const MOST_COPIED_CELLS: u128 = 1 << 24;
@@ -75,7 +76,7 @@ impl Document {
         let census = cells.census();
         if census.population > MOST_COPIED_CELLS {
             self.tell("That is too much for the clipboard, so it is in hand instead: click to stamp it.");
-            self.hold_and_show(cells, None);
+            self.hold_and_show(cells, None, None);
         } else {
             let about = Description { rule, topology: Topology::Plane, generation: 0, census, notes: Notes::default() };
             let memory = self.timeline.board.memory();
@@ -101,43 +102,48 @@ impl Document {
         Ok(())
     }
 
-    /// Takes a pattern in hand that the workbench already shows.
-    pub fn hold(&mut self, pattern: Pattern) {
-        self.held = (pattern.cells, pattern.rule);
-    }
-
-    fn hold_and_show(&mut self, cells: Cells, rule: Option<Rule>) {
-        self.mailbox.report(Event::Held(Held::of(&cells, rule)));
-        self.held = (cells, rule);
-    }
-
-    pub fn paste(&mut self, text: &str) -> Result<()> {
-        if text.is_empty() {
-            return Err(Error::input("there is no text on the clipboard").advise("copy a pattern first"));
+    pub async fn shrink(&mut self, area: Rect) -> Result<()> {
+        match self.timeline.board.census_within(area, &self.progress("Reading the board")).await?.bounds {
+            Some(bounds) => self.mailbox.report(Event::Selected(Some(bounds))),
+            None => self.tell("There are no live cells in the selection."),
         }
-        let options = read::Options { replaces_grid: true, ..read::Options::new(self.timeline.board.memory()) };
-        let pattern = read::open(text.as_bytes(), &options).and_then(read::Opened::into_pattern);
-        let pattern = pattern.map_err(|error| error.within("the clipboard"))?;
-        pattern.warnings.into_iter().for_each(|warning| self.tell(warning));
-        pattern.cells.bounds().ok_or_else(|| Error::input("the pattern on the clipboard has no live cells"))?;
-        self.hold_and_show(pattern.cells, pattern.rule);
         Ok(())
     }
 
-    pub fn transform_held(&mut self, transform: Transform) -> Result<()> {
-        let ((cells, rule), memory) = (&self.held, self.timeline.board.memory());
-        let cells = transform.cells(cells, cells.bounds().unwrap_or_default(), memory, &self.progress("Turning"))?;
-        self.hold_and_show(cells, *rule);
-        Ok(())
+    /// The board's rule, unless it depends on the generation, which stepping a part of the board leaves as it is.
+    pub(super) fn rule_for_a_part(&self) -> Result<Rule> {
+        let rule = self.timeline.board.rule();
+        if rule.alternates() {
+            let cause = format!("under {rule} the background flashes, so only the whole board can be advanced");
+            return Err(Error::input(cause));
+        }
+        Ok(rule)
     }
 
-    /// The pattern stays in hand, so that it can be stamped again.
-    pub async fn stamp(&mut self, offset: Point) -> Result<()> {
-        let cells = self.held.0.moved(offset)?;
-        if self.timeline.board.topology().check_holds(cells.bounds()).is_err() {
-            let error = Error::input("the pattern does not fit on the board there");
-            return Err(error.advise("move it, or make the board larger"));
+    pub async fn advance_inside(&mut self, area: Rect) -> Result<()> {
+        let (rule, cells, progress) =
+            (self.rule_for_a_part()?, self.cells(Some(area)).await?, self.progress("Stepping"));
+        let board = &self.timeline.board;
+        // Only a selection that reaches from edge to edge can meet itself round a torus.
+        let is_whole = |whole: Rect| area.width >= whole.width || area.height >= whole.height;
+        let topology = if board.topology().area().is_some_and(is_whole) { board.topology() } else { Topology::Plane };
+        let scratch = Scratch { resources: board.resources(), progress: &progress };
+        let cells = scratch.stepped(&cells, rule, topology).await?.cells(Some(area), &progress).await?;
+        self.apply(vec![Change::Edit(Edit::fill(area, false)), Change::Add(cells)], false).await
+    }
+
+    pub async fn advance_outside(&mut self, area: Rect) -> Result<()> {
+        self.rule_for_a_part()?;
+        self.apply(vec![Change::AdvanceOutside(area)], false).await
+    }
+
+    pub async fn find_course(&mut self, area: Option<Rect>) -> Result<()> {
+        let progress = self.progress("Looking for a spaceship");
+        let flight = flight::of(&mut self.timeline.board, area, &progress).await?;
+        if flight.is_none() && area.is_some() {
+            self.tell("The selection is not a spaceship, so the camera follows the whole pattern.");
         }
-        self.apply(vec![Change::Add(cells)], false).await
+        self.mailbox.report(Event::Course(flight));
+        Ok(())
     }
 }

@@ -7,16 +7,15 @@ use super::entry::Worth;
 use super::note::Note;
 use super::protocol::{Event, FileName, Seek, Source};
 use super::share;
-use crate::board::BoardOptions;
+use crate::board::{BoardOptions, Start};
 use crate::error::{Error, Result};
 use crate::format::{Format, Pattern, library, read, source};
 use crate::platform::files::{self, AtomicFile};
 use crate::platform::{self, Orphan, autosave::Autosave};
 use crate::progress::{Progress, UNWATCHED};
-use crate::render::{self, Animation, Picture, Scene};
+use crate::render::{self, Scene};
+use crate::rule::Rule;
 use crate::text::grouped;
-
-const GIF_FRAMES: u32 = 100;
 
 impl Document {
     pub async fn open(&mut self, source: Source) -> Result<()> {
@@ -28,6 +27,9 @@ impl Document {
                 Ok(())
             }
             Source::Library(name) => self.open_pattern(built_in(&name)?, Worth::Opened).await,
+            Source::Fresh(topology, soup) => {
+                self.open_start(Start { soup, ..Start::empty(Rule::LIFE, topology) }, Worth::Opened).await
+            }
             Source::Bytes(name, bytes) => {
                 let pattern = read::open(&bytes[..], options).and_then(read::Opened::into_pattern);
                 self.open_pattern(pattern.map_err(|error| error.within(name))?, Worth::Opened).await
@@ -42,7 +44,10 @@ impl Document {
     }
 
     async fn open_pattern(&mut self, pattern: Pattern, worth: Worth) -> Result<()> {
-        let (start, _) = BoardOptions::default().resolve(Some(pattern.into()), 0)?;
+        self.open_start(BoardOptions::default().resolve(Some(pattern.into()), 0)?.0, worth).await
+    }
+
+    async fn open_start(&mut self, start: Start, worth: Worth) -> Result<()> {
         self.replace_board(start, worth).await?;
         self.timeline.start().warnings.iter().for_each(|warning| self.tell(warning));
         self.show_start();
@@ -152,26 +157,7 @@ impl Document {
     pub async fn save_picture(&mut self, name: &FileName, scene: Scene) -> Result<()> {
         let path = platform::path_of(&name.0);
         let mut file = AtomicFile::create(&path, false)?;
-        render::write_png(&self.picture(scene).await?, scene.theme, file.writer())?;
-        self.commit(file, &path)
-    }
-
-    async fn picture(&mut self, scene: Scene) -> Result<Picture> {
-        let raster = self.timeline.board.raster(scene.camera.view(false)).await?;
-        Ok(Picture::paint(&Scene { generation: self.timeline.board.generation(), ..scene }, raster.as_ref()))
-    }
-
-    pub async fn record(&mut self, name: &FileName, scene: Scene, stride: u128) -> Result<()> {
-        let (path, progress) = (platform::path_of(&name.0), self.progress("Recording"));
-        let mut file = AtomicFile::create(&path, false)?;
-        let mut animation = Animation::new(file.writer(), scene.camera.size, scene.theme, 20)?;
-        for frame in 0..GIF_FRAMES {
-            let report = |_: f64| progress(f64::from(frame) / f64::from(GIF_FRAMES));
-            self.advance(if frame == 0 { 0 } else { stride }, &report).await?;
-            animation.add(&self.picture(scene).await?)?;
-            report(0.0)?;
-        }
-        animation.finish()?;
+        render::write_png(&self.reporter.picture(&mut self.timeline.board, scene).await?, &mut file)?;
         self.commit(file, &path)
     }
 }

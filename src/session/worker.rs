@@ -10,6 +10,8 @@ use super::document::Document;
 use super::mailbox::Mailbox;
 use super::pacer::Pacer;
 use super::protocol::{Command, Event, Seek, Status};
+use super::recorder::Recorder;
+use super::reporter::Pace;
 use super::speed::Speed;
 use super::storage;
 use super::timeline::Timeline;
@@ -17,7 +19,7 @@ use crate::board::Start;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Pattern;
-use crate::platform::{autosave::Autosave, task};
+use crate::platform::{self, autosave::Autosave, task};
 use crate::rule::Rule;
 
 struct Worker {
@@ -74,6 +76,9 @@ impl Worker {
                 }
             }
         }
+        if let Err(error) = self.document.reporter.stop_recording() {
+            log::error!("{}", error.cause());
+        }
         if self.mailbox.has_user_quit() {
             self.document.autosaver.discard();
         } else if let Err(error) = self.document.autosave_at_end().await {
@@ -93,6 +98,8 @@ impl Worker {
             population: reporter.counts.population,
             bounds: reporter.counts.bounds,
             inspected: reporter.fate,
+            counted: reporter.counted,
+            recorded: reporter.recorder.as_ref().map(Recorder::seconds),
             engine: board.engine(),
             device: board.device(),
             is_running: self.is_running,
@@ -114,6 +121,10 @@ impl Worker {
         self.document.to_show.take().into_iter().for_each(|area| self.mailbox.report(Event::Loaded(area)));
     }
 
+    fn pace(&self) -> Pace {
+        if self.is_running { Pace::Running(self.pacer.spare()) } else { Pace::Paused }
+    }
+
     /// One round of commands, stepping and reporting. Returns how long there is nothing to do, if that is so.
     async fn turn(&mut self) -> Result<Option<Duration>> {
         const IDLE: Duration = Duration::from_secs(3600);
@@ -125,19 +136,22 @@ impl Worker {
                 None => is_caught_up = true,
             }
         }
-        let Document { timeline, reporter, command, .. } = &mut self.document;
+        let (pace, Document { timeline, reporter, command, .. }) = (self.pace(), &mut self.document);
         if !timeline.is_whole() {
             // There is nothing to show, but the workbench must not wait for ever on a command that was refused.
             self.commands_done = *command;
             self.report_status();
             return Ok(is_caught_up.then_some(IDLE));
         }
-        let mut has_news = reporter.refresh_raster(&mut timeline.board, self.is_running, *command).await?;
+        let mut has_news = reporter.refresh_raster(&mut timeline.board, pace, *command).await?;
         timeline.collect_covered().await?;
         if is_caught_up {
-            has_news |= reporter.refresh_census(timeline, self.is_running).await?;
+            has_news |= reporter.refresh_census(timeline, pace).await?;
             has_news |= std::mem::replace(&mut self.commands_done, *command) != *command;
         }
+        // A film that fails does not stop the board.
+        let film = reporter.refresh_film(pace);
+        has_news |= film.map_err(|error| self.complain(error)).unwrap_or(true);
         if has_news {
             self.document.follow_with_autosave();
             self.report_status();
@@ -163,7 +177,7 @@ impl Worker {
             }
             waiting => waiting.and_then(Result::err),
         };
-        let rests = [until_step, self.document.autosaver.wait(), self.document.reporter.wait(self.is_running)];
+        let rests = [until_step, self.document.autosaver.wait(), self.document.reporter.wait(self.pace())];
         Ok(is_caught_up.then(|| rests.into_iter().flatten().min().unwrap_or(IDLE)))
     }
 
@@ -175,7 +189,7 @@ impl Worker {
     /// the way, as steps and seeks may.
     async fn take(&mut self, command: Command) {
         self.document.command += 1;
-        let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::RecordGif(..));
+        let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::StopRecording);
         let (choice, was_unsaved) = (self.document.timeline.board.choice(), self.document.has_unsaved_work());
         for may_repeat in [may_repeat, false] {
             let Err(error) = self.carry_out(command.clone()).await else { break };
@@ -204,6 +218,8 @@ impl Worker {
         match command {
             // These took effect as they arrived.
             Command::Cancel | Command::Quit | Command::Compare(_) | Command::StopComparing => {}
+            Command::List(_) | Command::Preview(_) => {}
+            Command::StopRecording => document.reporter.stop_recording()?,
             Command::Look(look) => document.reporter.look(look),
             Command::SetSpeed(speed) => self.pacer = Pacer::new(speed),
             Command::Run(is_running) => {
@@ -244,11 +260,21 @@ impl Worker {
             Command::Cut(area) => document.copy(area, true).await?,
             Command::Identify(area) => document.identify(area).await?,
             Command::Paste(text) => document.paste(&text)?,
+            Command::Shrink(area) => document.shrink(area).await?,
+            Command::AdvanceInside(area) => document.advance_inside(area).await?,
+            Command::AdvanceOutside(area) => document.advance_outside(area).await?,
+            Command::FindCourse(area) => document.find_course(area).await?,
+            Command::PickFile(name) => document.pick_file(&name)?,
             Command::TransformHeld(transform) => document.transform_held(transform)?,
-            Command::Stamp(offset) => document.stamp(offset).await?,
+            Command::AdvanceHeld => document.advance_held().await?,
+            Command::Stamp(offset, mode) => document.stamp(offset, mode).await?,
             Command::Save(name) => document.save(&name).await?,
             Command::SavePicture(name, scene) => document.save_picture(&name, scene).await?,
-            Command::RecordGif(name, scene, stride) => document.record(&name, scene, stride).await?,
+            Command::Record(name) => {
+                document.reporter.record(&mut document.timeline.board, &platform::path_of(&name.0)).await?;
+                self.pacer.restart();
+                self.is_running = true;
+            }
             Command::Share(page) => document.share(&page).await?,
         }
         Ok(())

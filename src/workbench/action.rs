@@ -3,7 +3,7 @@
 use super::Tool;
 use crate::format::library::Entry;
 use crate::rule::Rule;
-use crate::session::protocol::{EngineKind, FileName, Seek, Source, Speed};
+use crate::session::protocol::{EngineKind, FileName, PasteMode, Seek, Source, Speed};
 use crate::world::{Point, Topology, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,16 @@ pub enum SelectionEdit {
     Clear,
     Invert,
     Randomise,
+}
+
+/// The boards that a new user is offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstBoard {
+    /// On a torus with this side.
+    Soup(u32),
+    Gun,
+    Growth,
+    Empty,
 }
 
 /// Pixels are those of the [`Camera`](crate::render::Camera).
@@ -30,6 +40,8 @@ pub enum Action {
     Cancel,
 
     Press([f64; 2]),
+    /// A press with Shift, which makes a brush draw one straight line.
+    PressStraight([f64; 2]),
     /// A press by a finger, which changes no cell before `Release`.
     Touch([f64; 2]),
     Drag([f64; 2]),
@@ -39,11 +51,21 @@ pub enum Action {
     SetTool(Tool),
 
     Pan([f64; 2]),
-    /// Zooms by a factor, about a pixel or the middle.
+    /// Glides a step across the board, in the direction of a cell from the origin.
+    PanStep(Point),
+    /// Moves the pattern in hand by that cell, or else the selection, or else pans a step.
+    Arrow(Point),
+    /// Glides to a zoom, by a factor, about a pixel or the middle.
     Zoom(f64, Option<[f64; 2]>),
+    /// Zooms at once, to keep up with fingers.
+    Pinch(f64, [f64; 2]),
     Fit,
     FitSelection,
     LookAt(Point),
+    /// The same with a glide.
+    GoTo(Point),
+    /// Starts or stops following the selected spaceship, or else the whole pattern.
+    ToggleFollow,
 
     SelectAll,
     Deselect,
@@ -56,6 +78,15 @@ pub enum Action {
     Cut,
     Paste(String),
     Pick(&'static Entry),
+    PickFile(FileName),
+    /// Stamps the pattern in hand where it is shown.
+    Stamp,
+    SetPasteMode(PasteMode),
+    NextPasteMode,
+    /// Steps the pattern in hand once, or else the selection.
+    AdvanceInside,
+    AdvanceOutside,
+    Shrink,
     Identify,
 
     Clear,
@@ -68,7 +99,12 @@ pub enum Action {
     Open(Source),
     Save(FileName),
     SavePicture(FileName),
-    RecordGif(FileName),
+    /// Begins a film, and runs the board.
+    Record(FileName),
+    StopRecording,
+    /// Lists a folder for the library.
+    List(FileName),
+    Begin(FirstBoard),
     /// Copies a link to the board, on the page at this address.
     Share(String),
     Compare,

@@ -47,7 +47,10 @@ impl Client {
             self.files.retain(|(number, _)| *number > self.latest.status.commands_done);
             self.files.push((self.sent, name.clone()));
         }
-        if !matches!(command, Command::Pick(_) | Command::DropHeld) {
+        if !matches!(
+            command,
+            Command::Pick(_) | Command::DropHeld | Command::Look(_) | Command::List(_) | Command::Preview(_)
+        ) {
             self.stoppable = self.sent;
         }
         self.link.send(command);

@@ -34,6 +34,8 @@ pub struct Messages {
     /// The newest few, oldest first, with no two alike.
     list: Vec<Message>,
     pub question: Option<Question>,
+    /// While a new user is offered first boards, the side of the soup among them.
+    pub welcome: Option<u32>,
 }
 
 impl Messages {

@@ -3,7 +3,7 @@
 //! A mouse edits as it goes. A finger may turn out to be the first of two, which pan and never edit, so what it draws or
 //! stamps is only shown until it lifts.
 
-use super::{Settings, Tool, client::Client, selection::Selection};
+use super::{Settings, Tool, client::Client, selection::Selection, viewport::Viewport};
 use crate::error::Result;
 use crate::render::Camera;
 use crate::session::protocol::{Frame, Motion};
@@ -29,6 +29,11 @@ enum Drag {
         size: u64,
         path: Vec<Point>,
     },
+    /// A straight line, which is shown as it is dragged out and drawn when it is let go.
+    Straight {
+        tool: Tool,
+        line: Line,
+    },
     /// A finger that carries the pattern in hand.
     Carry {
         at: Point,
@@ -49,13 +54,23 @@ enum Drag {
 #[derive(Default)]
 pub struct Pointer {
     pub(super) tool: Tool,
+    /// Whether the pencil, eraser and soup brush draw straight lines without Shift, which a phone lacks.
+    pub draws_straight: bool,
     drag: Option<Drag>,
     pending: Vec<PendingStroke>,
 }
 
+/// What presses on the board.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Press {
+    Mouse,
+    WithShift,
+    Finger,
+}
+
 /// The rest of the workbench that a press or a drag uses.
 pub(super) struct Context<'a> {
-    pub camera: &'a mut Camera,
+    pub viewport: &'a mut Viewport,
     /// The camera when the user acted. The view may have moved while the action waited its turn.
     pub seen: Camera,
     pub settings: &'a Settings,
@@ -99,6 +114,9 @@ impl Pointer {
             let lines = path[..1].iter().chain(path).zip(path).map(|(&from, &to)| Line { from, to, size: *size });
             strokes.extend(lines.map(|line| PendingStroke { line, erases: *tool == Tool::Eraser, command: u64::MAX }));
         }
+        if let Some(Drag::Straight { tool, line }) = self.drag {
+            strokes.push(PendingStroke { line, erases: tool == Tool::Eraser, command: u64::MAX });
+        }
         strokes
     }
 
@@ -107,9 +125,11 @@ impl Pointer {
         self.pending.retain(|stroke| stroke.command > frame.commands_done);
     }
 
-    pub(super) fn press(&mut self, pixel: [f64; 2], is_finger: bool, context: &mut Context<'_>) -> Result<()> {
+    pub(super) fn press(&mut self, pixel: [f64; 2], press: Press, context: &mut Context<'_>) -> Result<()> {
         let (cell, tool) = (context.seen.cell_at(pixel), self.tool.at(&context.seen));
         let (size, selected) = (context.brush_size(tool), context.selection.area());
+        let is_straight = press == Press::WithShift || self.draws_straight && self.tool != Tool::Draw;
+        let is_finger = press == Press::Finger;
         self.drag = None;
         match tool {
             _ if context.selection.held().is_some() && is_finger => self.drag = Some(Drag::Carry { at: cell }),
@@ -123,6 +143,7 @@ impl Pointer {
                 context.selection.area = None;
             }
             _ if context.on_board(Line::dab(cell, size)).is_none() => {}
+            _ if is_straight => self.drag = Some(Drag::Straight { tool, line: Line { from: cell, to: cell, size } }),
             _ if is_finger => self.drag = Some(Drag::Sketch { tool, size, path: vec![cell] }),
             _ => self.stroke(tool, [cell; 2], false, context)?,
         }
@@ -134,12 +155,13 @@ impl Pointer {
         match &mut self.drag {
             Some(Drag::Stroke { .. }) => self.continue_stroke(cell, context)?,
             Some(Drag::Sketch { path, .. }) => path.extend((path.last() != Some(&cell)).then_some(cell)),
+            Some(Drag::Straight { line, .. }) => *line = line.snapped_to(cell),
             Some(Drag::Carry { at } | Drag::Move { to: at, .. }) => *at = cell,
             Some(Drag::Select { anchor, .. }) => {
                 context.selection.area = context.on_board(Rect::cell(*anchor).union(Rect::cell(cell)))
             }
             Some(Drag::Pan { last }) => {
-                context.camera.pan([pixel[0] - last[0], pixel[1] - last[1]]);
+                context.viewport.steer(false, |camera| camera.pan([pixel[0] - last[0], pixel[1] - last[1]]));
                 *last = pixel;
             }
             None => {}
@@ -155,6 +177,10 @@ impl Pointer {
                 let drawn = begun.and_then(|()| path.iter().try_for_each(|&cell| self.continue_stroke(cell, context)));
                 self.drag = None;
                 drawn?;
+            }
+            Some(Drag::Straight { tool, line }) => {
+                let sent = tool.straight_line(line, context.settings)?.map(|command| context.client.send(command));
+                self.pending.push(PendingStroke { line, erases: tool == Tool::Eraser, command: sent[1] });
             }
             Some(Drag::Carry { at }) => context.selection.stamp(at, context.client),
             Some(Drag::Select { .. }) => context.selection.select(context.selection.area()),

@@ -29,14 +29,19 @@ pub struct Settings {
     pub soup_size: u32,
     pub shows_minimap: bool,
     pub shows_inspector: bool,
+    pub shows_legend: bool,
+    /// Whether a window that is opened with no arguments offers first boards.
+    pub shows_welcome: bool,
     pub recent_files: Vec<PathBuf>,
+    /// The user's own folder of patterns.
+    pub library_folder: Option<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             version: VERSION,
-            theme: Theme::default(),
+            theme: Theme::Activity,
             speed: Speed::DEFAULT,
             density: 0.5,
             pencil_size: 1,
@@ -44,7 +49,10 @@ impl Default for Settings {
             soup_size: 24,
             shows_minimap: true,
             shows_inspector: false,
+            shows_legend: true,
+            shows_welcome: true,
             recent_files: Vec::new(),
+            library_folder: None,
         }
     }
 }

@@ -36,6 +36,16 @@ impl Tool {
         }
     }
 
+    /// The commands for a whole line. It never toggles, since lines often start where others end.
+    pub(super) fn straight_line(self, line: Line, settings: &Settings) -> Result<[Command; 2]> {
+        let (start, is_live) = (Line { to: line.from, ..line }, self != Self::Eraser);
+        if self == Self::Soup {
+            return Ok([self.stroke(start, false, settings)?, self.stroke(line, true, settings)?]);
+        }
+        line.dabs()
+            .map(|_| [Command::Edit(vec![Edit::fill(start.bounds(), is_live)]), Command::Drag(line, Some(is_live))])
+    }
+
     /// The command for a press, which is a line of one dab, or with `continues` for a piece of the drag after it.
     pub(super) fn stroke(self, line: Line, continues: bool, settings: &Settings) -> Result<Command> {
         let (dabs, toggles) = (line.dabs()?, self != Self::Eraser && line.size == 1);

@@ -95,6 +95,11 @@ impl Rect {
         Point::new(self.x, self.y)
     }
 
+    /// With an even side, the cell just right of the middle or just below it.
+    pub(crate) const fn middle(self) -> Point {
+        Point::new(self.x + (self.width / 2) as i64, self.y + (self.height / 2) as i64)
+    }
+
     /// The first column past the rectangle.
     pub(crate) const fn right(self) -> i64 {
         self.x + self.width as i64

@@ -24,6 +24,18 @@ impl Line {
         Self::dab(self.from, self.size).union(Self::dab(self.to, self.size))
     }
 
+    /// The line drawn out to a cell. Within about 7° of a row, a column or a diagonal, it lies along that.
+    pub fn snapped_to(self, cell: Point) -> Self {
+        let Point { x, y } = cell - self.from;
+        let (long, short) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
+        let snapped = |distance: i64| match distance.abs() {
+            own if own <= long / 8 => 0,
+            _ if long - short <= long / 5 => distance.signum() * long,
+            _ => distance,
+        };
+        Self { to: self.from + Point::new(snapped(x), snapped(y)), ..self }
+    }
+
     /// Dabs close enough together to leave no gap.
     pub fn dabs(self) -> Result<impl Iterator<Item = Rect>> {
         let Point { x, y } = self.to - self.from;

@@ -1,5 +1,6 @@
 //! Plain values that every other layer shares.
 
+mod activity;
 mod bitmap;
 pub mod bits;
 mod cells;
@@ -19,6 +20,7 @@ mod tree;
 mod tree_builder;
 mod tree_shift;
 
+pub use activity::{Activity, Share};
 pub use bitmap::Bitmap;
 pub use cells::Cells;
 pub use census::{Census, Detail};

@@ -29,6 +29,8 @@ pub enum Coverage {
     Bytes(Vec<u8>),
     /// The bytes were left on the GPU. This handle means something only to the device that issued it.
     OnDevice(u64),
+    /// The bytes are indices into the activity theme's palette instead. See `render/embers/`.
+    Embers(Vec<u8>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

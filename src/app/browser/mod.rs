@@ -74,5 +74,11 @@ fn requested(request: Request, resources: &Resources, gpu: &Gpu) -> Result<Openi
     request::check_can_start(&start, request.engine, resources)?;
     let seek = request.generation.map(|generation| Action::Seek(Seek::Generation(generation)));
     let actions = seek.into_iter().chain(request.running.then_some(Action::ToggleRun)).collect();
-    Ok(Opening { actions, close_up: request.is_plain(), ..Opening::new(start, request.engine, files::data_folder()) })
+    let welcome = (!request.has_parameters).then(|| Opening::comfortable_side(resources, gpu));
+    Ok(Opening {
+        actions,
+        close_up: request.is_plain(),
+        welcome,
+        ..Opening::new(start, request.engine, files::data_folder())
+    })
 }

@@ -18,6 +18,8 @@ pub struct Request {
     pub running: bool,
     /// The generation to go to, once the board is open.
     pub generation: Option<u128>,
+    /// Whether the address asks for anything at all.
+    pub has_parameters: bool,
     pattern: Option<String>,
     cells: Option<String>,
 }
@@ -26,7 +28,8 @@ impl Request {
     /// Keys that it does not know are left alone, since other sites add their own to links.
     pub fn parse(address: &str) -> Result<Self> {
         let (address, fragment) = address.split_once('#').unwrap_or((address, ""));
-        let mut request = Self { cells: fragment.strip_prefix("cells=").map(str::to_owned), ..Self::default() };
+        let cells = fragment.strip_prefix("cells=").map(str::to_owned);
+        let mut request = Self { has_parameters: cells.is_some(), cells, ..Self::default() };
         // A + in a MAP rule is itself, not a space.
         let query = address.split_once('?').map_or("", |(_, query)| query).replace('+', "%2B");
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
@@ -51,8 +54,9 @@ impl Request {
             ("pattern", _) => self.pattern = Some(value.to_owned()),
             ("g", _) => self.generation = Some(count::generations(value)?),
             ("run", _) => self.running = !matches!(value, "0" | "false"),
-            _ => {}
+            _ => return Ok(()),
         }
+        self.has_parameters = true;
         Ok(())
     }
 

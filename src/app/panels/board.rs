@@ -1,4 +1,4 @@
-//! The board's size, rule, engine and colours.
+//! The board's size, rule and engine.
 
 use egui::{Button, ComboBox, Ui};
 
@@ -6,7 +6,6 @@ use super::widgets::{Controls, density, field, menu_height, scrolling_menu, show
 use crate::board::Size;
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::render::Theme;
 use crate::rule::{Rule, RuleAndGrid, names::NAMED};
 use crate::session::protocol::Status;
 use crate::workbench::Action;
@@ -44,18 +43,6 @@ impl Form {
                 controls.attach(ui.selectable_label(choice == engine, engine.name()), Action::SetEngine(engine));
             }
         });
-        ui.separator();
-        let settings = &mut controls.workbench.settings.current;
-        ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut settings.theme, Theme::Classic, "Classic");
-            ui.selectable_value(&mut settings.theme, Theme::Light, "Light");
-            ui.selectable_value(&mut settings.theme, Theme::Fates, "Births and deaths");
-        });
-        if settings.theme == Theme::Fates {
-            ui.label("Close up, blue cells are about to be born, and orange ones about to die.");
-        }
-        ui.checkbox(&mut settings.shows_minimap, "Minimap");
-        ui.checkbox(&mut settings.shows_inspector, "Inspect the cell under the pointer");
     }
 
     fn topology(&self) -> Result<Topology> {

@@ -5,8 +5,9 @@ use egui::{Label, RichText, Ui};
 use super::widgets::Controls;
 use crate::app::bindings;
 
-const POINTER: [(&str, &str); 4] = [
+const POINTER: [(&str, &str); 5] = [
     ("Click or drag", "Use the tool"),
+    ("Shift and drag", "Draw a straight line"),
     ("Right or middle drag", "Pan"),
     ("Wheel, or pinch", "Zoom about the pointer"),
     ("Two fingers", "Pan"),

@@ -35,17 +35,19 @@ fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
     let view = vec![
         if_narrow("Fit", Action::Fit),
         action("Fit the cells", Action::FitSelection),
-        action("Go to (0, 0)", Action::LookAt(Point::default())),
+        if_narrow("Follow", Action::ToggleFollow),
+        action("Go to (0, 0)", Action::GoTo(Point::default())),
+        item("Go to a cell…", Intent::GoTo),
         action("Zoom in", Action::Zoom(2.0, None)),
         action("Zoom out", Action::Zoom(0.5, None)),
         action("Identify", Action::Identify),
     ];
-    let tabs = Tab::ALL[if is_narrow { 1 } else { 5 }..].iter().map(|&tab| item(&tab.title(), Intent::Toggle(tab)));
+    let tabs = Tab::ALL[if is_narrow { 1 } else { 6 }..].iter().map(|&tab| item(&tab.title(), Intent::Toggle(tab)));
     let files = vec![
         item("Open…", Intent::ChooseFile(FileJob::Open)),
         item("Save…", Intent::ChooseFile(FileJob::Save)),
         item("Save picture…", Intent::ChooseFile(FileJob::Picture)),
-        item("Record GIF…", Intent::ChooseFile(FileJob::Gif)),
+        item("Record film…", Intent::Record),
         if page_address().is_some() { item("Share a link", Intent::Share) } else { action("Quit", Action::Quit) },
     ];
     [edit, view, tabs.collect(), files].map(|group| group.into_iter().flatten().collect())
@@ -95,8 +97,13 @@ fn show_item(ui: &mut Ui, controls: &mut Controls<'_>, (label, intent): &(String
         Intent::Do(Action::Seek(Seek::Redo)) => controls.workbench.status().can_redo,
         _ => true,
     };
-    let is_open = open_tab.is_some_and(|tab| *intent == Intent::Toggle(tab));
-    let button = ui.add_enabled(is_possible, Button::new(label).selected(is_open));
+    let is_on = match intent {
+        Intent::Toggle(tab) => open_tab == Some(*tab),
+        Intent::Do(Action::ToggleFollow) => controls.workbench.viewport.is_following(),
+        Intent::Record => controls.workbench.status().recorded.is_some(),
+        _ => false,
+    };
+    let button = ui.add_enabled(is_possible, Button::new(label).selected(is_on));
     if button.clicked() {
         ui.close();
     }

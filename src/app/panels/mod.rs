@@ -2,6 +2,8 @@
 
 mod board;
 mod compare;
+mod context_bar;
+mod file_list;
 mod keys;
 mod learn;
 mod library;
@@ -9,20 +11,29 @@ mod menu;
 mod status;
 mod time;
 mod toolbar;
+mod view;
+mod welcome;
 mod widgets;
+
+use std::path::PathBuf;
 
 use egui::{Align, Layout, Panel, ScrollArea, Ui};
 
 use super::intent::{Intent, Tab};
-pub use status::{messages, status};
-pub use toolbar::{context_bar, toolbar};
-pub use widgets::Controls;
+use crate::workbench::Workbench;
+pub use context_bar::context_bar;
+pub use status::{messages, recording, status};
+pub use toolbar::toolbar;
+pub use view::legend;
+pub use welcome::{dismiss_welcome, welcome};
+pub use widgets::{Controls, image_of};
 
 #[derive(Default)]
 pub struct SidePanels {
     pub tab: Option<Tab>,
     library: library::Library,
     board: board::Form,
+    view: view::Form,
     time: time::Time,
 }
 
@@ -31,8 +42,18 @@ impl SidePanels {
         self.tab = (self.tab != Some(tab)).then_some(tab);
     }
 
+    pub fn ask_for_cell(&mut self) {
+        (self.tab, self.view.takes_focus) = (Some(Tab::View), true);
+    }
+
+    pub fn show_folder(&mut self, folder: PathBuf, workbench: &mut Workbench) {
+        self.tab = Some(Tab::Library);
+        self.library.show_folder(folder, workbench);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
         controls.workbench.viewport.wants_populations = self.tab == Some(Tab::Time);
+        controls.workbench.files.shown.clear();
         let Some(tab) = self.tab else { return };
         let panel = if controls.is_narrow {
             Panel::bottom("sheet").exact_size(ui.available_height() * 0.5)
@@ -50,6 +71,7 @@ impl SidePanels {
             ScrollArea::vertical().id_salt(tab.title()).auto_shrink(false).show(ui, |ui| match tab {
                 Tab::Library => self.library.show(ui, controls),
                 Tab::Board => self.board.show(ui, controls),
+                Tab::View => self.view.show(ui, controls),
                 Tab::Time => self.time.show(ui, controls),
                 Tab::Compare => compare::show(ui, controls),
                 Tab::Learn => learn::show(ui, controls),

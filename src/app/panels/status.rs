@@ -5,6 +5,7 @@ use std::time::Duration;
 use egui::{Frame, Label, ProgressBar, RichText, Ui};
 
 use super::widgets::Controls;
+use crate::app::intent::Intent;
 use crate::engine::EngineKind;
 use crate::text::{excerpt, grouped, metric};
 use crate::workbench::Action;
@@ -16,7 +17,8 @@ pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adap
     let cells = status.cells_a_second.map(|rate| format!(" · {} cells/s", metric(rate))).unwrap_or_default();
     let zoom =
         if scale >= 1.0 { format!("{scale:.0} px a cell") } else { format!("{} cells a pixel", metric(scale.recip())) };
-    let place = pointer.map_or(zoom, |cell| cell.to_string());
+    let selecting = controls.workbench.selection.area().filter(|_| controls.workbench.pointer.is_dragging());
+    let place = selecting.map(|area| area.to_string()).or(pointer.map(|cell| cell.to_string())).unwrap_or(zoom);
     let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
     let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
     let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
@@ -34,6 +36,17 @@ pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adap
         let text = if index == 0 { RichText::new(line).strong() } else { RichText::new(line).size(11.5) };
         ui.add(Label::new(text).truncate());
     }
+}
+
+/// Shown while a film is being recorded.
+pub fn recording(ui: &mut Ui, controls: &mut Controls<'_>) {
+    let Some(seconds) = controls.workbench.status().recorded.map(|seconds| seconds as u64) else { return };
+    Frame::popup(ui.style()).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            controls.button(ui, "Stop recording", Intent::Record);
+            ui.colored_label(ui.visuals().error_fg_color, format!("● {}:{:02}", seconds / 60, seconds % 60));
+        })
+    });
 }
 
 pub fn messages(ui: &mut Ui, controls: &mut Controls<'_>) {

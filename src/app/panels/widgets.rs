@@ -1,11 +1,12 @@
 //! What the panels share: the way that a widget sends an intent, and the widgets that several of them use.
 
-use egui::{Color32, Rect, Response, ScrollArea, Slider, Ui, Vec2, vec2};
+use egui::{Color32, ColorImage, Rect, Response, ScrollArea, Slider, Ui, Vec2, vec2};
 use egui_plot::Plot;
 
 use crate::app::{bindings, intent::Intent};
 use crate::error::Error;
 use crate::platform;
+use crate::render::Picture;
 use crate::workbench::{Workbench, explained};
 use crate::world::Point;
 
@@ -58,6 +59,10 @@ pub fn cell_picture(ui: &mut Ui, side: f32, size: [u64; 2], cells: impl Iterator
     response
 }
 
+pub fn image_of(picture: &Picture) -> ColorImage {
+    ColorImage::from_rgb(picture.size.map(|side| side as usize), &picture.rgb())
+}
+
 /// The tallest that a menu or a list can be and still fit the window.
 pub fn menu_height(ui: &Ui) -> f32 {
     /// Room for the bar that the menu opens from.
@@ -78,10 +83,19 @@ pub fn fixed_plot(name: &str, height: f32) -> Plot<'_> {
 
 /// A text field. True when Enter is pressed in it.
 pub fn field(ui: &mut Ui, text: &mut String, label: &str, width: f32) -> bool {
+    focused_field(ui, text, label, width, false)
+}
+
+/// The same, which with `takes_focus` gets the keyboard and starts empty.
+pub fn focused_field(ui: &mut Ui, text: &mut String, label: &str, width: f32, takes_focus: bool) -> bool {
     let caption = ui.label(label);
     let response = ui
         .add(egui::TextEdit::singleline(text).desired_width(width).align(egui::Align2::LEFT_CENTER))
         .labelled_by(caption.id);
+    if takes_focus {
+        text.clear();
+        response.request_focus();
+    }
     if let Some(answer) = response.clicked().then(|| platform::window::ask_instead_of_typing(label, text)).flatten() {
         response.surrender_focus();
         return answer.map(|answer| *text = answer).is_some();

@@ -34,6 +34,8 @@ macro_rules! with_logic {
     }};
 }
 
+thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
+
 /// How one of a rule's tables is applied.
 enum Method {
     Counts(Counts),
@@ -42,7 +44,7 @@ enum Method {
 
 pub struct Kernel {
     pub rule: Rule,
-    vectors: Level,
+    pub vectors: Level,
     /// One for even generations, and a second for odd ones if the rule alternates.
     methods: Vec<Method>,
 }
@@ -56,7 +58,6 @@ impl Kernel {
 
     /// Writes the tile into `target`, its row of tiles in the other buffer, and notes where it changed.
     pub fn step(&self, tile: &Tile<'_>, pass: PassKind, target: &mut [u64], changed: &mut Patches) {
-        thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch::EMPTY)));
         SCRATCH.with_borrow_mut(|scratch| {
             let generations = pass.generations as usize;
             let Some(live) = dispatch!(self.vectors, _ => tile.load(scratch, generations)) else {
@@ -75,6 +76,17 @@ impl Kernel {
                 _ => self.advance(tile, pass, scratch, &live),
             }
             dispatch!(self.vectors, _ => tile.store(scratch, target, changed));
+        });
+    }
+
+    /// Shows `visit` the tile's rows, with a bit set for each cell that the pass would change, and stores nothing.
+    /// Where no cell is live, `visit` is not called.
+    pub fn preview(&self, tile: &Tile<'_>, pass: PassKind, visit: impl FnOnce(&[[u64; PITCH]])) {
+        SCRATCH.with_borrow_mut(|scratch| {
+            if let Some(live) = dispatch!(self.vectors, _ => tile.load(scratch, pass.generations as usize)) {
+                self.advance(tile, pass, scratch, &live);
+                visit(dispatch!(self.vectors, _ => tile.differences(scratch)));
+            }
         });
     }
 

@@ -1,6 +1,8 @@
 //! The CPU engine: a bit a cell, stepped with vector instructions, a cache-sized tile at a time, on all cores.
 
+mod activity;
 mod buffer;
+mod count;
 mod interleaved;
 mod interpreter;
 mod kernel;
@@ -16,17 +18,19 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
+use self::activity::Preview;
 use self::buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH};
 use self::kernel::Kernel;
 use self::sample::CountMap;
 use self::tile::Tile;
 use self::wake::{PATCH_ROWS, Patches, Tiles};
-use super::sleep::{Clock, Pass};
+use super::sleep::{Clock, Outlook, Pass};
 use super::{Engine, Grid, Maker, Resources, StepRequest, Workers};
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::progress::Progress;
-use crate::world::{Bitmap, Census, Detail, Edit, Point, Raster, Rect, Span, View};
+use crate::rule::Rule;
+use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Point, Raster, Rect, Share, Span, View};
 
 pub const NAME: &str = "cpu";
 
@@ -49,8 +53,8 @@ impl Maker for CpuMaker {
         let (workers, vectors) = (resources.workers.clone(), resources.vectors());
         let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
         let tiles = Tiles::new(source.tile_columns() * source.tile_rows())?;
-        let (clock, counts) = (Clock::new(!resources.options.no_sleep), CountMap::default());
-        Ok(Box::new(Cpu { grid, workers, vectors, source, target, clock, tiles, kernel: None, counts, lease }))
+        let (clock, (kernel, counts, outlook)) = (Clock::new(!resources.options.no_sleep), Default::default());
+        Ok(Box::new(Cpu { grid, workers, vectors, source, target, clock, tiles, kernel, counts, outlook, lease }))
     }
 }
 
@@ -64,14 +68,25 @@ struct Cpu {
     tiles: Tiles,
     kernel: Option<Kernel>,
     counts: CountMap,
+    outlook: Outlook,
     lease: Lease,
 }
 
+/// Replaces the kernel that is kept if it is for another rule.
+fn kernel_for(kept: &mut Option<Kernel>, rule: Rule, vectors: Level) -> &Kernel {
+    kept.take_if(|kernel| kernel.rule != rule);
+    kept.get_or_insert_with(|| Kernel::new(rule, vectors))
+}
+
 impl Cpu {
+    fn refresh_counts(&mut self) -> Result<()> {
+        let next_change = self.clock.next_change();
+        self.counts.refresh(&self.source, &self.tiles.change_times, next_change, &self.workers, self.vectors)
+    }
+
     /// Steps the tiles that are due until the deadline, and says whether the pass is finished.
     fn step_tiles(&mut self, pass: Pass, deadline: Instant) -> bool {
-        self.kernel.take_if(|kernel| kernel.rule != pass.kind.rule);
-        let kernel = &*self.kernel.get_or_insert_with(|| Kernel::new(pass.kind.rule, self.vectors));
+        let kernel = kernel_for(&mut self.kernel, pass.kind.rule, self.vectors);
         let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
         let Tiles { change_times, activity, due } = &mut self.tiles;
         let tiles = due.chunks_mut(columns).zip(change_times.chunks_mut(columns).zip(activity.chunks_mut(columns)));
@@ -179,13 +194,34 @@ impl Engine for Cpu {
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
-        let (workers, vectors) = (&self.workers, self.vectors);
-        let coverage = if view.level < CountMap::LEVEL {
-            sample::from_cells(&self.source, blocks, view.level, workers, vectors)
+        let level = view.level;
+        let shades = if level < CountMap::LEVEL {
+            let shade = |count: u16| ((u32::from(count) * 255 + (1 << (2 * level)) - 1) >> (2 * level)) as u8;
+            sample::from_cells(&self.source, (blocks, level), &self.workers, self.vectors, shade)
         } else {
-            self.counts.refresh(&self.source, &self.tiles.change_times, self.clock.next_change(), workers, vectors)?;
-            self.counts.coverage(blocks, view.level, workers)
+            self.refresh_counts()?;
+            self.counts.add_up((blocks, level), &self.workers, CountMap::population, |sum| Raster::shade(sum, level))
         };
-        Ok(Some(Raster::new(self.grid.area.origin(), blocks, view.level, coverage)))
+        Ok(Some(Raster::new(self.grid.area.origin(), blocks, level, Coverage::Bytes(shades))))
+    }
+
+    async fn activity(&mut self, view: View, rule: Rule, odd: bool) -> Result<Option<Activity>> {
+        let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
+        let (level, pass) = (view.level, Outlook::pass(rule, odd));
+        if level >= CountMap::LEVEL {
+            self.refresh_counts()?;
+        }
+        let (source, workers, kernel) = (&self.source, &self.workers, kernel_for(&mut self.kernel, rule, self.vectors));
+        let preview = Preview { source, edges: self.grid.edges, kernel, pass, workers };
+        let shares = if level < CountMap::LEVEL {
+            let share = |count: u16| Share::of(count.into(), level);
+            [sample::from_cells(source, (blocks, level), workers, self.vectors, share), preview.shares((blocks, level))]
+        } else {
+            preview.refresh(&mut self.counts, &self.tiles.change_times, self.outlook.renew(pass, &self.clock));
+            let (counts, share) = (&self.counts, |sum: u64| Share::of(sum as f32, level));
+            let live = counts.add_up((blocks, level), workers, CountMap::population, share);
+            [live, counts.add_up((blocks, level), workers, activity::changing, share)]
+        };
+        Ok(Some(Activity::new(self.grid.area.origin(), blocks, level, shares)))
     }
 }

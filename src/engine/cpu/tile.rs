@@ -180,6 +180,23 @@ impl Tile<'_> {
         }
     }
 
+    /// Turns the stepped tile into the cells in which it differs from the source. Each row's start at word 0.
+    #[inline(always)]
+    pub fn differences<'s>(&self, scratch: &'s mut Scratch) -> &'s [[u64; PITCH]] {
+        let Block { words, rows } = &self.block;
+        let (scratch, mut on_board) = (&mut scratch.rows()[..rows.len()], [0; PITCH]);
+        for (mask, word) in on_board.iter_mut().zip(words.clone()) {
+            *mask = bits::low(self.source.width as i64 - 64 * word as i64);
+        }
+        for (row, y) in scratch.iter_mut().zip(rows.clone()) {
+            let (old, new) = (self.source.around(words.start, y), *row);
+            for i in 0..PITCH - 1 {
+                row[i] = (new[i + 1] ^ old[i + 1]) & on_board[i];
+            }
+        }
+        scratch
+    }
+
     /// Clears the tile in the other buffer. Writing only where needed leaves unused pages unallocated.
     #[inline(always)]
     pub fn store_empty(&self, target: &mut [u64]) {

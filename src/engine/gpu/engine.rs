@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{Options, grid::GpuGrid, sample::CountMap, step::Stepper};
+use super::{Options, activity::Preview, grid::GpuGrid, sample::CountMap, step::Stepper};
 use crate::device::Gpu;
-use crate::engine::{Engine, Grid, StepRequest};
+use crate::engine::{Engine, Grid, StepRequest, sleep::Outlook};
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::progress::Progress;
-use crate::world::{Bitmap, Census, Detail, Edit, Raster, Rect, View};
+use crate::rule::Rule;
+use crate::world::{Activity, Bitmap, Census, Detail, Edit, Raster, Rect, View};
 
 pub const NAME: &str = "gpu";
 
@@ -18,6 +19,7 @@ pub struct GpuEngine {
     pub(super) grid: GpuGrid,
     stepper: Stepper,
     count_map: CountMap,
+    preview: Preview,
     lease: Lease,
 }
 
@@ -25,7 +27,8 @@ impl GpuEngine {
     pub async fn new(gpu: Arc<Gpu>, grid: Grid, options: Options) -> Result<Self> {
         let grid = GpuGrid::new(gpu, grid, options).await?;
         let stepper = Stepper::new(&grid.gpu, &grid.layout);
-        grid.gpu.check().map(|()| Self { grid, stepper, count_map: CountMap::default(), lease: Lease::default() })
+        let (count_map, preview, lease) = Default::default();
+        grid.gpu.check().map(|()| Self { grid, stepper, count_map, preview, lease })
     }
 
     /// The dispatches so far, not counting the one that confirms each slice, and the bands that the board is in.
@@ -82,5 +85,12 @@ impl Engine for GpuEngine {
 
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         self.grid.raster(view, &mut self.count_map).await
+    }
+
+    async fn activity(&mut self, view: View, rule: Rule, odd: bool) -> Result<Option<Activity>> {
+        let Some(blocks) = view.blocks_on(self.grid.area) else { return Ok(None) };
+        let pass = Outlook::pass(rule, odd);
+        self.stepper.refresh_ghosts(&mut self.grid, pass).await?;
+        self.preview.activity(&mut self.grid, (blocks, view.level), pass, &mut self.count_map).await.map(Some)
     }
 }

@@ -7,7 +7,7 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::Shape;
 use super::layout::{Band, DEFAULT_BAND_BYTES, Items, Layout};
-use crate::device::{Batch, Gpu, Groups, Program};
+use crate::device::{Batch, Gpu, Groups, Kernel, Program};
 use crate::engine::{Grid, sleep::Clock};
 use crate::error::{Advice, Error, Result};
 use crate::world::{Edges, Rect};
@@ -87,11 +87,22 @@ impl GpuGrid {
         &mut self,
         program: &'static Program,
         buffers: &[&Buffer],
+        items: ItemRanges,
+        limits: ItemLimits,
+        job: impl FnMut(Items) -> J,
+    ) -> Result<()> {
+        self.run_kernel(&self.gpu.kernel(program, None)?, buffers, items, limits, job).await
+    }
+
+    pub async fn run_kernel<J: Pod>(
+        &mut self,
+        kernel: &Kernel,
+        buffers: &[&Buffer],
         (strips, rows): ItemRanges,
         limits: ItemLimits,
         mut job: impl FnMut(Items) -> J,
     ) -> Result<()> {
-        let binding = self.batch.bind(&self.gpu.kernel(program, None)?, buffers);
+        let binding = self.batch.bind(kernel, buffers);
         let (first_strip, first_row, rows) = (strips.start, rows.start, rows.end - rows.start);
         let (total, tile_height) = ((strips.end - first_strip) * rows, self.layout.shape.kept_rows());
         for start in (0..total).step_by(limits.per_dispatch as usize) {

@@ -3,6 +3,7 @@
 //! `grid.rs` holds the cells, and `engine.rs` hands each request to the file that drives the shader of the same name.
 //! `shaders/layout.wgsl` describes the bit layout.
 
+mod activity;
 mod census;
 mod edit;
 mod engine;

@@ -9,13 +9,14 @@ use super::grid::{GpuGrid, ItemRanges};
 use super::layout::{Band, Items, Part};
 use super::shape::STRIP_WORDS;
 use super::source::{ADD_COUNTS, COUNT_BLOCKS, TO_COVERAGE};
+use crate::device::{Kernel, Program};
 use crate::error::Result;
 use crate::world::{Coverage, Raster, Rect, View};
 
 pub const MAP_LEVEL: u32 = 5;
 
 /// A larger raster is made in parts, so that its sums fit in any adapter's binding and take little memory.
-const PART_BLOCKS: u64 = 1 << 22;
+pub const PART_BLOCKS: u64 = 1 << 22;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -28,6 +29,8 @@ pub struct SampleJob {
     pub sum_shift: u32,
     pub now: u32,
     pub stale_age: u32,
+    pub map_shift: u32,
+    pub height: u32,
 }
 
 /// For each band, the population of every 32×32 block: made when first needed, and refreshed where tiles have changed.
@@ -36,6 +39,15 @@ pub struct CountMap {
     bands: Vec<Buffer>,
     /// Tiles that changed at this time or later must be counted again.
     stale_since: u64,
+}
+
+/// A way to count cells: the live ones, or the changing ones.
+pub struct Counter {
+    pub kernel: Kernel,
+    /// Where the counts are in a word of the count map.
+    pub map_shift: u32,
+    /// What a row costs, as a multiple of counting its live cells.
+    pub weight: u32,
 }
 
 /// The blocks of `2^level` that cover a range.
@@ -50,10 +62,11 @@ impl GpuGrid {
         let texture = view.on_device.then(|| self.gpu.coverage_texture(width, height));
         let pitch = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let (part_rows, mut bytes) = ((PART_BLOCKS as u32 / pitch).max(1), Vec::new());
+        let counter = self.live_counter(view.level, map).await?;
         for top in (0..height).step_by(part_rows as usize) {
             let rows = part_rows.min(height - top);
             let part = Rect { y: blocks.y + i64::from(top), height: rows.into(), ..blocks };
-            let buffer = self.coverage(part, view.level, pitch, map).await?;
+            let buffer = self.measure(&counter, (part, view.level), map, &TO_COVERAGE, pitch / 4).await?;
             let Some(texture) = &texture else {
                 let crop = |all: &[u8]| all.chunks(pitch as usize).for_each(|row| bytes.extend(&row[..width as usize]));
                 self.batch.read(&buffer, crop).await?;
@@ -72,25 +85,45 @@ impl GpuGrid {
         Ok(Some(Raster::new(self.area.origin(), blocks, view.level, coverage)))
     }
 
-    /// A byte for each of `blocks`, in rows of `pitch`.
-    async fn coverage(&mut self, blocks: Rect, level: u32, pitch: u32, map: &mut CountMap) -> Result<Buffer> {
+    /// Also brings the map up to date, if blocks of this level are made from it.
+    pub async fn live_counter(&mut self, level: u32, map: &mut CountMap) -> Result<Counter> {
+        let counter = Counter { kernel: self.gpu.kernel(&COUNT_BLOCKS, None)?, map_shift: 0, weight: 1 };
+        if level >= MAP_LEVEL {
+            if map.bands.is_empty() {
+                let buffer =
+                    |[x, y]: [u32; 2]| self.gpu.buffer("count map", 4 * u64::from(x * y), BufferUsages::STORAGE);
+                *map = CountMap { bands: self.layout.bands.iter().map(map_size).map(buffer).collect(), stale_since: 1 };
+            }
+            let since = std::mem::replace(&mut map.stale_since, self.clock.next_change());
+            self.refresh_count_map(&counter, map, since).await?;
+        }
+        Ok(counter)
+    }
+
+    /// Counts `blocks`, and returns the buffer into which the program `pack` puts them, with `words` for each row.
+    pub async fn measure(
+        &mut self,
+        counter: &Counter,
+        (blocks, level): (Rect, u32),
+        map: &CountMap,
+        pack: &'static Program,
+        words: u32,
+    ) -> Result<Buffer> {
         let job = SampleJob {
             corner: [blocks.x as u32, blocks.y as u32],
             size: [blocks.width as u32, blocks.height as u32],
             level,
             sum_shift: (2 * level).saturating_sub(30).min(16),
             stale_age: u32::MAX,
+            map_shift: counter.map_shift,
             ..SampleJob::zeroed()
         };
         let sums = self.gpu.buffer("block sums", 4 * blocks.cells() as u64, BufferUsages::STORAGE);
         let cells = Rect::new(blocks.x << level, blocks.y << level, blocks.width << level, blocks.height << level);
-        if level >= MAP_LEVEL {
-            self.refresh_count_map(map).await?;
-        }
         for Part { index, band, strips, rows } in self.layout.parts(cells) {
             let job = SampleJob { band, ..job };
             if level < MAP_LEVEL {
-                self.count_blocks(index, (strips, covering(rows, level)), job, &sums).await?;
+                self.count_blocks(counter, index, (strips, covering(rows, level)), job, &sums).await?;
             } else {
                 // A thread adds up the counts of a square, which is at most 8×8 of the map's blocks.
                 let square = level.min(MAP_LEVEL + 3);
@@ -101,33 +134,40 @@ impl GpuGrid {
                 self.run(&ADD_COUNTS, &[&map.bands[index], &sums], squares, limits, job).await?;
             }
         }
-        let size = u64::from(pitch) * blocks.height;
-        let coverage = self.gpu.buffer("coverage", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let all = (0..job.size[1], 0..pitch / 4);
-        self.run(&TO_COVERAGE, &[&sums, &coverage], all, self.limits(1), |items| SampleJob { items, ..job }).await?;
-        Ok(coverage)
+        let size = 4 * u64::from(words) * blocks.height;
+        let packed = self.gpu.buffer("packed blocks", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let all = (0..job.size[1], 0..words);
+        self.run(pack, &[&sums, &packed], all, self.limits(1), |items| SampleJob { items, ..job }).await?;
+        Ok(packed)
     }
 
-    async fn count_blocks(&mut self, band: usize, items: ItemRanges, job: SampleJob, sums: &Buffer) -> Result<()> {
-        let buffers = [&self.band_cells(band), &self.change_times.clone(), sums];
-        let limits = self.limits((1 << job.level) / 2 + (8 >> job.level));
-        self.run(&COUNT_BLOCKS, &buffers, items, limits, |items| SampleJob { items, ..job }).await
+    async fn count_blocks(
+        &mut self,
+        counter: &Counter,
+        band: usize,
+        items: ItemRanges,
+        job: SampleJob,
+        sums: &Buffer,
+    ) -> Result<()> {
+        let (buffers, height) = ([&self.band_cells(band), &self.change_times.clone(), sums], self.layout.height);
+        let limits = self.limits(counter.weight * ((1 << job.level) / 2 + (8 >> job.level)));
+        self.run_kernel(&counter.kernel, &buffers, items, limits, |items| SampleJob { items, height, ..job }).await
     }
 
-    async fn refresh_count_map(&mut self, map: &mut CountMap) -> Result<()> {
-        let size = |band: &Band| [band.strips * STRIP_WORDS, band.rows.div_ceil(1 << MAP_LEVEL)];
-        if map.bands.is_empty() {
-            let buffer = |[x, y]: [u32; 2]| self.gpu.buffer("count map", 4 * u64::from(x * y), BufferUsages::STORAGE);
-            *map = CountMap { bands: self.layout.bands.iter().map(size).map(buffer).collect(), stale_since: 1 };
-        }
-        let since = std::mem::replace(&mut map.stale_since, self.clock.next_change());
+    /// Counts again wherever tiles changed at the time `since` or later.
+    pub async fn refresh_count_map(&mut self, counter: &Counter, map: &CountMap, since: u64) -> Result<()> {
         let Some(age) = self.clock.now().checked_sub(since) else { return Ok(()) };
         let (now, stale_age) = (self.clock.now() as u32, u32::try_from(age).unwrap_or(u32::MAX));
+        let job = SampleJob { level: MAP_LEVEL, now, stale_age, map_shift: counter.map_shift, ..SampleJob::zeroed() };
         for (index, band) in self.layout.bands.clone().into_iter().enumerate() {
-            let (corner, size) = ([0, band.top >> MAP_LEVEL], size(&band));
-            let job = SampleJob { band, corner, size, level: MAP_LEVEL, now, stale_age, ..SampleJob::zeroed() };
-            self.count_blocks(index, (0..band.strips, 0..size[1]), job, &map.bands[index]).await?;
+            let job = SampleJob { band, corner: [0, band.top >> MAP_LEVEL], size: map_size(&band), ..job };
+            self.count_blocks(counter, index, (0..band.strips, 0..job.size[1]), job, &map.bands[index]).await?;
         }
         Ok(())
     }
+}
+
+/// The columns and rows of a band's part of the count map.
+fn map_size(band: &Band) -> [u32; 2] {
+    [band.strips * STRIP_WORDS, band.rows.div_ceil(1 << MAP_LEVEL)]
 }

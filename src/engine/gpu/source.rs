@@ -32,6 +32,9 @@ pub const COUNT_BLOCKS: Program =
     Program { entry: "count_blocks", source: shader!("sample"), buffers: &[(1, Read), (2, Read), (3, Write)] };
 pub const ADD_COUNTS: Program = Program { entry: "add_counts", buffers: &[(4, Read), (5, Write)], ..COUNT_BLOCKS };
 pub const TO_COVERAGE: Program = Program { entry: "to_coverage", buffers: &[(3, Write), (6, Write)], ..COUNT_BLOCKS };
+pub const TO_SHARES: Program = Program { entry: "to_shares", ..TO_COVERAGE };
+pub const COUNT_CHANGING: Program =
+    Program { entry: "count_changing", source: shader!("sample", "step/rows", "activity"), ..COUNT_BLOCKS };
 pub const PREPARE: Program = Program {
     entry: "prepare",
     source: shader!("prepare/job", "prepare/wake", "prepare/ghosts"),
@@ -40,7 +43,7 @@ pub const PREPARE: Program = Program {
 pub const STEP: Program =
     Program { entry: "step", source: TEMPLATE, buffers: &[(1, Read), (2, Write), (3, Read), (4, Write), (5, Write)] };
 
-const TEMPLATE: &str = shader!("step/tile");
+const TEMPLATE: &str = shader!("step/rows", "step/tile");
 const ANY_RULE: &str = parts!("any_rule");
 const ANY_GENERATION: &str = parts!("any_rule_generation");
 const LIFE_GENERATION: &str = parts!("life_generation");
@@ -78,6 +81,13 @@ pub fn step_shader(rule: Rule, edges: Edges, shape: Shape) -> String {
     text += &(unrolled(ANY_GENERATION, shape.rows) + ANY_RULE);
     text += &rule_function("even_rule", even, style);
     text + &rule_function("odd_rule", if rule.alternates() { odd } else { Table::NEVER }, style)
+}
+
+/// The shader that counts changing cells, on a board that is at an `odd` generation or an even one.
+pub fn activity_shader(rule: Rule, odd: bool, edges: Edges) -> String {
+    let function = |name: &str, odd: bool| rule_function(name, rule.phases()[usize::from(odd)], Style::TwoInput);
+    let rules = function("first_rule", odd) + &function("second_rule", !odd);
+    format!("const DEAD_EDGES = {};\n{}{rules}", edges == Edges::Dead, COUNT_CHANGING.source)
 }
 
 /// The template with a generation's code in it, and its marked lines repeated as the top of `tile.wgsl` describes.

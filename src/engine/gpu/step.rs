@@ -12,7 +12,10 @@ use super::prepare::PrepareJob;
 use super::shape::{GHOST_ROWS, STRIP_CELLS};
 use super::source::{PREPARE, STEP, step_shader};
 use crate::device::{Binding, Gpu, Groups};
-use crate::engine::{StepRequest, sleep::Pass};
+use crate::engine::{
+    StepRequest,
+    sleep::{Pass, PassKind},
+};
 use crate::error::Result;
 use crate::rule::Rule;
 use crate::rule::circuit::{Circuit, Style};
@@ -127,6 +130,21 @@ impl Stepper {
             }
         }
         grid.batch.finish().await.map(|()| done)
+    }
+
+    /// Refreshes the ghosts of the board as it is, as the start of a pass would. A pass under way can go on afterwards.
+    pub async fn refresh_ghosts(&mut self, grid: &mut GpuGrid, kind: PassKind) -> Result<()> {
+        self.bind(grid, kind.rule)?;
+        let pass = Pass { kind, time: 0, wake_since: 0, is_repeat: false };
+        for (index, bindings) in self.bindings.iter().enumerate() {
+            let first = grid.layout.tiles_of(grid.layout.bands[index]).start;
+            let job = PrepareJob::new(grid, pass, index, &(first..first), self.slot);
+            if job.threads() > 0 {
+                grid.batch.make_room(f64::from(job.threads()) / f64::from(grid.limits(1).per_slice)).await?;
+                grid.batch.dispatch(&bindings[grid.current].prepare, job, Groups::Count(job.threads().div_ceil(64)));
+            }
+        }
+        Ok(())
     }
 
     /// The rest of the band, or an even share of it if that is more than `most` tiles.

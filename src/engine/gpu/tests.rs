@@ -36,6 +36,7 @@ fn every_struct_has_the_same_fields_in_rust_and_wgsl() {
     let prepare = fields!(PrepareJob: band rows_above rows_below wraps tile_height tile_rows start end slot now
         waking_age is_repeat copy_threads corner_threads wrap_threads rows_per_thread);
     let census = fields!(CensusJob: band items slot wants_digest primes inverses one word_base strip_base row_base);
+    let sample = fields!(SampleJob: band items corner size level sum_shift now stale_age map_shift height);
     for (source, name, fields) in [
         (READ.source, "Band", fields!(Band: width strips top rows segment_bits padding more_padding)),
         (READ.source, "Items", fields!(Items: first_strip first_row rows start end tile_height padding)),
@@ -43,7 +44,7 @@ fn every_struct_has_the_same_fields_in_rust_and_wgsl() {
         (EDIT.source, "Job", fields!(EditJob: band items paint time left right offset seed density bitmap_stride)),
         (CENSUS.source, "Job", census),
         (CENSUS.source, "Totals", fields!(Totals: population not_left not_top right bottom digest)),
-        (COUNT_BLOCKS.source, "Job", fields!(SampleJob: band items corner size level sum_shift now stale_age)),
+        (COUNT_BLOCKS.source, "Job", sample),
         (PREPARE.source, "Job", prepare),
         (&step, "Job", fields!(StepJob: band height first_tile generations odd time one minus_two)),
     ] {
@@ -64,6 +65,7 @@ fn every_constant_has_the_same_value_in_rust_and_wgsl() {
         (READ, "RIM", shape::GHOST_ROWS),
         (CENSUS, "ROWS", census::ROWS),
         (COUNT_BLOCKS, "MAP_LEVEL", sample::MAP_LEVEL),
+        (COUNT_BLOCKS, "SHARE_DROPPED_BITS", crate::world::Share::DROPPED_BITS),
         (EDIT, "CLEAR", code(Paint::Fill(false))),
         (EDIT, "FILL", code(Paint::Fill(true))),
         (EDIT, "INVERT", code(Paint::Invert)),

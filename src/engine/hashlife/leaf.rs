@@ -25,6 +25,11 @@ impl Leaf {
         self.0[y % 2][y / 2]
     }
 
+    /// The fraction of the cells that are live.
+    pub fn density(&self) -> f32 {
+        bytemuck::cast::<_, [u64; 4]>(self.0).iter().map(|word| word.count_ones()).sum::<u32>() as f32 / 256.0
+    }
+
     #[inline(always)]
     pub fn hash(&self) -> u32 {
         let [a, b, c, d]: [u64; 4] = bytemuck::cast(self.0);

@@ -7,6 +7,7 @@
 //! Leaves are 16×16 cells, and four of them are stepped with vector instructions. Nodes are 32-bit indices, always
 //! after their children. The root is placed as in a macrocell file: its south-east child starts at (0, 1).
 
+mod activity;
 mod census;
 mod collect;
 mod convert;
@@ -22,6 +23,7 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
+use self::activity::Memo;
 use self::edit::Editor;
 use self::leaf::LeafKernel;
 pub use self::maker::HashLifeMaker;
@@ -32,7 +34,9 @@ use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::memory::{Lease, Ledger};
 use crate::progress::Progress;
 use crate::rule::Rule;
-use crate::world::{Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View};
+use crate::world::{
+    Activity, Bitmap, Cells, Census, Detail, Edit, NodeSink, Paint, Raster, Rect, SpanSink, Spans, Tree, View,
+};
 
 pub const NAME: &str = "hashlife";
 
@@ -55,6 +59,7 @@ struct HashLife {
     /// Steps are shorter than `2^step_limit`. They double from 1, so that there is progress to show and to save.
     step_limit: u8,
     census: Option<Census>,
+    activity: Memo,
 }
 
 impl HashLife {
@@ -70,6 +75,7 @@ impl HashLife {
             collections_this_step: 0,
             step_limit: 0,
             census: None,
+            activity: Memo::new(ledger.lease()),
         }
     }
 
@@ -126,6 +132,21 @@ impl HashLife {
         (self.root, self.census) = (self.store.trimmed(root), None);
     }
 
+    fn collect(&mut self, max_kept: usize) {
+        self.activity.clear();
+        collect::collect(&mut self.store, &mut self.root, max_kept);
+    }
+
+    fn use_rule(&mut self, rule: Rule) -> Result<()> {
+        check_rule(rule)?;
+        if self.kernel.rule != rule {
+            self.kernel = LeafKernel::new(rule, self.kernel.vectors);
+            self.store.forget_results();
+            self.activity.clear();
+        }
+        Ok(())
+    }
+
     /// Makes room for a step that has reached the node limit. The budget holds `max_nodes`.
     fn collect_or_grow(&mut self, max_nodes: usize) -> Result<()> {
         let limit = self.node_limit.min(max_nodes);
@@ -135,7 +156,7 @@ impl HashLife {
             ONCE.call_once(|| log::warn!("HashLife is short of memory, and may be very slow; raise the budget"));
         }
         if self.collections_this_step == 1 || limit == max_nodes {
-            collect::collect(&mut self.store, &mut self.root, limit / 2);
+            self.collect(limit / 2);
         }
         if self.store.len() > self.node_limit / 4 {
             self.node_limit = max_nodes.min(2 * self.node_limit.max(self.store.len())).max(self.node_limit);
@@ -195,11 +216,7 @@ impl Engine for HashLife {
     }
 
     async fn advance(&mut self, request: StepRequest) -> Result<u128> {
-        check_rule(request.rule)?;
-        if self.kernel.rule != request.rule {
-            self.kernel = LeafKernel::new(request.rule, self.kernel.vectors);
-            self.store.forget_results();
-        }
+        self.use_rule(request.rule)?;
         let mut done = 0;
         while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
             let step = ((request.generations - done).ilog2() as u8).min(self.step_limit.saturating_sub(1));
@@ -236,7 +253,7 @@ impl Engine for HashLife {
     /// Keeps only the board itself, and gives the rest of the memory back.
     fn free_caches(&mut self) {
         self.store.pinned.clear();
-        collect::collect(&mut self.store, &mut self.root, 0);
+        self.collect(0);
         self.lease.settle(self.store.bytes());
     }
 
@@ -260,6 +277,12 @@ impl Engine for HashLife {
         }
         let mut spans = Spans::new(ledger);
         self.scan(area, &mut spans, progress).await.map(|()| spans.into())
+    }
+
+    #[cfg(feature = "window")]
+    async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
+        let ledger = self.lease.ledger().clone();
+        Ok(self.cells(Some(area), &ledger, progress).await?.census())
     }
 
     async fn send_spans(&mut self, bounds: Option<Rect>, out: &mut dyn SpanSink, progress: Progress<'_>) -> Result<()> {
@@ -292,5 +315,12 @@ impl Engine for HashLife {
     async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         let root = self.store.widened(self.root, self.root.level.max(view.level as u8 + 1));
         Ok(sample::raster(&mut self.store, root, view))
+    }
+
+    async fn activity(&mut self, view: View, rule: Rule, _: bool) -> Result<Option<Activity>> {
+        self.use_rule(rule)?;
+        let level = (self.root.level + 1).min(Tree::MAX_LEVEL).max(self.root.level).max(view.level as u8 + 1);
+        let root = self.store.widened(self.root, level);
+        Ok(activity::of(&mut self.store, root, &self.kernel, &mut self.activity, view))
     }
 }

@@ -16,7 +16,8 @@ impl Chooser {
         match self.0 {
             FileJob::Open => page::choose_file(),
             FileJob::Picture => return Choice::Chosen("life.png".into()),
-            FileJob::Gif => return Choice::Chosen("life.gif".into()),
+            FileJob::Film => return Choice::Chosen("life.gif".into()),
+            FileJob::Folder => {}
             FileJob::Save => return choose_format(ui),
         }
         Choice::Closed

@@ -11,9 +11,13 @@ pub use crate::platform::naming::failure;
 /// A buffer that refuses to outgrow what a page can hand over.
 struct Capped(Vec<u8>);
 
+impl Capped {
+    const MOST_BYTES: usize = 256 << 20;
+}
+
 impl Write for Capped {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > 256 << 20 {
+        if self.0.len() + bytes.len() > Self::MOST_BYTES {
             let error = Error::memory("the download is larger than the limit of 256 MiB");
             return Err(io::Error::other(error.advise("save as .pbm, or use the desktop program")));
         }
@@ -41,8 +45,23 @@ impl AtomicFile {
         &mut self.bytes
     }
 
+    /// Whether there may be no room for another frame of a film.
+    pub fn is_nearly_full(&self) -> bool {
+        self.bytes.0.len() > Capped::MOST_BYTES / 8 * 7
+    }
+
     pub fn commit(self) -> Result<()> {
         page::download(&self.name, &if self.gzip { gzipped(&self.bytes.0)? } else { self.bytes.0 });
+        Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -3,6 +3,8 @@
 pub mod autosave;
 pub mod chooser;
 pub mod files;
+pub mod film;
+pub mod folders;
 pub mod gpu;
 pub mod memory;
 pub mod page;

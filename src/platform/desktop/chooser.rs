@@ -16,7 +16,8 @@ impl FileJob {
             Self::Open => ("Open a pattern", &[]),
             Self::Save => ("Save as .rle, .mc, .pbm or .cells", &["rle", "mc", "pbm", "cells", "gz"]),
             Self::Picture => ("Save the view as a PNG", &["png"]),
-            Self::Gif => ("Record a GIF", &["gif"]),
+            Self::Film => ("Record as .mp4, .webm, .gif or frame-%04d.png", &["mp4", "webm", "gif", "png"]),
+            Self::Folder => ("Open a folder of patterns", &[]),
         }
     }
 
@@ -51,6 +52,7 @@ impl Chooser {
             Some(extension) => {
                 Box::pin(dialog.add_filter(title, extensions).set_file_name(format!("life.{extension}")).save_file())
             }
+            None if job == FileJob::Folder => Box::pin(dialog.pick_folder()),
             None => Box::pin(dialog.pick_file()),
         };
         Task::spawn(async move || {
@@ -84,7 +86,7 @@ impl Chooser {
         let Self { job, stage: Stage::Typed { mut text, mut is_replacing } } = self else { return Choice::Closed };
         let modal = Modal::new(Id::unique("file")).show(ui.ctx(), |ui| {
             ui.heading(job.describe().0);
-            let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("The file's path"));
+            let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("The path"));
             field.request_focus();
             is_replacing &= !field.changed();
             if is_replacing {
@@ -98,7 +100,7 @@ impl Chooser {
         if cancelled || modal.should_close() {
             return Choice::Closed;
         } else if confirmed && !text.trim().is_empty() {
-            if job == FileJob::Open || !path.exists() || is_replacing {
+            if matches!(job, FileJob::Open | FileJob::Folder) || !path.exists() || is_replacing {
                 return Choice::Chosen(path);
             }
             is_replacing = true;

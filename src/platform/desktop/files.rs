@@ -83,10 +83,23 @@ impl AtomicFile {
         &mut self.writer
     }
 
-    /// For other processes to write their parts into.
-    #[cfg(feature = "mpi")]
+    /// For other processes to write into.
     pub fn temporary_path(&self) -> Option<&Path> {
         self.temporary.as_ref().map(NamedTempFile::path)
+    }
+
+    /// For another process to write a stream.
+    pub(super) fn duplicate(&self) -> io::Result<File> {
+        match self.writer.get_ref() {
+            Sink::Plain(file) => file.try_clone(),
+            Sink::Gzip(encoder) => encoder.get_ref().try_clone(),
+        }
+    }
+
+    /// Only a page limits the size of a file.
+    #[cfg(feature = "window")]
+    pub fn is_nearly_full(&self) -> bool {
+        false
     }
 
     pub fn commit(self) -> Result<()> {
@@ -107,6 +120,16 @@ impl AtomicFile {
             folder.sync_all().ok();
         }
         Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
     }
 }
 

@@ -5,6 +5,9 @@ pub mod autosave;
 #[cfg(feature = "window")]
 pub mod chooser;
 pub mod files;
+pub mod film;
+#[cfg(feature = "window")]
+pub mod folders;
 pub mod gpu;
 pub mod memory;
 pub mod signals;

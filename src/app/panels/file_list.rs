@@ -1,0 +1,123 @@
+//! A list of pattern files, with previews. Only the rows on the screen are laid out, or have their files read.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use egui::{Color32, Id, Label, Rect, RichText, Sense, TextureHandle, TextureOptions, Ui, UiBuilder, Vec2, pos2, vec2};
+
+use super::widgets::{Controls, image_of, show_error};
+use crate::error::Error;
+use crate::platform;
+use crate::rule::Rule;
+use crate::session::protocol::{FileName, ListedFile, Preview, Source};
+use crate::text::{grouped, metric, printable};
+use crate::workbench::Action;
+
+const PICTURE_SIDE: f32 = 64.0;
+
+/// The pictures on the screen. egui keeps them, so they go when its device does.
+type Textures = HashMap<FileName, (Arc<Preview>, TextureHandle)>;
+
+/// The folder that the workbench has listed.
+pub fn folder(ui: &mut Ui, controls: &mut Controls<'_>, query: &str) {
+    let files = &controls.workbench.files;
+    if let Some(folder) = files.folder() {
+        ui.add(Label::new(RichText::new(printable(&platform::path_of(&folder.0).to_string_lossy())).weak()).truncate());
+    }
+    match files.listing().cloned() {
+        None => _ = ui.label("Reading the folder…"),
+        Some(Err(report)) => show_error(ui, &Error::from_report(report)),
+        Some(Ok(listing)) => {
+            if listing.is_cut_short {
+                ui.colored_label(ui.visuals().warn_fg_color, "The folder is too large to list whole.");
+            }
+            show(ui, controls, &listing.files, query, "There are no pattern files here.");
+        }
+    }
+}
+
+pub fn recent(ui: &mut Ui, controls: &mut Controls<'_>, query: &str) {
+    let listed = |path: &std::path::PathBuf| {
+        let name = printable(&path.to_string_lossy());
+        ListedFile { file: path.clone().into(), words: name.to_lowercase(), name }
+    };
+    let files: Vec<ListedFile> = controls.workbench.settings.current.recent_files.iter().map(listed).collect();
+    show(ui, controls, &files, query, "Files that you open or save are listed here.");
+}
+
+fn show(ui: &mut Ui, controls: &mut Controls<'_>, files: &[ListedFile], query: &str, if_none: &str) {
+    let query = query.to_lowercase();
+    let has_words = |text: &str| query.split([' ', '-']).all(|word| text.contains(word));
+    let mut found: Vec<&ListedFile> = files.iter().filter(|file| has_words(&file.words)).collect();
+    if found.is_empty() {
+        ui.label(if files.is_empty() { if_none } else { "No pattern matches." });
+    } else if !query.is_empty() {
+        // Those that match by name come before those that match by their comments.
+        found.sort_by_cached_key(|file| !has_words(&file.name.to_lowercase()));
+    }
+    let height = (ui.spacing().interact_size.y + 48.0).max(PICTURE_SIDE + 14.0);
+    let (all, _) = ui.allocate_exact_size(vec2(ui.available_width(), height * found.len() as f32), Sense::hover());
+    let id = Id::unique("previews");
+    let (old, mut textures) = (ui.data(|data| data.get_temp::<Textures>(id)).unwrap_or_default(), Textures::new());
+    let first = ((ui.clip_rect().top() - all.top()) / height).max(0.0) as usize;
+    for (index, file) in found.into_iter().enumerate().skip(first).take((ui.clip_rect().height() / height) as usize + 2)
+    {
+        controls.workbench.files.shown.push(file.file.clone());
+        if let Some(Ok(preview)) = controls.workbench.files.preview(&file.file) {
+            let made = old.get(&file.file).filter(|(shown, _)| Arc::ptr_eq(shown, preview)).cloned();
+            let options = TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
+            let make = || (preview.clone(), ui.ctx().load_texture("preview", image_of(&preview.picture), options));
+            textures.insert(file.file.clone(), made.unwrap_or_else(make));
+        }
+        let rect = Rect::from_min_size(all.min + vec2(0.0, height * index as f32), vec2(all.width(), height));
+        ui.painter().hline(rect.x_range(), rect.top(), ui.visuals().widgets.noninteractive.bg_stroke);
+        let mut ui = ui.new_child(UiBuilder::new().id_salt(&file.file).max_rect(rect.shrink2(vec2(0.0, 6.0))));
+        ui.horizontal_top(|ui| row(ui, controls, file, textures.get(&file.file).map(|(_, texture)| texture)));
+    }
+    ui.data_mut(|data| data.insert_temp(id, textures));
+}
+
+fn row(
+    ui: &mut Ui,
+    controls: &mut Controls<'_>,
+    ListedFile { file, name, .. }: &ListedFile,
+    texture: Option<&TextureHandle>,
+) {
+    let (rect, picture) = ui.allocate_exact_size(Vec2::splat(PICTURE_SIDE), Sense::click());
+    ui.painter().rect_filled(rect, 3.0, Color32::BLACK);
+    if let Some(texture) = texture {
+        let size = texture.resolution_vec2();
+        let place = Rect::from_center_size(rect.center(), size * ((PICTURE_SIDE - 6.0) / size.max_elem()).min(14.0));
+        ui.painter().image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+    }
+    let (summary, more) = match controls.workbench.files.preview(file) {
+        Some(Ok(preview)) => (RichText::new(summary(preview)).weak(), preview.comment.clone()),
+        Some(Err(report)) => {
+            // The cause starts with the file's path, which the row has no room for.
+            let (error, path) = (Error::from_report(report.clone()), platform::path_of(&file.0));
+            let cause = error.cause().trim_start_matches(&format!("{}: ", path.display()));
+            (RichText::new(cause).color(ui.visuals().warn_fg_color), String::new())
+        }
+        None => (RichText::new("…").weak(), String::new()),
+    };
+    let open = Action::Open(Source::File(file.clone()));
+    controls.attach(picture.on_hover_text(format!("{name}\n{more}").trim_end()), open.clone());
+    ui.vertical(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.add(Label::new(RichText::new(name.rsplit(['/', '\\']).next().unwrap_or(name)).strong()).truncate());
+        ui.add(Label::new(summary).truncate());
+        ui.horizontal(|ui| {
+            controls.button(ui, "Open", open);
+            controls
+                .attach(ui.button("Take").on_hover_text("Take it in hand, to stamp"), Action::PickFile(file.clone()));
+            let folder = name.rsplit(['/', '\\']).nth(1).unwrap_or_default();
+            ui.add(Label::new(RichText::new(folder).weak()).truncate());
+        });
+    });
+}
+
+fn summary(Preview { bounds, population, rule, .. }: &Preview) -> String {
+    let number = |count: u128| if count < 1_000_000 { grouped(count) } else { metric(count as f64) };
+    let rule = if *rule == Rule::LIFE { String::new() } else { format!(", {rule}") };
+    format!("{}×{}, {} live{rule}", number(bounds.width.into()), number(bounds.height.into()), number(*population))
+}

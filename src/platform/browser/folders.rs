@@ -1,0 +1,15 @@
+//! A page can list no folder. `desktop/folders.rs` says what each item is for.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+pub const CAN_LIST: bool = false;
+
+pub fn files_under(_: &Path) -> Result<std::iter::Empty<PathBuf>> {
+    Err(Error::input("a browser cannot open a folder"))
+}
+
+pub fn golly_patterns() -> Option<PathBuf> {
+    None
+}

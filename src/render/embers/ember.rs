@@ -1,0 +1,16 @@
+//! What is remembered of a block from one picture to the next.
+
+use crate::render::colours::OUTSIDE;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Ember {
+    /// Its index in the palette.
+    pub colour: u8,
+    /// High if it has changed lately.
+    pub warmth: u8,
+}
+
+impl Ember {
+    /// For a block that was not in the last picture.
+    pub const UNSEEN: Self = Self { colour: OUTSIDE, warmth: 0 };
+}

@@ -1,0 +1,90 @@
+//! The activity theme: turns what is changing now, and what was seen before, into colours.
+//!
+//! The only memory is the last picture, at two bytes for each block in view. So a trail is made of the generations that
+//! were shown, and a part of the board that comes into view starts without one.
+
+mod close;
+mod ember;
+mod far;
+mod glow;
+pub mod palette;
+#[cfg(test)]
+mod tests;
+
+use self::{ember::Ember, far::Exposure};
+use crate::world::{Activity, Coverage, Point, Raster};
+
+struct Shown {
+    origin: Point,
+    level: u32,
+    size: [u32; 2],
+    generation: u128,
+    embers: Vec<Ember>,
+}
+
+impl Shown {
+    /// The embers that were shown where the blocks of `activity` are now.
+    fn moved_to(self, activity: &Activity) -> Vec<Ember> {
+        let (size, shift) = ([activity.width, activity.height], activity.origin - self.origin);
+        if (shift, activity.level, size) == (Point::default(), self.level, self.size) {
+            return self.embers;
+        }
+        let [columns, rows] = [(0, shift.x), (1, shift.y)].map(|(axis, shift)| {
+            let old_place = |block: u32| {
+                let middle = i128::from(shift) + ((2 * i128::from(block) + 1) << activity.level >> 1);
+                usize::try_from(middle >> self.level).ok().filter(|&place| place < self.size[axis] as usize)
+            };
+            (0..size[axis]).map(old_place).collect::<Vec<_>>()
+        });
+        let mut moved = vec![Ember::UNSEEN; activity.live.len()];
+        for (new, row) in moved.chunks_mut(columns.len()).zip(rows) {
+            let Some(old) = row.map(|row| &self.embers[row * self.size[0] as usize..]) else { continue };
+            new.iter_mut().zip(&columns).for_each(|(new, column)| *new = column.map_or(Ember::UNSEEN, |x| old[x]));
+        }
+        moved
+    }
+}
+
+/// Colours one view after another.
+#[derive(Default)]
+pub struct Embers {
+    shown: Option<Shown>,
+    exposure: Option<Exposure>,
+}
+
+impl Embers {
+    /// A little more than the activity, the embers before and after a move, the glow and the raster take.
+    pub const BYTES_A_BLOCK: u128 = 14;
+
+    pub fn paint(&mut self, activity: &Activity, generation: u128) -> Raster {
+        // Single cells and blocks of cells have colours that mean different things.
+        let is_close = activity.level == 0;
+        let shown = self.shown.take().filter(|shown| shown.generation <= generation && (shown.level == 0) == is_close);
+        let elapsed = shown.as_ref().map_or(0, |shown| (generation - shown.generation).min(1 << 16) as u32);
+        let mut embers =
+            shown.map_or_else(|| vec![Ember::UNSEEN; activity.live.len()], |shown| shown.moved_to(activity));
+        if is_close {
+            close::colour(&mut embers, activity, elapsed);
+        } else {
+            // While the board runs, contrast changes gradually, or the picture would flicker.
+            let (measured, last) = (Exposure::of(activity), self.exposure.filter(|_| elapsed > 0));
+            let exposure = self.exposure.insert(last.map_or(measured, |last| last.towards(measured)));
+            far::colour(&mut embers, activity, exposure, elapsed);
+        }
+        let Activity { origin, level, width, height, .. } = *activity;
+        let colours = embers.iter().map(|ember| ember.colour).collect();
+        self.shown = Some(Shown { origin, level, size: [width, height], generation, embers });
+        Raster { origin, level, width, height, coverage: Coverage::Embers(colours) }
+    }
+
+    /// Forgets what was shown of an area, whose cells have been replaced.
+    #[cfg(feature = "window")]
+    pub fn forget(&mut self, area: crate::world::Rect) {
+        let Some(Shown { origin, level, size: [width, height], ref mut embers, .. }) = self.shown else { return };
+        let shown = crate::world::Rect::new(origin.x, origin.y, u64::from(width) << level, u64::from(height) << level);
+        let Some(blocks) = (crate::world::View { area, level, on_device: false }).blocks_on(shown) else { return };
+        for row in embers.chunks_mut(width as usize).skip(blocks.y as usize).take(blocks.height as usize) {
+            row[blocks.x as usize..blocks.right() as usize].fill(Ember::UNSEEN);
+        }
+    }
+}

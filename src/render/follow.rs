@@ -1,0 +1,167 @@
+//! A camera that moves by itself, to keep a pattern or a spaceship in view.
+
+use serde::{Deserialize, Serialize};
+
+use super::Camera;
+use crate::world::{COORDINATE_LIMIT, Edges, Point, Rect, Topology};
+
+/// A spaceship's course. Its place at any generation follows from this, so it is never lost, however fast the board
+/// runs and whatever else is on it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flight {
+    /// The box round its cells at `generation`.
+    pub area: Rect,
+    pub generation: u128,
+    /// It moves by `shift` in every `period` generations.
+    pub period: u64,
+    pub shift: Point,
+}
+
+impl Flight {
+    /// Where its box is at a generation: the whole cells, and the fraction of a cell further right and down.
+    pub fn place(&self, generation: u128, topology: Topology) -> (Rect, [f64; 2]) {
+        let elapsed = generation.abs_diff(self.generation).min(1 << 100) as i128;
+        let (elapsed, period) =
+            (if generation < self.generation { -elapsed } else { elapsed }, i128::from(self.period));
+        let torus = topology.area().filter(|_| topology.edges() == Some(Edges::Wrap));
+        let along = |start: i64, length: u64, shift: i64, circle: Option<(i64, u64)>| {
+            let (travelled, half) = (elapsed * i128::from(shift), i128::from(length / 2));
+            let middle = i128::from(start) + half + travelled.div_euclid(period);
+            let middle = match circle {
+                Some((first, side)) => (middle - i128::from(first)).rem_euclid(side.into()) + i128::from(first),
+                None => middle.clamp((-COORDINATE_LIMIT).into(), COORDINATE_LIMIT.into()),
+            };
+            ((middle - half) as i64, travelled.rem_euclid(period) as f64 / period as f64)
+        };
+        let (x, right) = along(self.area.x, self.area.width, self.shift.x, torus.map(|torus| (torus.x, torus.width)));
+        let (y, down) = along(self.area.y, self.area.height, self.shift.y, torus.map(|torus| (torus.y, torus.height)));
+        (Rect { x, y, ..self.area }, [right, down])
+    }
+
+    /// An area that holds the ship at a generation, whatever its phase.
+    #[cfg(feature = "window")]
+    pub fn reach(&self, generation: u128, topology: Topology) -> Rect {
+        let travel = self.shift.x.unsigned_abs().max(self.shift.y.unsigned_abs());
+        self.place(generation, topology).0.grown(travel + 2)
+    }
+
+    /// A scale that shows the ship with room for its trail.
+    pub fn suitable_scale(&self, size: [u32; 2]) -> f64 {
+        let scale = Camera::scale_to_fit(self.area.grown(16 + self.area.width.max(self.area.height) / 4), size);
+        if scale >= 1.0 { scale.floor().min(16.0) } else { scale }
+    }
+}
+
+/// What a camera follows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Follow {
+    /// All the live cells, this many times closer than shows them whole.
+    Pattern { closeness: f64 },
+    /// A spaceship, with cells of `scale` pixels.
+    Ship { flight: Flight, scale: f64 },
+}
+
+impl Follow {
+    pub const WHOLE_PATTERN: Self = Self::Pattern { closeness: 1.0 };
+}
+
+/// How the camera for a picture is found.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
+    Fixed(Camera),
+    /// With the size of the screen.
+    Following(Follow, [u32; 2]),
+}
+
+impl Aim {
+    pub fn size(self) -> [u32; 2] {
+        let (Self::Fixed(Camera { size, .. }) | Self::Following(_, size)) = self;
+        size
+    }
+}
+
+/// Gives a camera for one picture after another.
+#[derive(Default)]
+pub struct Follower {
+    /// The last camera that showed the whole pattern, and the generation that it was for.
+    last: Option<(Camera, u128)>,
+}
+
+impl Follower {
+    /// The largest that cells are made to show a small pattern, in pixels.
+    const CLOSEST: f64 = 12.0;
+
+    /// `bounds` is the box round the live cells, which only a pattern needs.
+    pub fn camera(
+        &mut self,
+        follow: Follow,
+        size: [u32; 2],
+        topology: Topology,
+        generation: u128,
+        bounds: Option<Rect>,
+    ) -> Camera {
+        match follow {
+            Follow::Ship { flight, scale } => {
+                let (area, fraction) = flight.place(generation, topology);
+                let mut camera = Camera::centred(area, size, scale);
+                camera.pan(fraction.map(|cells| -cells * camera.scale()));
+                camera
+            }
+            Follow::Pattern { closeness } => {
+                let whole = self.whole_pattern(size, generation, bounds, topology);
+                self.last = Some((whole, generation));
+                whole.scaled(closeness)
+            }
+        }
+    }
+
+    /// A pattern's box shakes from one generation to the next. So the camera goes only a little of the way to fitting
+    /// it each time, unless cells would then be out of view.
+    fn whole_pattern(&self, size: [u32; 2], generation: u128, bounds: Option<Rect>, topology: Topology) -> Camera {
+        let last = self.last.filter(|(camera, _)| camera.size == size);
+        let Some(bounds) = bounds else {
+            return last.map_or(Camera::centred(Rect::centred(1, 1), size, Self::CLOSEST), |(camera, _)| camera);
+        };
+        let fills_board = topology.area().is_some_and(|board| bounds.cells() * 10 > board.cells() * 9);
+        let scale = (Camera::scale_to_fit(bounds, size) * if fills_board { 0.96 } else { 0.8 }).min(Self::CLOSEST);
+        let Some((last, shown)) = last else { return Camera::centred(bounds, size, scale) };
+        // It comes closer only for a pattern that has shrunk a good deal.
+        let keeps_scale = (1.0..1.4).contains(&(scale / last.scale()));
+        let goal = Camera::centred(bounds, size, if keeps_scale { last.scale() } else { scale });
+        let shows_all = |camera: &Camera| {
+            let ([left, top, right, bottom], [width, height]) = (camera.pixels_of(bounds), size.map(f64::from));
+            left >= 0.015 * width && top >= 0.015 * height && right <= 0.985 * width && bottom <= 0.985 * height
+        };
+        let least = if shown == generation { 0 } else { 2 };
+        (least..32).map(|part| last.towards(goal, f64::from(part) / 32.0)).find(shows_all).unwrap_or(goal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_growing_pattern_is_always_in_view_and_the_camera_never_jumps() {
+        let (mut follower, mut last) = (Follower::default(), None::<Camera>);
+        for generation in 0..2000u64 {
+            let bounds = Rect::new((1 << 59) - (generation % 3) as i64, 0, 20 + generation / 2, 9 + generation % 5);
+            let camera =
+                follower.camera(Follow::WHOLE_PATTERN, [640, 360], Topology::Plane, generation.into(), Some(bounds));
+            assert!(camera.view(false).area.encloses(bounds) && camera.pixels_of(bounds)[2] > 400.0, "{generation}");
+            if let Some(last) = last.replace(camera) {
+                let moved = camera.pixel_of(bounds.origin())[0] - last.pixel_of(bounds.origin())[0];
+                assert!(moved.abs() < 6.0, "{generation}: {moved}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_flight_goes_round_a_torus_and_back_in_time() {
+        let flight = Flight { area: Rect::new(0, 0, 3, 3), generation: 100, period: 4, shift: Point::new(1, -1) };
+        let torus = Topology::bounded(10, 8, Edges::Wrap).unwrap();
+        assert_eq!(flight.place(101, Topology::Plane), (Rect::new(0, -1, 3, 3), [0.25, 0.75]));
+        assert_eq!(flight.place(0, Topology::Plane).0, Rect::new(-25, 25, 3, 3));
+        assert_eq!(flight.place(100 + 4 * 40 * (1 << 70) + 24, torus).0, Rect::new(-4, 2, 3, 3));
+    }
+}

@@ -1,0 +1,119 @@
+//! Lists a folder of pattern files and makes their previews, in the background.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::mailbox::Mailbox;
+use super::protocol::{Event, FileName, ListedFile, Listing, Preview};
+use crate::board::Start;
+use crate::engine::{EngineKind, Resources};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{read, source};
+use crate::memory::Ledger;
+use crate::platform::{self, folders, task::Task};
+use crate::progress::Progress;
+use crate::render::{Camera, Picture, Theme};
+use crate::rule::Rule;
+use crate::text::printable;
+use crate::world::{Rect, Topology};
+
+/// Dropping it stops the work, without waiting: a disk may be slow to answer.
+pub struct Errand(Arc<AtomicBool>);
+
+impl Errand {
+    fn spawn(work: impl AsyncFnOnce(Progress<'_>) + Send + 'static) -> Self {
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        let stop = is_stopped.clone();
+        Task::spawn(async move || {
+            work(&move |_: f64| if stop.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }).await
+        });
+        Self(is_stopped)
+    }
+
+    pub fn list(folder: FileName, mailbox: Arc<Mailbox>) -> Self {
+        Self::spawn(async move |progress| {
+            let listing = list(&platform::path_of(&folder.0), progress);
+            if progress(1.0).is_ok() {
+                mailbox.report(Event::Listing(folder, listing.map_err(|error| *error.report)));
+            }
+        })
+    }
+
+    pub fn preview(files: Vec<FileName>, resources: Resources, mailbox: Arc<Mailbox>) -> Self {
+        Self::spawn(async move |progress| {
+            for file in files {
+                let preview = preview(&platform::path_of(&file.0), resources.clone(), progress).await;
+                let preview = match preview {
+                    Err(_) if progress(1.0).is_err() => return,
+                    Err(error) if error.kind() == ErrorKind::Memory => Err(Error::memory("too large for a preview")),
+                    preview => preview,
+                };
+                mailbox.report(Event::Preview(file, preview.map_err(|error| *error.report)));
+            }
+        })
+    }
+}
+
+impl Drop for Errand {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+fn is_pattern(path: &Path) -> bool {
+    const ENDINGS: [&str; 11] = ["rle", "mc", "cells", "lif", "life", "l", "mcl", "pbm", "txt", "csv", "json"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
+}
+
+fn list(folder: &Path, progress: Progress<'_>) -> Result<Listing> {
+    /// Enough for the largest public collections. These keep a home folder from taking minutes.
+    const MOST_LISTED: usize = 20_000;
+    const MOST_SEEN: usize = 200_000;
+    let mut listing = Listing::default();
+    for (seen, path) in folders::files_under(folder)?.enumerate() {
+        progress(0.0)?;
+        listing.is_cut_short = seen == MOST_SEEN || listing.files.len() == MOST_LISTED;
+        if listing.is_cut_short {
+            break;
+        }
+        if is_pattern(&path) {
+            let name = printable(&path.strip_prefix(folder).unwrap_or(&path).to_string_lossy());
+            let words = format!("{name} {}", first_comments(&path).unwrap_or_default()).to_lowercase();
+            listing.files.push(ListedFile { file: path.into(), name, words });
+        }
+    }
+    listing.files.sort_by_cached_key(|file| file.name.to_lowercase());
+    Ok(listing)
+}
+
+/// The comment lines among a file's first bytes. Reading every pattern whole would take too long.
+fn first_comments(path: &Path) -> std::io::Result<String> {
+    let mut head = Vec::new();
+    encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?).take(1024).read_to_end(&mut head)?;
+    Ok(String::from_utf8_lossy(&head).lines().filter(|line| line.starts_with(['#', '!'])).collect::<Vec<_>>().join(" "))
+}
+
+async fn preview(path: &Path, mut resources: Resources, progress: Progress<'_>) -> Result<Preview> {
+    /// The most pixels on a side.
+    const SIDE: u32 = 128;
+    // A budget of its own keeps a huge file from taking the board's.
+    let budget = (resources.memory.free() / 2).min(128 << 20);
+    let _lease = resources.memory.reserve(budget.into(), "a preview")?;
+    resources.memory = Ledger::new(budget);
+    let pattern = source::open(path, &read::Options::new(&resources.memory), progress)?.into_pattern()?;
+    let (census, notes) = (pattern.cells.census(), &pattern.notes);
+    let said = notes.name().into_iter().chain(notes.comments().iter().map(|line| line.trim()));
+    let comment = said.collect::<Vec<_>>().join(" ").chars().take(600).collect();
+
+    let tree = EngineKind::tree_for(Rule::LIFE, Topology::Plane).unwrap_or_default();
+    let mut board = Start { cells: pattern.cells, ..Start::default() }.build(&resources, tree, progress).await?;
+    let area = census.bounds.unwrap_or(Rect::centred(1, 1));
+    let camera = Camera::framing(area, Camera::scale_to_fit(area, [SIDE; 2]).min(1.0).log2().floor().exp2());
+    let raster = board.raster(camera.view(false)).await?;
+    let picture = Picture::paint(&board.scene(camera, Theme::Classic), raster.as_ref());
+    let (bounds, rule) = (census.bounds.unwrap_or_default(), pattern.rule.unwrap_or_default());
+    Ok(Preview { picture, bounds, population: census.population, rule, comment })
+}

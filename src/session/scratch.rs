@@ -1,0 +1,44 @@
+//! Sums on cells that are not on the user's board, done on a board of their own so that a huge tree stays a tree.
+
+use crate::board::{Board, Start};
+use crate::engine::{EngineKind, Resources};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::world::{Cells, Edit, Paint, Topology};
+
+pub struct Scratch<'a> {
+    pub resources: &'a Resources,
+    pub progress: Progress<'a>,
+}
+
+impl Scratch<'_> {
+    async fn board(&self, cells: &Cells, rule: Rule, topology: Topology) -> Result<Board> {
+        // So short a job is not worth a GPU.
+        let mut resources = self.resources.clone();
+        resources.options.generations = Some(0);
+        Start { cells: cells.clone(), ..Start::empty(rule, topology) }
+            .build(&resources, EngineKind::Auto, self.progress)
+            .await
+    }
+
+    /// A board on which the cells have gone one generation on.
+    pub async fn stepped(&self, cells: &Cells, rule: Rule, topology: Topology) -> Result<Board> {
+        let mut board = self.board(cells, rule, topology).await?;
+        board.run(1, self.progress).await.map(|()| board)
+    }
+
+    /// Those of `cells` that are not among `others`.
+    pub async fn without(&self, cells: &Cells, others: &Cells) -> Result<Cells> {
+        let overlap = cells.bounds().zip(others.bounds()).and_then(|(own, others)| own.intersection(others));
+        let Some(area) = overlap else { return Ok(cells.clone()) };
+        // Engines can only add cells, and adding to the negative takes away from the positive.
+        let (mut board, invert) =
+            (self.board(cells, Rule::LIFE, Topology::Plane).await?, Edit { area, paint: Paint::Invert });
+        let mut other_board = self.board(others, Rule::LIFE, Topology::Plane).await?;
+        board.edit(&invert, self.progress).await?;
+        board.add(&other_board.cells(Some(area), self.progress).await?, self.progress).await?;
+        board.edit(&invert, self.progress).await?;
+        board.cells(None, self.progress).await
+    }
+}

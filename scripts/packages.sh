@@ -3,8 +3,8 @@
 
 # A linker, a Vulkan driver, and the libraries that the window loads.
 RUN_PACKAGES=(gcc libc6-dev mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6)
-# A screen, a pointer and a clipboard to drive the window with; Golly as the oracle; kill and time.
-TEST_PACKAGES=(xvfb xdotool xclip golly procps time)
+# A screen, a pointer and a clipboard to drive the window with; Golly as the oracle; kill and time; films.
+TEST_PACKAGES=(xvfb xdotool xclip golly procps time ffmpeg)
 
 need() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0

@@ -36,6 +36,8 @@ const GROUPS: &[Group] = &[
     #[cfg(feature = "window")]
     ("window", window::frames),
     #[cfg(feature = "window")]
+    ("activity", window::activity),
+    #[cfg(feature = "window")]
     ("soak", soak::memory),
     #[cfg(feature = "mpi")]
     ("cluster", cluster::scaling),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::{
     common::{screen::Screen, wait_for},
-    harness::Harness,
+    harness::{Harness, best},
 };
 
 /// Each frame's microseconds and generation.
@@ -17,7 +17,12 @@ fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
 }
 
 /// Opens the window with the whole board in view.
-fn open(harness: &Harness, board: &str, at_full_speed: bool) -> Screen {
+fn open(harness: &Harness, board: &str, theme: &str, at_full_speed: bool) -> Screen {
+    let home = harness.folder().join("home");
+    // An autosave that the last window left would put a question over this one.
+    std::fs::remove_dir_all(home.join("autosave-1")).ok();
+    std::fs::create_dir_all(&home).unwrap();
+    std::fs::write(home.join("settings.json"), format!(r#"{{"theme": "{theme}"}}"#)).unwrap();
     // A software adapter draws on every core, unless it is told to leave one to a single-thread engine.
     let drawing = board.contains("--threads 1").then_some(("LP_NUM_THREADS", "0"));
     let variables: Vec<(&str, &str)> = drawing.into_iter().chain([("RUST_LOG", "teralife::frames=trace")]).collect();
@@ -31,7 +36,7 @@ fn open(harness: &Harness, board: &str, at_full_speed: bool) -> Screen {
 
 /// The 95th percentile of frame times, in milliseconds, while a drag with the right button pans to and fro.
 fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
-    let screen = open(harness, board, at_full_speed);
+    let screen = open(harness, board, "activity", at_full_speed);
     screen.xdotool("sleep 1 mousemove 500 400 mousedown 3");
     let before = frames_of(&screen).len();
     screen.xdotool(
@@ -44,14 +49,25 @@ fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
     times[times.len() * 95 / 100]
 }
 
+/// The window's generations a second at full speed, from one new picture to another at least ten seconds later.
+fn rate(harness: &Harness, board: &str, theme: &str) -> f64 {
+    let screen = open(harness, board, theme, true);
+    let next_picture = || {
+        let generation = || frames_of(&screen).last().unwrap().1;
+        let before = generation();
+        wait_for("a new picture", || Some((Instant::now(), generation())).filter(|&(_, now)| now > before))
+    };
+    let (began, first) = next_picture();
+    std::thread::sleep(Duration::from_secs(10));
+    let (ended, last) = next_picture();
+    (last - first) / (ended - began).as_secs_f64()
+}
+
 /// The window's generations a second divided by a headless run's, and both rates as text.
 fn rate_against_headless(harness: &Harness, engine: &str, generations: u32) -> (f64, String) {
     let board = format!("--size 16384 {engine}");
     let headless = f64::from(generations) / harness.stepping_seconds(&format!("{board} --no-sleep -g {generations}"));
-    let screen = open(harness, &board, true);
-    let (began, first) = (Instant::now(), frames_of(&screen).last().unwrap().1);
-    std::thread::sleep(Duration::from_secs(10));
-    let shown = (frames_of(&screen).last().unwrap().1 - first) / began.elapsed().as_secs_f64();
+    let shown = rate(harness, &board, "activity");
     (shown / headless, format!("{shown:.0} against {headless:.0} generations/s"))
 }
 
@@ -71,5 +87,16 @@ pub fn frames(harness: &mut Harness) {
     for (engine, generations) in [("--engine cpu", 2048), ("--engine gpu", 256)] {
         let (ratio, detail) = rate_against_headless(harness, engine, generations);
         harness.report(&format!("rate kept at 16384², {engine} on all cores"), ratio, detail);
+    }
+}
+
+pub fn activity(harness: &mut Harness) {
+    for engine in ["cpu", "gpu"] {
+        let seconds_a_generation =
+            |theme: &str| rate(harness, &format!("--size 16384 --engine {engine}"), theme).recip();
+        let [plain, activity] =
+            best(3, [&|| seconds_a_generation("classic"), &|| seconds_a_generation("activity")]).map(f64::recip);
+        let detail = format!("{activity:.0} against {plain:.0} generations/s");
+        harness.at_least(&format!("activity theme against classic at 16384², {engine}"), activity / plain, 0.9, detail);
     }
 }

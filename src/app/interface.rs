@@ -70,6 +70,7 @@ impl Interface {
         let state = if workbench.is_running() { "Running" } else { paused };
         let is_measuring = workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
         let mut text = format!("{state} at generation {generation}, population {population}, on the {engine} engine.");
+        text.extend(workbench.status().recorded.map(|_| " Recording."));
         text.extend(is_measuring.then_some(" Measuring the engines."));
         text.extend(workbench.messages.list().iter().flat_map(|message| [" ", &message.text]));
         text

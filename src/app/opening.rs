@@ -59,8 +59,12 @@ impl Opening {
     pub fn comfortable_side(resources: &Resources, gpu: &Gpu) -> u32 {
         let (engine, memory, side) = match gpu.info.device_type {
             _ if gpu.is_software() || !device::can_compute(&gpu.adapter) => {
-                // The side doubles for four times the threads.
-                (EngineKind::Cpu, resources.memory.clone(), 4096 << resources.threads().ilog2().div_ceil(2).min(3))
+                let side = match resources.threads() {
+                    ..2 => 4096,
+                    2..8 => 16384,
+                    8.. => 32768,
+                };
+                (EngineKind::Cpu, resources.memory.clone(), side)
             }
             wgpu::DeviceType::DiscreteGpu => (EngineKind::Gpu, resources.gpu_memory(gpu), 65536),
             _ => (EngineKind::Gpu, resources.gpu_memory(gpu), 16384),

@@ -116,7 +116,7 @@ impl Follower {
     }
 
     /// A pattern's box shakes from one generation to the next. So the camera goes only a little of the way to fitting
-    /// it each time, unless cells would then be out of view.
+    /// it each time: further as cells near the edge, and always far enough to show them all.
     fn whole_pattern(&self, size: [u32; 2], generation: u128, bounds: Option<Rect>, topology: Topology) -> Camera {
         let last = self.last.filter(|(camera, _)| camera.size == size);
         let Some(bounds) = bounds else {
@@ -128,12 +128,15 @@ impl Follower {
         // It comes closer only for a pattern that has shrunk a good deal.
         let keeps_scale = (1.0..1.4).contains(&(scale / last.scale()));
         let goal = Camera::centred(bounds, size, if keeps_scale { last.scale() } else { scale });
-        let shows_all = |camera: &Camera| {
+        // The thinnest gap between the pattern and an edge, as a part of the screen. The goal's is a tenth.
+        let gap = |camera: &Camera| {
             let ([left, top, right, bottom], [width, height]) = (camera.pixels_of(bounds), size.map(f64::from));
-            left >= 0.015 * width && top >= 0.015 * height && right <= 0.985 * width && bottom <= 0.985 * height
+            (left.min(width - right) / width).min(top.min(height - bottom) / height)
         };
-        let least = if shown == generation { 0 } else { 2 };
-        (least..32).map(|part| last.towards(goal, f64::from(part) / 32.0)).find(shows_all).unwrap_or(goal)
+        let haste = (1.0 - 10.0 * gap(&last)).clamp(0.0, 1.0).powi(2);
+        let least = if shown == generation { 0.0 } else { 0.06 + 0.3 * haste };
+        let mut cameras = (0..32).map(|more| last.towards(goal, least + (1.0 - least) * f64::from(more) / 32.0));
+        cameras.find(|camera| gap(camera) >= 0.015).unwrap_or(goal)
     }
 }
 
@@ -151,7 +154,7 @@ mod tests {
             assert!(camera.view(false).area.encloses(bounds) && camera.pixels_of(bounds)[2] > 400.0, "{generation}");
             if let Some(last) = last.replace(camera) {
                 let moved = camera.pixel_of(bounds.origin())[0] - last.pixel_of(bounds.origin())[0];
-                assert!(moved.abs() < 6.0, "{generation}: {moved}");
+                assert!(moved.abs() < 1.0 + camera.scale(), "{generation}: {moved}");
             }
         }
     }

@@ -16,7 +16,7 @@ pub use camera::Camera;
 pub use draw::Renderer;
 pub use embers::Embers;
 #[cfg(feature = "window")]
-pub use embers::palette::legend;
+pub use embers::palette;
 pub use encode::write_png;
 pub use film::{Film, FilmKind, Target};
 pub use follow::{Aim, Flight, Follow, Follower};

@@ -85,7 +85,9 @@ fn list(folder: &Path, progress: Progress<'_>) -> Result<Listing> {
             listing.files.push(ListedFile { file: path.into(), name, words });
         }
     }
-    listing.files.sort_by_cached_key(|file| file.name.to_lowercase());
+    // In Golly's collection, the folders that hold Life would come after several whose rules we cannot run.
+    let is_elsewhere = |name: &str| ["life", "hashlife"].map(|first| !Path::new(name).starts_with(first));
+    listing.files.sort_by_cached_key(|file| (is_elsewhere(&file.name.to_lowercase()), file.name.to_lowercase()));
     Ok(listing)
 }
 
@@ -97,8 +99,8 @@ fn first_comments(path: &Path) -> std::io::Result<String> {
 }
 
 async fn preview(path: &Path, mut resources: Resources, progress: Progress<'_>) -> Result<Preview> {
-    /// The most pixels on a side.
-    const SIDE: u32 = 128;
+    /// About the most pixels on a side.
+    const SIDE: u64 = 128;
     // A budget of its own keeps a huge file from taking the board's.
     let budget = (resources.memory.free() / 2).min(128 << 20);
     let _lease = resources.memory.reserve(budget.into(), "a preview")?;
@@ -111,7 +113,9 @@ async fn preview(path: &Path, mut resources: Resources, progress: Progress<'_>) 
     let tree = EngineKind::tree_for(Rule::LIFE, Topology::Plane).unwrap_or_default();
     let mut board = Start { cells: pattern.cells, ..Start::default() }.build(&resources, tree, progress).await?;
     let area = census.bounds.unwrap_or(Rect::centred(1, 1));
-    let camera = Camera::framing(area, Camera::scale_to_fit(area, [SIDE; 2]).min(1.0).log2().floor().exp2());
+    let block = area.width.max(area.height).div_ceil(SIDE).next_power_of_two();
+    // The blocks need not line up with the pattern's edges, so the picture gets one more all round.
+    let camera = Camera::framing(area.grown(block - 1), (block as f64).recip());
     let raster = board.raster(camera.view(false)).await?;
     let picture = Picture::paint(&board.scene(camera, Theme::Classic), raster.as_ref());
     let (bounds, rule) = (census.bounds.unwrap_or_default(), pattern.rule.unwrap_or_default());

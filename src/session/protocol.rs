@@ -239,7 +239,7 @@ impl Held {
     }
 }
 
-/// The pattern files in a folder and in those below it, in order of their names.
+/// The pattern files in a folder and in those below it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     pub files: Vec<ListedFile>,

@@ -192,7 +192,7 @@ impl Workbench {
                 let soup = Soup { seed: Soup::fresh_seed(), density: Density::HALF };
                 (
                     Source::Fresh(Topology::Bounded { width: side, height: side, edges: Edges::Wrap }, Some(soup)),
-                    Speed::Paced(8),
+                    Speed::Paced(7),
                 )
             }
             FirstBoard::Gun => (library("gosper-glider-gun"), Speed::DEFAULT),

@@ -149,6 +149,9 @@ impl Viewport {
 
     /// The same, for a board that has just arrived.
     pub(super) fn fit_new_board(&mut self, area: Option<Rect>) {
+        if let Following::On(..) = self.following {
+            self.following = Following::Nothing;
+        }
         self.fit_due = (!std::mem::take(&mut self.skips_first_fit)).then_some(area);
     }
 

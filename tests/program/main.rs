@@ -8,6 +8,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod compatibility;
+mod films;
 mod gpu;
 mod oracle;
 mod reliability;

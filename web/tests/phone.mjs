@@ -7,11 +7,11 @@ import { native } from "./visit.mjs";
 const BAR = { Run: 46, Step: 114, Tool: 168, Library: 228, Menu: 290 };
 const TOOLS = ["Draw", "Soup", "Select", "Pencil", "Eraser", "Hand"];
 const MENU = {
-  345: ["Undo", "Redo", "Paste"],
-  394: ["Select all", "Randomise", "Clear"],
-  454: ["Fit", "Fit the cells", "Go to (0, 0)"],
-  503: ["Zoom in", "Zoom out", "Identify"],
-  563: ["Board", "Time", "Compare"],
+  296: ["Undo", "Redo", "Paste"],
+  345: ["Select all", "Randomise", "Clear"],
+  405: ["Fit", "Fit the cells", "Follow"],
+  454: ["Go to (0, 0)", "Go to a cell", "Zoom in"],
+  563: ["Board", "View", "Time"],
   672: ["Open", "Save", "Save picture"],
 };
 const SELECTION = ["Copy", "Cut", "Empty", "Invert", "Fill with soup", "Turn left", "Turn right"];
@@ -49,6 +49,9 @@ export async function phone(page) {
       const [y, row] = Object.entries(MENU).find(([, row]) => row.includes(name));
       await self.bar("Menu");
       await self.tap([97 + 115 * row.indexOf(name), Number(y)]);
+      // The camera may be gliding.
+      await page.waitForTimeout(250);
+      await frames(2);
     },
     async selection(name) {
       await self.tap([40, 85]);

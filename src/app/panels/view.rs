@@ -5,7 +5,7 @@ use egui::{Align2, Area, Color32, Frame, Id, Rect, RichText, Sense, Ui, vec2};
 use super::widgets::{Controls, focused_field, show_error};
 use crate::count;
 use crate::error::{Error, Result};
-use crate::render::{self, Theme};
+use crate::render::{Theme, palette};
 use crate::workbench::{Action, Workbench};
 use crate::world::{Point, Topology};
 
@@ -78,7 +78,7 @@ pub fn legend(ui: &Ui, board: Rect, workbench: &Workbench) {
     if settings.theme != Theme::Activity || !settings.shows_legend || board.width() < 300.0 || board.height() < 160.0 {
         return;
     }
-    let (palette, corner) = (settings.theme.palette(), board.left_bottom() + vec2(8.0, -8.0));
+    let (colours, corner) = (settings.theme.palette(), board.left_bottom() + vec2(8.0, -8.0));
     let area =
         Area::new(Id::unique("legend")).pivot(Align2::LEFT_BOTTOM).fixed_pos(corner).order(egui::Order::Background);
     area.interactable(false).fade_in(false).show(ui.ctx(), |ui| {
@@ -87,12 +87,12 @@ pub fn legend(ui: &Ui, board: Rect, workbench: &Workbench) {
             |ui| {
                 (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.x) = (14.0, 4.0);
                 ui.horizontal(|ui| {
-                    for (meaning, indices) in render::legend(workbench.viewport.camera.level() == 0) {
+                    for (meaning, indices) in palette::legend(workbench.viewport.camera.level() == 0) {
                         let (swatch, _) =
                             ui.allocate_exact_size(vec2(3.0 + 6.0 * indices.len() as f32, 9.0), Sense::hover());
                         let part = Rect::from_min_size(swatch.min, vec2(swatch.width() / indices.len() as f32, 9.0));
                         for (place, &index) in indices.iter().enumerate() {
-                            let [red, green, blue] = palette[usize::from(index)];
+                            let [red, green, blue] = colours[usize::from(index)];
                             let part = part.translate(vec2(place as f32 * part.width(), 0.0));
                             ui.painter().rect_filled(part, 0.0, Color32::from_rgb(red, green, blue));
                         }

@@ -44,7 +44,12 @@ fn every_panel_menu_and_question_fits_the_window_or_scrolls() {
         let mut harness = window_of_size(size);
         let long_rule = "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e".parse().unwrap();
         perform(&mut harness, [Action::Randomise, Action::SetRule(long_rule)]);
-        for (tab, key) in Tab::ALL.into_iter().zip([Key::L, Key::O, Key::T, Key::C, Key::N, Key::F1]) {
+        let mut welcomed = window_of_size(size);
+        welcomed.state_mut().workbench.messages.welcome = Some(65536);
+        rest(&mut welcomed);
+        welcomed.get_by_label_contains("4.3 billion cells");
+        check_fits(&mut welcomed, "the first boards");
+        for (tab, key) in Tab::ALL.into_iter().zip([Key::L, Key::O, Key::V, Key::T, Key::C, Key::N, Key::F1]) {
             harness.key_press(key);
             rest(&mut harness);
             harness.get_by_label("Close");

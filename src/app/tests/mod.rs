@@ -54,7 +54,10 @@ fn type_into(harness: &mut Window, label: &str, text: &str) {
 }
 
 fn click_board(harness: &mut Window) {
-    let pos = harness.state().canvas.rect.center() + egui::vec2(1.0, 1.0);
+    click_at(harness, harness.state().canvas.rect.center() + egui::vec2(1.0, 1.0));
+}
+
+fn click_at(harness: &mut Window, pos: egui::Pos2) {
     harness.event(egui::Event::PointerMoved(pos));
     for pressed in [true, false] {
         harness.event(egui::Event::PointerButton {
@@ -124,6 +127,67 @@ fn enter_answers_a_question_with_its_first_button_and_then_runs_the_board_again(
         wait_until(&mut harness.state_mut().workbench, |workbench| workbench.status().topology == small);
         assert_eq!(harness.state().workbench.is_running(), is_running);
     }
+}
+
+#[test]
+fn a_key_or_a_click_dismisses_the_first_boards_and_still_does_its_work() {
+    let mut harness = window(1200.0);
+    let offer = |harness: &mut Window| {
+        harness.state_mut().workbench.messages.welcome = Some(64);
+        rest(harness);
+        harness.get_by_label("Start with");
+    };
+    offer(&mut harness);
+    click(&mut harness, "Show this next time");
+    assert!(!harness.state().workbench.settings.current.shows_welcome);
+    harness.get_by_label("Start with");
+    harness.key_press(Key::Space);
+    rest(&mut harness);
+    assert!(harness.query_by_label("Start with").is_none() && harness.state().workbench.status().generation == 1);
+
+    let mut harness = window(1200.0);
+    perform(&mut harness, [Action::Zoom(8.0, None)]);
+    offer(&mut harness);
+    let beside_card = harness.state().canvas.rect.center() + egui::vec2(300.0, 0.0);
+    click_at(&mut harness, beside_card);
+    assert!(harness.query_by_label("Start with").is_none() && harness.state().workbench.status().population == 1);
+
+    let mut harness = window(1200.0);
+    offer(&mut harness);
+    harness.get_by_label_contains("A glider gun").click();
+    rest(&mut harness);
+    assert!(harness.state().workbench.is_running() && harness.state().workbench.status().population >= 36);
+}
+
+#[test]
+fn j_asks_for_a_cell_and_goes_there() {
+    let mut harness = window(1200.0);
+    harness.key_press(Key::J);
+    harness.event(egui::Event::Text("j".into()));
+    rest(&mut harness);
+    type_into(&mut harness, "Go to x, y", "20, -7");
+    harness.key_press(Key::Enter);
+    rest(&mut harness);
+    let (workbench, camera) = (&harness.state().workbench, harness.state().workbench.viewport.camera);
+    assert!(camera.cell_at(camera.middle()) == crate::Point::new(20, -7) && !workbench.is_running());
+}
+
+#[test]
+fn the_library_searches_gollys_patterns_and_opens_one() {
+    let mut harness = window(1200.0);
+    click(&mut harness, "Library");
+    click(&mut harness, "Golly's");
+    wait_until(&mut harness.state_mut().workbench, |workbench| workbench.files.listing().is_some());
+    type_into(&mut harness, "Search", "methuselahs acorn.lif");
+    wait_until(&mut harness.state_mut().workbench, |workbench| {
+        workbench.files.preview(&workbench.files.shown[0]).is_some()
+    });
+    rest(&mut harness);
+    harness.get_by_label("7×3, 7 live");
+    click(&mut harness, "Open");
+    assert_eq!(harness.state().workbench.status().population, 7);
+    click(&mut harness, "Recent");
+    harness.get_by_label("acorn.lif");
 }
 
 #[test]

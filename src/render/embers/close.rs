@@ -20,7 +20,9 @@ pub fn colour(embers: &mut [Ember], activity: &Activity, elapsed: u32) {
     {
         let (is_live, is_changing) = (live != Share::NONE, changing != Share::NONE);
         let was_live = ember.colour >= BLINKING || LIVE.has(ember.colour);
-        if *ember == Ember::UNSEEN || faded == 0 && is_live != was_live {
+        if *ember == Ember::REDRAWN && is_live && is_changing {
+            *ember = Ember { colour: NEWBORN, warmth: 255 };
+        } else if [Ember::UNSEEN, Ember::REDRAWN].contains(ember) || faded == 0 && is_live != was_live {
             *ember = first_seen(activity, index, is_live, is_changing);
         } else if faded > 0 {
             let is_calm = ember.warmth < CALM && !is_changing;
@@ -37,7 +39,7 @@ pub fn colour(embers: &mut [Ember], activity: &Activity, elapsed: u32) {
     }
 }
 
-/// With no past to go by, a live cell counts as newborn if it is changing, and as young if a neighbour is.
+/// With no past to go by, a live cell counts as young if it is changing, and as a little older if a neighbour is.
 fn first_seen(activity: &Activity, index: usize, is_live: bool, is_changing: bool) -> Ember {
     let width = activity.width as usize;
     let is_near_change = || {
@@ -47,8 +49,8 @@ fn first_seen(activity: &Activity, index: usize, is_live: bool, is_changing: boo
     };
     match (is_live, is_changing) {
         (false, _) => Ember { colour: DEAD, warmth: if is_changing { 255 } else { 0 } },
-        (true, true) => Ember { colour: NEWBORN, warmth: 255 },
-        (true, false) if is_near_change() => Ember { colour: LIVE.last, warmth: 255 },
+        (true, true) => Ember { colour: LIVE.last, warmth: 255 },
+        (true, false) if is_near_change() => Ember { colour: LIVE.at(180), warmth: 180 },
         (true, false) => Ember { colour: LIVE.first, warmth: 0 },
     }
 }

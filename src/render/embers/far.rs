@@ -114,20 +114,25 @@ pub fn colour(embers: &mut [Ember], activity: &Activity, exposure: &Exposure, el
     let (glow, haze) = (blurred(&blurred(&warmths, width), width), Haze::of(&warmths, width));
     // Where a soup is a little busier than elsewhere it is drawn a good deal brighter, or from afar it would be flat.
     let contrast = 0.085 / haze.deviation.max(1.0);
-    let lightness = palette::colours().map(|[red, green, blue]| 3 * u16::from(red) + 6 * u16::from(green) + u16::from(blue));
+    let lightness =
+        palette::colours().map(|[red, green, blue]| 3 * u16::from(red) + 6 * u16::from(green) + u16::from(blue));
     let (mut hazes, mut lit) = (vec![0.0; width], vec![0u8; width]);
     for (y, (embers, live)) in embers.chunks_mut(width).zip(activity.live.chunks(width)).enumerate() {
         haze.fill_row(y, &mut hazes);
-        for (((lit, &own), &glow), &wide) in lit.iter_mut().zip(&warmths[y * width..]).zip(&glow[y * width..]).zip(&hazes) {
+        for (((lit, &own), &glow), &wide) in
+            lit.iter_mut().zip(&warmths[y * width..]).zip(&glow[y * width..]).zip(&hazes)
+        {
             // A block lights the cooler ones round it, and is dimmed only a little by them.
             let (own, glow) = (f32::from(own), f32::from(glow));
             let near = blend(own, glow, if glow > own { 0.75 } else { 0.15 });
             *lit = (near * (1.0 + ((wide - haze.mean) * contrast).clamp(-0.35, 0.2))).max(0.6 * wide) as u8;
+            // A lone glider is a tiny part of its block, but in the dark it must still be seen.
+            *lit = (*lit).max((2.5 * own).min(140.0 - 2.0 * wide) as u8);
         }
         for ((ember, &live), &lit) in embers.iter_mut().zip(live).zip(&lit) {
             let hot = if lit < 8 { DEAD } else { HEAT.at(lit) };
             let cold = if live == Share::NONE { DEAD } else { ASH.at(look_up(&ash, live)) };
-            let is_busy = ember.warmth > 80 || lightness[usize::from(hot)] > lightness[usize::from(cold)];
+            let is_busy = ember.warmth > 40 && lit > 80 || lightness[usize::from(hot)] > lightness[usize::from(cold)];
             ember.colour = if is_busy { hot } else { cold };
         }
     }

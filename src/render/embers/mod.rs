@@ -8,8 +8,6 @@ mod ember;
 mod far;
 mod glow;
 pub mod palette;
-#[cfg(test)]
-mod tests;
 
 use self::{ember::Ember, far::Exposure};
 use crate::world::{Activity, Coverage, Point, Raster};
@@ -84,7 +82,7 @@ impl Embers {
         let shown = crate::world::Rect::new(origin.x, origin.y, u64::from(width) << level, u64::from(height) << level);
         let Some(blocks) = (crate::world::View { area, level, on_device: false }).blocks_on(shown) else { return };
         for row in embers.chunks_mut(width as usize).skip(blocks.y as usize).take(blocks.height as usize) {
-            row[blocks.x as usize..blocks.right() as usize].fill(Ember::UNSEEN);
+            row[blocks.x as usize..blocks.right() as usize].fill(Ember::REDRAWN);
         }
     }
 }

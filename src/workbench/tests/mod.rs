@@ -1,5 +1,8 @@
 //! The workbench, driven through actions alone.
 
+mod building;
+mod camera;
+mod files;
 mod model;
 mod protocol;
 mod random;
@@ -18,10 +21,11 @@ use crate::app::opening::Opening;
 use crate::board::Start;
 use crate::engine::{ResourceOptions, Resources};
 use crate::format::library;
+use crate::render::{Theme, palette};
 use crate::rule::Rule;
-use crate::session::protocol::Source;
+use crate::session::protocol::{FileName, Motion, Source};
 use crate::testing;
-use crate::world::{Coverage, Edges, Point, Transform};
+use crate::world::{Coverage, Edges, Edit, Point, Rect, Topology, Transform};
 
 type Set = BTreeSet<(i64, i64)>;
 
@@ -77,11 +81,21 @@ fn act(workbench: &mut Workbench, actions: impl IntoIterator<Item = Action>) {
 /// The live cells that the window would show.
 pub fn shown(workbench: &Workbench) -> Set {
     let Some(raster) = &workbench.latest().frame.as_ref().unwrap().raster else { return Set::new() };
-    let (Coverage::Bytes(shades), 0) = (&raster.coverage, raster.level) else { panic!("zoom in first") };
+    let (Coverage::Bytes(shades) | Coverage::Embers(shades), 0) = (&raster.coverage, raster.level) else {
+        panic!("zoom in first")
+    };
+    let is_trail = |shade: u8| {
+        matches!(raster.coverage, Coverage::Embers(_)) && (palette::TRAIL.has(shade) || shade == palette::DIED)
+    };
     let place = |index: i64| {
         (raster.origin.x + index % i64::from(raster.width), raster.origin.y + index / i64::from(raster.width))
     };
-    shades.iter().zip(0..).filter(|(shade, _)| **shade != 0).map(|(_, index)| place(index)).collect()
+    shades
+        .iter()
+        .zip(0..)
+        .filter(|(shade, _)| **shade != 0 && !is_trail(**shade))
+        .map(|(_, index)| place(index))
+        .collect()
 }
 
 fn drag(workbench: &Workbench, tool: Tool, path: &[(i64, i64)]) -> Vec<Action> {
@@ -311,9 +325,11 @@ fn settings_of_version_1_open_and_damaged_ones_fall_back_with_a_warning() {
     let first = open().settings.current.clone();
     assert_eq!(
         (first.theme, first.speed, first.density, first.recent_files.len()),
-        (crate::render::Theme::Fates, Speed::Paced(7), 0.25, 1)
+        (Theme::Fates, Speed::Paced(7), 0.25, 1)
     );
     assert_eq!(open().settings.current, first);
+    std::fs::write(folder.path().join("settings.json"), r#"{"version": 1, "theme": "classic"}"#).unwrap();
+    assert_eq!((open().settings.current.theme, Settings::default().theme), (Theme::Classic, Theme::Activity));
     std::fs::write(folder.path().join("settings.json"), "{\"theme\": 7").unwrap();
     let workbench = open();
     assert!(workbench.settings.current == Settings::default() && workbench.messages.list()[0].text.contains("damaged"));

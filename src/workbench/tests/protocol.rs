@@ -81,10 +81,12 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     then(workbench, &[Action::Transform(Transform::Clockwise), Action::Identify, Action::Copy]);
     then(workbench, &[Action::Cut, Action::Paste("3o$o!".into()), Action::Transform(Transform::FlipLeftRight)]);
     then(workbench, &[Action::Press([20.5, 128.5]), Action::Release, Action::Press([60.5, 128.5]), Action::Escape]);
-    then(
-        workbench,
-        &[Action::Save(file("a.rle")), Action::SavePicture(file("a.png")), Action::RecordGif(file("a.gif"))],
-    );
+    then(workbench, &[Action::Save(file("a.rle")), Action::SavePicture(file("a.png")), Action::List(file(""))]);
+    workbench.files.shown = vec![file("a.rle")];
+    wait_until(workbench, |workbench| workbench.files.preview(&file("a.rle")).and(workbench.files.listing()).is_some());
+    then(workbench, &[Action::Escape, Action::PickFile(file("a.rle")), Action::AdvanceInside, Action::Escape]);
+    stroke(workbench, Tool::Select, &[(0, 0), (19, 16)]);
+    then(workbench, &[Action::Shrink, Action::AdvanceInside, Action::AdvanceOutside]);
     then(workbench, &[Action::Share("https://example.org/".into()), Action::SetEngine(HashLife), Action::SelectAll]);
     then(workbench, &[Action::Reshape(Topology::bounded(20, 20, Edges::Dead).unwrap()), Action::Answer(true)]);
     then(workbench, &[Action::Open(Source::File(file("a.rle"))), Action::Answer(true), Action::SetEngine(Cpu)]);
@@ -93,7 +95,8 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     let generation = workbench.status().generation;
     workbench.perform(Action::Seek(Seek::Generation(1 << 60)));
     wait_until(workbench, |workbench| workbench.latest().busy.is_some());
-    act(workbench, [Action::Escape, Action::Compare, Action::StopComparing]);
+    act(workbench, [Action::Escape, Action::Record(file("a.gif")), Action::StopRecording, Action::ToggleRun]);
+    act(workbench, [Action::Compare, Action::StopComparing]);
     wait_until(workbench, |workbench| workbench.latest().comparison.as_ref().is_some_and(|found| found.done == 1.0));
     act(workbench, [Action::Reshape(Topology::bounded(2000, 2000, Edges::Wrap).unwrap()), Action::Randomise]);
     stroke(workbench, Tool::Soup, &[(0, 0), (90, 0)]);
@@ -112,6 +115,9 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     act(&mut second, [Action::Answer(true), Action::Quit]);
     assert!(second.status().population > 0);
     second.perform(Action::Answer(true));
+
+    let mut third = connect(Topology::Plane, folder.path(), seen);
+    act(&mut third, [Action::Open(Source::Library("glider".into())), Action::ToggleFollow, Action::Clear]);
 
     let mut too_large = connect(Topology::bounded(1 << 30, 1 << 30, Edges::Wrap).unwrap(), folder.path(), seen);
     wait_until(&mut too_large, |workbench| matches!(workbench.for_window.exit, Some(Err(_))));

@@ -1,3 +1,5 @@
+mod activity;
+
 use pollster::block_on;
 use proptest::prelude::*;
 

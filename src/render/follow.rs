@@ -73,13 +73,6 @@ pub enum Aim {
     Following(Follow, [u32; 2]),
 }
 
-impl Aim {
-    pub fn size(self) -> [u32; 2] {
-        let (Self::Fixed(Camera { size, .. }) | Self::Following(_, size)) = self;
-        size
-    }
-}
-
 /// Gives a camera for one picture after another.
 #[derive(Default)]
 pub struct Follower {

@@ -19,6 +19,8 @@ use crate::world::{Detail, Rect};
 
 /// Enough for a picture with the raster that it is painted from, or with its copy for an encoder.
 const BYTES_A_PIXEL: u128 = 4;
+/// The activity theme also has the counts, the embers before and after a move, and their glow.
+const ACTIVITY_BYTES_A_PIXEL: u128 = 12;
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
@@ -116,7 +118,7 @@ impl Renderer<'_> {
     async fn picture(&mut self, board: &mut Board, aim: Aim) -> Result<Picture> {
         let camera = board.camera_for(aim, &mut self.follower).await?;
         let ([width, height], theme) = (camera.size, self.arguments.theme);
-        let embers = if theme == Theme::Activity { Embers::BYTES_A_BLOCK } else { 0 };
+        let embers = if theme == Theme::Activity { ACTIVITY_BYTES_A_PIXEL } else { 0 };
         let bytes = u128::from(width) * u128::from(height) * (BYTES_A_PIXEL + embers);
         self.lease.cover(bytes, format_args!("a picture of {width}×{height} pixels"))?;
         let raster = board.raster_in(theme, camera.view(false), &mut self.embers).await?;
@@ -169,7 +171,7 @@ impl Renderer<'_> {
                 Aim::Following(follow, size) => Aim::Following(follow, size.map(|side| side.next_multiple_of(2))),
             };
         }
-        let size = aim.size();
+        let (Aim::Fixed(Camera { size, .. }) | Aim::Following(_, size)) = aim;
         let mut film = Film::begin(target, &self.arguments.output, size, self.arguments.theme, frames_a_second)?;
         for stop in self.schedule.stops() {
             self.run_to(&mut board, stop).await?;

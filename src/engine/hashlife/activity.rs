@@ -38,11 +38,15 @@ pub struct Memo {
 }
 
 impl Memo {
-    /// Past this size the memo starts again with the next view, since a running pattern leaves most of it behind.
-    const KEPT: usize = 1 << 19;
-
     pub fn new(lease: Lease) -> Self {
         Self { fractions: FxHashMap::default(), lease }
+    }
+
+    /// Call this when the board changes. A large memo starts again, since a running pattern leaves most of it behind.
+    pub fn trim(&mut self) {
+        if self.fractions.len() > 1 << 19 {
+            self.clear();
+        }
     }
 
     pub fn clear(&mut self) {
@@ -114,9 +118,6 @@ impl Walk<'_> {
 
 /// The root must be larger than one of the view's blocks, and have an empty margin for new cells.
 pub fn of(store: &mut Store, root: Square, kernel: &LeafKernel, memo: &mut Memo, view: View) -> Option<Activity> {
-    if memo.fractions.len() > Memo::KEPT {
-        memo.clear();
-    }
     let live = sample::measure(store, root, view, Share::new, |count| Share::of(count as f32, view.level))?;
     let mut walk = Walk { store, kernel, memo, blocks: Blocks::new(root, view)?, unremembered_left: 1 << 20 };
     walk.visit(Group { ids: [0, 0, 0, 0, root.id, 0, 0, 0, 0], level: root.level }, root.root_corner());

@@ -130,6 +130,7 @@ impl HashLife {
 
     fn set_root(&mut self, root: Square) {
         (self.root, self.census) = (self.store.trimmed(root), None);
+        self.activity.trim();
     }
 
     fn collect(&mut self, max_kept: usize) {

@@ -51,9 +51,6 @@ pub struct Embers {
 }
 
 impl Embers {
-    /// A little more than the activity, the embers before and after a move, the glow and the raster take.
-    pub const BYTES_A_BLOCK: u128 = 14;
-
     pub fn paint(&mut self, activity: &Activity, generation: u128) -> Raster {
         // Single cells and blocks of cells have colours that mean different things.
         let is_close = activity.level == 0;

@@ -99,7 +99,7 @@ impl Interface {
         // Nothing here has a use for a long press, and when frames are slow every tap would seem to be one.
         ui.ctx().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         ui.ctx().all_styles_mut(|style| {
-            style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(7.0, 4.0) };
+            style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(6.0, 4.0) };
             style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };
             style.spacing.slider_width = if is_narrow { 180.0 } else { 100.0 };
             style.spacing.item_spacing = egui::vec2(5.0, 5.0);

@@ -20,6 +20,8 @@ pub struct Opening {
     pub problem: Option<Error>,
     /// Whether to start close enough to see cells, instead of showing the whole board.
     pub close_up: bool,
+    /// The file that `start` was read from, to list among the recent ones.
+    pub file: Option<PathBuf>,
     /// With the side of a soup, first boards are offered unless the user has turned that off.
     pub welcome: Option<u32>,
     /// If `start` was read from the autosave: its note, and the camera at the time as text.
@@ -36,6 +38,7 @@ impl Opening {
             actions: Vec::new(),
             problem: None,
             close_up: false,
+            file: None,
             welcome: None,
             resumed: None,
             folder,
@@ -51,6 +54,7 @@ impl Opening {
         self.resumed.inspect(|(note, _)| workbench.resume(*note));
         self.problem.inspect(|problem| workbench.messages.complain(problem));
         self.actions.into_iter().for_each(|action| workbench.perform(action));
+        self.file.into_iter().for_each(|file| workbench.settings.current.remember(file));
         workbench.messages.welcome = self.welcome.filter(|_| workbench.settings.current.shows_welcome);
         workbench
     }

@@ -6,8 +6,8 @@ use egui::{Area, Color32, ColorImage, CursorIcon, Id, Sense, StrokeKind, Texture
 
 use super::canvas::Canvas;
 use super::panels::{self, Controls};
-use crate::render::{Camera, Picture, Scene};
-use crate::session::protocol::{Frame, Held};
+use crate::render::{Camera, Picture, Scene, Theme};
+use crate::session::protocol::{Frame, Held, PasteMode};
 use crate::workbench::{Action, Tool, Workbench};
 use crate::world::{Bitmap, Line, Point, Rect};
 
@@ -48,8 +48,10 @@ impl Overlay {
                 panels::messages(ui, controls);
             });
         });
-        self.show_minimap(ui, canvas, controls);
-        panels::legend(ui, canvas.rect, controls.workbench);
+        if controls.workbench.messages.welcome.is_none() {
+            self.show_minimap(ui, canvas, controls);
+            panels::legend(ui, canvas.rect, controls.workbench);
+        }
         panels::welcome(ui, canvas.rect, controls);
     }
 
@@ -76,9 +78,15 @@ impl Overlay {
         });
         if let Some((held, offset)) = selection.held().zip(selection.offset_to(cell)) {
             let rect = place(held.bounds.moved(offset));
-            painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.12), (1.0, ACCENT), StrokeKind::Outside);
+            // Settled cells are blue in the activity theme, and Copy hides the cells that it will replace.
+            let theme = settings.current.theme;
+            let colour = if theme == Theme::Activity { Color32::from_rgb(150, 255, 214) } else { ACCENT };
+            let [red, green, blue] = theme.palette()[0];
+            let is_opaque = selection.paste_mode() == PasteMode::Copy;
+            let fill = if is_opaque { Color32::from_rgb(red, green, blue) } else { colour.gamma_multiply(0.12) };
+            painter.rect(rect, 0.0, fill, (1.0, colour), StrokeKind::Outside);
             if let Some(texture) = self.texture_of(ui, held) {
-                painter.image(texture, rect, WHOLE_TEXTURE, ACCENT);
+                painter.image(texture, rect, WHOLE_TEXTURE, colour);
             }
         } else if !matches!(tool, Tool::Hand | Tool::Select) && !canvas.is_touched {
             let size = tool.brush_size(&viewport.camera, &settings.current, topology);

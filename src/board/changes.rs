@@ -5,7 +5,7 @@ use crate::engine::{EngineKind, Later};
 use crate::error::Result;
 use crate::progress::{Progress, UNWATCHED};
 use crate::rule::Rule;
-use crate::world::{Bitmap, Census, Edit, Rect, Topology};
+use crate::world::{Bitmap, Edit, Rect, Topology};
 
 impl Board {
     /// What the user asked for, which may be `Auto`.
@@ -40,11 +40,6 @@ impl Board {
     /// Asks for the cells of a small area as they are now. Await the answer after [`finish`](Self::finish).
     pub async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         self.state.engine.read_later(area).await
-    }
-
-    /// The population and bounds of the live cells within `area`.
-    pub async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
-        self.state.engine.census_within(area, progress).await
     }
 
     /// Steps the cells once as an edit, so that the generation stays as it is.

@@ -167,6 +167,11 @@ impl Board {
         self.state.engine.census(detail).await
     }
 
+    /// The population and bounds of the live cells within `area`.
+    pub async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
+        self.state.engine.census_within(area, progress).await
+    }
+
     pub async fn raster(&mut self, view: View) -> Result<Option<Raster>> {
         self.state.engine.raster(view).await
     }

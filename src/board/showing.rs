@@ -2,6 +2,7 @@
 
 use super::Board;
 use crate::error::Result;
+use crate::progress::UNWATCHED;
 use crate::render::{Aim, Camera, Embers, Follow, Follower, Scene, Theme};
 use crate::world::{Detail, Raster, View};
 
@@ -20,16 +21,26 @@ impl Board {
         Scene { camera, theme, topology: self.topology(), rule: self.rule(), generation: self.generation() }
     }
 
-    /// Where the camera should be now.
-    pub async fn camera_for(&mut self, aim: Aim, follower: &mut Follower) -> Result<Camera> {
-        let (follow, size, bounds) = match aim {
+    /// Where the camera should be now. `None` if there is nothing where the ship that it follows should be.
+    pub async fn camera_for(&mut self, aim: Aim, follower: &mut Follower) -> Result<Option<Camera>> {
+        let (generation, topology) = (self.generation(), self.topology());
+        match aim {
             Aim::Fixed(camera) => {
                 *follower = Follower::default();
-                return Ok(camera);
+                Ok(Some(camera))
             }
-            Aim::Following(follow @ Follow::Ship { .. }, size) => (follow, size, None),
-            Aim::Following(follow, size) => (follow, size, self.census(Detail::Counts).await?.bounds),
-        };
-        Ok(follower.camera(follow, size, self.topology(), self.generation(), bounds))
+            Aim::Following(Follow::Pattern { closeness }, size) => {
+                let bounds = self.census(Detail::Counts).await?.bounds;
+                Ok(Some(follower.camera(size, generation, bounds, topology).scaled(closeness)))
+            }
+            Aim::Following(Follow::Ship { flight, scale }, size) => {
+                for (camera, reach) in flight.sightings(generation, size, scale, topology) {
+                    if self.census_within(reach, UNWATCHED).await?.population > 0 {
+                        return Ok(Some(camera));
+                    }
+                }
+                Ok(None)
+            }
+        }
     }
 }

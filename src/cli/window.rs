@@ -45,6 +45,13 @@ pub fn execute(Arguments { run, subject }: Arguments) -> Result<()> {
         };
         let actions = if run { vec![Action::ToggleRun] } else { Vec::new() };
         let welcome = (std::env::args_os().len() == 1).then(|| Opening::comfortable_side(&resources, gpu));
-        Ok(Opening { actions, close_up, welcome, ..Opening::new(start, engine, crate::platform::files::data_folder()) })
+        let file = subject.pattern.filter(|name| name.is_file() && !crate::platform::files::is_stream(name));
+        Ok(Opening {
+            file,
+            actions,
+            close_up,
+            welcome,
+            ..Opening::new(start, engine, crate::platform::files::data_folder())
+        })
     })
 }

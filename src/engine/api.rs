@@ -131,7 +131,6 @@ pub trait Engine: wgpu::WasmNotSend {
     }
 
     /// The population and bounds of the live cells within `area`.
-    #[cfg(feature = "window")]
     async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
         let mut census = Census::default();
         for (chunk, done) in chunks_of(self.area().and_then(|grid| grid.intersection(area))) {

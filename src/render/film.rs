@@ -87,10 +87,11 @@ impl Film {
         matches!(&self.sink, Sink::Gif(animation) if animation.out().is_nearly_full())
     }
 
-    pub fn finish(self) -> Result<()> {
+    /// May return a warning.
+    pub fn finish(self) -> Result<Option<String>> {
         match self.sink {
-            Sink::Gif(animation) => animation.finish().map_err(failure(&self.path))?.commit(),
-            Sink::Video(video) => video.finish().map_err(failure(&self.path))?.commit(),
+            Sink::Gif(animation) => animation.finish().map_err(failure(&self.path))?.commit().map(|()| None),
+            Sink::Video(video) => video.finish().map_err(failure(&self.path))?.commit().map(|()| None),
             Sink::Frames(frames) => frames.finish().map_err(failure(&self.path)),
         }
     }

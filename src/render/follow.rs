@@ -19,7 +19,7 @@ pub struct Flight {
 
 impl Flight {
     /// Where its box is at a generation: the whole cells, and the fraction of a cell further right and down.
-    pub fn place(&self, generation: u128, topology: Topology) -> (Rect, [f64; 2]) {
+    fn place(&self, generation: u128, topology: Topology) -> (Rect, [f64; 2]) {
         let elapsed = generation.abs_diff(self.generation).min(1 << 100) as i128;
         let (elapsed, period) =
             (if generation < self.generation { -elapsed } else { elapsed }, i128::from(self.period));
@@ -38,11 +38,22 @@ impl Flight {
         (Rect { x, y, ..self.area }, [right, down])
     }
 
-    /// An area that holds the ship at a generation, whatever its phase.
-    #[cfg(feature = "window")]
-    pub fn reach(&self, generation: u128, topology: Topology) -> Rect {
+    /// The places where some of the ship may be seen, each with an area that holds it whatever its phase. At a torus's
+    /// edge it is in two or four pieces, and the first place is that of its middle.
+    pub fn sightings(&self, generation: u128, size: [u32; 2], scale: f64, topology: Topology) -> Vec<(Camera, Rect)> {
+        let (area, fraction) = self.place(generation, topology);
         let travel = self.shift.x.unsigned_abs().max(self.shift.y.unsigned_abs());
-        self.place(generation, topology).0.grown(travel + 2)
+        let torus = topology.area().filter(|_| topology.edges() == Some(Edges::Wrap));
+        let laps = |side: u64| [0, -(side as i64), side as i64];
+        let round =
+            |torus: Rect| laps(torus.width).into_iter().flat_map(move |x| laps(torus.height).map(|y| Point::new(x, y)));
+        let shifts: Vec<Point> = torus.map_or(vec![Point::default()], |torus| round(torus).collect());
+        let sighting = |area: Rect| {
+            let mut camera = Camera::centred(area, size, scale);
+            camera.pan(fraction.map(|cells| -cells * camera.scale()));
+            (camera, area.grown(travel + 2))
+        };
+        shifts.into_iter().map(|shift| sighting(area.moved(shift))).collect()
     }
 
     /// A scale that shows the ship with room for its trail.
@@ -73,10 +84,10 @@ pub enum Aim {
     Following(Follow, [u32; 2]),
 }
 
-/// Gives a camera for one picture after another.
+/// Keeps a whole pattern in view, in one picture after another.
 #[derive(Default)]
 pub struct Follower {
-    /// The last camera that showed the whole pattern, and the generation that it was for.
+    /// The last camera, and the generation that it was for.
     last: Option<(Camera, u128)>,
 }
 
@@ -84,33 +95,16 @@ impl Follower {
     /// The largest that cells are made to show a small pattern, in pixels.
     const CLOSEST: f64 = 12.0;
 
-    /// `bounds` is the box round the live cells, which only a pattern needs.
-    pub fn camera(
-        &mut self,
-        follow: Follow,
-        size: [u32; 2],
-        topology: Topology,
-        generation: u128,
-        bounds: Option<Rect>,
-    ) -> Camera {
-        match follow {
-            Follow::Ship { flight, scale } => {
-                let (area, fraction) = flight.place(generation, topology);
-                let mut camera = Camera::centred(area, size, scale);
-                camera.pan(fraction.map(|cells| -cells * camera.scale()));
-                camera
-            }
-            Follow::Pattern { closeness } => {
-                let whole = self.whole_pattern(size, generation, bounds, topology);
-                self.last = Some((whole, generation));
-                whole.scaled(closeness)
-            }
-        }
+    /// `bounds` is the box round the live cells.
+    pub fn camera(&mut self, size: [u32; 2], generation: u128, bounds: Option<Rect>, topology: Topology) -> Camera {
+        let camera = self.next_camera(size, generation, bounds, topology);
+        self.last = Some((camera, generation));
+        camera
     }
 
     /// A pattern's box shakes from one generation to the next. So the camera goes only a little of the way to fitting
     /// it each time: further as cells near the edge, and always far enough to show them all.
-    fn whole_pattern(&self, size: [u32; 2], generation: u128, bounds: Option<Rect>, topology: Topology) -> Camera {
+    fn next_camera(&self, size: [u32; 2], generation: u128, bounds: Option<Rect>, topology: Topology) -> Camera {
         let last = self.last.filter(|(camera, _)| camera.size == size);
         let Some(bounds) = bounds else {
             return last.map_or(Camera::centred(Rect::centred(1, 1), size, Self::CLOSEST), |(camera, _)| camera);
@@ -142,8 +136,7 @@ mod tests {
         let (mut follower, mut last) = (Follower::default(), None::<Camera>);
         for generation in 0..2000u64 {
             let bounds = Rect::new((1 << 59) - (generation % 3) as i64, 0, 20 + generation / 2, 9 + generation % 5);
-            let camera =
-                follower.camera(Follow::WHOLE_PATTERN, [640, 360], Topology::Plane, generation.into(), Some(bounds));
+            let camera = follower.camera([640, 360], generation.into(), Some(bounds), Topology::Plane);
             assert!(camera.view(false).area.encloses(bounds) && camera.pixels_of(bounds)[2] > 400.0, "{generation}");
             if let Some(last) = last.replace(camera) {
                 let moved = camera.pixel_of(bounds.origin())[0] - last.pixel_of(bounds.origin())[0];

@@ -1,6 +1,6 @@
 //! The user's work, and the commands that change the whole of it.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::autosave::Autosaver;
 use super::change::Change;
@@ -28,6 +28,8 @@ pub struct Document {
     pub to_show: Option<Option<Rect>>,
     pub(super) held: InHand,
     pub(super) lifted: Option<Lifted>,
+    /// The latest moves of a selection. Each is its area before and after, with the serial of the last change then.
+    pub(super) moves: VecDeque<[(u64, Rect); 2]>,
     /// The serial of the last change in the board that the user last saved.
     pub(super) saved_serial: Option<u64>,
     /// The timeline's seconds of work when the board was last opened, replaced or saved.
@@ -56,8 +58,8 @@ pub struct Lifted {
 impl Document {
     pub fn new(timeline: Timeline, mailbox: Arc<Mailbox>, autosaver: Autosaver) -> Self {
         let (reporter, saved_work) = (Reporter::new(mailbox.clone()), timeline.work());
-        let (command, to_show, held, lifted, saved_serial) = Default::default();
-        Self { timeline, mailbox, reporter, autosaver, command, to_show, held, lifted, saved_serial, saved_work }
+        let (command, to_show, held, lifted, moves, saved_serial) = Default::default();
+        Self { timeline, mailbox, reporter, autosaver, command, to_show, held, lifted, moves, saved_serial, saved_work }
     }
 
     /// The progress of the command being carried out.
@@ -107,7 +109,14 @@ impl Document {
         self.reporter.note_change(true);
         self.reporter.forget_trails(None);
         let progress = |fraction: f64| if is_overtaken() { Err(Error::interrupted()) } else { report(fraction) };
-        self.timeline.seek(seek, &progress).await
+        let before = self.timeline.revision().serial;
+        self.timeline.seek(seek, &progress).await?;
+        let serials = [before, self.timeline.revision().serial];
+        let mut both_ways = self.moves.iter().flat_map(|&[from, to]| [[from, to], [to, from]]);
+        if let Some([(_, from), (_, to)]) = both_ways.find(|ends| ends.map(|(serial, _)| serial) == serials) {
+            self.mailbox.report(Event::MovedAgain(from, to));
+        }
+        Ok(())
     }
 
     /// Makes a step of the user's work, or with `continues` adds to the last.

@@ -1,5 +1,6 @@
 //! Lists a folder of pattern files and makes their previews, in the background.
 
+use std::cell::Cell;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -82,13 +83,25 @@ fn list(folder: &Path, progress: Progress<'_>) -> Result<Listing> {
         if is_pattern(&path) {
             let name = printable(&path.strip_prefix(folder).unwrap_or(&path).to_string_lossy());
             let words = format!("{name} {}", first_comments(&path).unwrap_or_default()).to_lowercase();
-            listing.files.push(ListedFile { file: path.into(), name, words });
+            listing.files.push(ListedFile { seems_readable: seems_readable(&path), file: path.into(), name, words });
         }
     }
-    // In Golly's collection, the folders that hold Life would come after several whose rules we cannot run.
-    let is_elsewhere = |name: &str| ["life", "hashlife"].map(|first| !Path::new(name).starts_with(first));
-    listing.files.sort_by_cached_key(|file| (is_elsewhere(&file.name.to_lowercase()), file.name.to_lowercase()));
+    listing.files.sort_by_cached_key(|file| (!file.seems_readable, file.name.to_lowercase()));
     Ok(listing)
+}
+
+/// Reads only the start of a file, which is where a rule or a grid that we cannot run is named.
+fn seems_readable(path: &Path) -> bool {
+    let (Ok(mut file), done) = (std::fs::File::open(path), Cell::new(0)) else { return false };
+    let has_read_enough = || done.get() >= 128 << 10;
+    let start = read::FnReader(|buffer: &mut [u8]| {
+        if has_read_enough() {
+            return Err(std::io::Error::other(Error::interrupted()));
+        }
+        file.read(buffer).inspect(|read| done.set(done.get() + read))
+    });
+    let opened = read::open(start, &read::Options::new(&Ledger::new(1 << 20)));
+    opened.err().is_none_or(|error| matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::Memory))
 }
 
 /// The comment lines among a file's first bytes. Reading every pattern whole would take too long.

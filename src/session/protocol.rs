@@ -130,6 +130,8 @@ pub enum Event {
     Selected(Option<Rect>),
     /// The selection has been moved or turned, and is now here.
     Moved(Rect),
+    /// Undo or Redo has taken the cells of the first area to the second.
+    MovedAgain(Rect, Rect),
     /// `None` if the cells are not a spaceship.
     Course(Option<Flight>),
     /// There is nothing where the spaceship that is being followed should be.
@@ -254,6 +256,8 @@ pub struct ListedFile {
     pub name: String,
     /// That and its first comments, in lower case, to search.
     pub words: String,
+    /// Those that do not are listed last.
+    pub seems_readable: bool,
 }
 
 /// What a pattern file holds.

@@ -81,11 +81,11 @@ impl Recorder {
     }
 
     /// Returns what to tell the user.
-    pub fn finish(mut self) -> Result<String> {
+    pub fn finish(mut self) -> Result<Vec<String>> {
         if self.is_behind {
             self.add_frame()?;
         }
         let notice = format!("Saved {}, a film of {:.1} seconds", self.path.display(), self.seconds());
-        self.film.finish().map(|()| notice)
+        self.film.finish().map(|warning| [notice].into_iter().chain(warning).collect())
     }
 }

@@ -15,7 +15,7 @@ use super::timeline::Timeline;
 use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::UNWATCHED;
-use crate::render::{Aim, Embers, Follow, Follower, Picture, Scene, Theme};
+use crate::render::{Aim, Camera, Embers, Follower, Picture, Scene, Theme};
 use crate::world::{Census, Rect, View};
 
 /// The timing of a raster or a census, which is redone when it is out of date, but not too often.
@@ -66,6 +66,8 @@ pub struct Reporter {
     census: Refresh,
     embers: Embers,
     follower: Follower,
+    /// That of the last raster.
+    camera: Camera,
     pub recorder: Option<Recorder>,
     pub counts: Census,
     pub counted: Option<(Rect, u128)>,
@@ -78,7 +80,21 @@ impl Reporter {
 
     pub fn new(mailbox: Arc<Mailbox>) -> Self {
         let (look, raster, census, embers, follower, recorder, counts, counted, fate) = Default::default();
-        Self { mailbox, look, is_urgent: true, raster, census, embers, follower, recorder, counts, counted, fate }
+        let camera = Camera::new([1, 1], 1.0);
+        Self {
+            mailbox,
+            look,
+            is_urgent: true,
+            raster,
+            census,
+            embers,
+            follower,
+            camera,
+            recorder,
+            counts,
+            counted,
+            fate,
+        }
     }
 
     pub fn look(&mut self, look: Look) {
@@ -96,7 +112,7 @@ impl Reporter {
     pub fn forget_trails(&mut self, area: Option<Rect>) {
         match area {
             Some(area) => self.embers.forget(area),
-            None => self.embers = Embers::default(),
+            None => (self.embers, self.follower) = Default::default(),
         }
     }
 
@@ -122,7 +138,11 @@ impl Reporter {
 
     /// The scene that a look shows now, with a view that is large enough for it and for any film.
     async fn scene(&mut self, board: &mut Board, look: Look) -> Result<(Scene, View)> {
-        let camera = board.camera_for(look.aim, &mut self.follower).await?;
+        match board.camera_for(look.aim, &mut self.follower).await? {
+            Some(camera) => self.camera = camera,
+            None => self.mailbox.report(Event::ShipLost),
+        }
+        let camera = self.camera;
         let (mut wide, film_size) = (camera, self.recorder.as_ref().map_or([0; 2], |recorder| recorder.size));
         // The window eases towards a camera that follows, and so shows a little of what lies round it.
         let margin = if matches!(look.aim, Aim::Following(..)) { 32 } else { 0 };
@@ -168,8 +188,8 @@ impl Reporter {
     }
 
     pub fn stop_recording(&mut self) -> Result<()> {
-        let notice = self.recorder.take().map(Recorder::finish).transpose()?;
-        notice.into_iter().for_each(|notice| self.mailbox.report(Event::Notice(notice)));
+        let notices = self.recorder.take().map(Recorder::finish).transpose()?;
+        notices.into_iter().flatten().for_each(|notice| self.mailbox.report(Event::Notice(notice)));
         Ok(())
     }
 
@@ -198,11 +218,6 @@ impl Reporter {
             if let Some(area) = look.counted {
                 self.counted = self.population_of(board, area).await?.map(|population| (area, population));
             }
-            if let Aim::Following(Follow::Ship { flight, .. }, _) = look.aim
-                && self.population_of(board, flight.reach(board.generation(), board.topology())).await? == Some(0)
-            {
-                self.mailbox.report(Event::ShipLost);
-            }
             if look.minimap {
                 self.send_minimap(board, look.theme).await?;
             }
@@ -224,7 +239,9 @@ impl Reporter {
     }
 
     async fn send_minimap(&self, board: &mut Board, theme: Theme) -> Result<()> {
-        let area = board.topology().area().or(self.counts.bounds).unwrap_or(Rect::centred(1, 1));
+        // A small pattern gets some room, or its few cells would fill the map.
+        let live = self.counts.bounds.unwrap_or(Rect::centred(1, 1));
+        let area = board.topology().area().unwrap_or(live.union(Rect::centred(96, 96).moved(live.middle())));
         let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
         let (view, generation) = (View { area, level, on_device: false }, board.generation());
         let raster = board.raster_in(theme, view, &mut Embers::default()).await?;

@@ -65,7 +65,10 @@ impl Document {
             }
         }
         beneath.retain(|(_, cells)| cells.bounds().is_some_and(|bounds| bounds.intersection(to).is_some()));
+        let before = self.timeline.revision().serial;
         self.apply(changes, false).await?;
+        self.moves.push_front([(before, from), (self.timeline.revision().serial, to)]);
+        self.moves.truncate(1024);
         self.lifted = Some(Lifted { revision: self.timeline.revision(), cells, beneath });
         self.mailbox.report(Event::Moved(to));
         Ok(())

@@ -163,6 +163,7 @@ impl Workbench {
             Event::Held(held) => self.selection.hold(held),
             Event::Selected(area) => self.selection.select(area),
             Event::Moved(area) => self.selection.note_moved(area),
+            Event::MovedAgain(from, to) if self.selection.area() == Some(from) => self.selection.select(Some(to)),
             Event::Course(flight) => {
                 flight.inspect(|_| self.selection.select(None));
                 self.viewport.follow(flight);

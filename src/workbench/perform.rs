@@ -40,11 +40,10 @@ impl Workbench {
             Action::SetSpeed(speed) => self.set_speed(speed),
             Action::Seek(seek) => {
                 pointer.abandon(selection);
-                // History does not keep the selection, which may have moved with the cells.
-                if matches!(seek, Seek::Undo | Seek::Redo) {
-                    selection.select(None);
-                }
-                self.pause_for(Command::Seek(seek));
+                // The selection may move with its cells, and the next nudge must find it there.
+                let may_move = matches!(seek, Seek::Undo | Seek::Redo) && selection.area.is_some();
+                self.set_running(false);
+                if may_move { self.client.send_and_await(Command::Seek(seek)) } else { self.send(Command::Seek(seek)) }
             }
             Action::Escape if pointer.is_dragging() => pointer.abandon(selection),
             Action::Escape if selection.held().is_some() => selection.let_go(client),

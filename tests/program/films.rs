@@ -104,6 +104,16 @@ fn a_followed_spaceship_is_in_every_frame_of_a_video() {
 }
 
 #[test]
+fn when_a_followed_ship_crashes_the_camera_shows_what_is_left_and_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "render glider --size 30 --edges dead -g 400 --follow --pixels 64x36 -o 100%done.png";
+    assert!(stderr(&teralife(folder.path(), arguments).output().unwrap()).contains("gone by generation 400"));
+    // The name is not that of a film to us, but would be to ffmpeg.
+    fs::rename(folder.path().join("100%done.png"), folder.path().join("a.png")).unwrap();
+    assert!(lit(&frames(&folder.path().join("a.png"), [64, 36])[0], 64).len() > 400);
+}
+
+#[test]
 fn a_view_shows_exactly_its_cells_and_numbered_pictures_are_a_film() {
     let folder = tempfile::tempdir().unwrap();
     stdout(&mut teralife(folder.path(), "render blinker --view -2,-3,16x8 --pixels 32x16 --frames 3 -o f-%03d.png"));

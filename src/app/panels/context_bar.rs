@@ -48,7 +48,7 @@ fn describe(area: Rect, workbench: &Workbench) -> String {
     let counted =
         workbench.status().counted.filter(|(counted, _)| (counted.width, counted.height) == (area.width, area.height));
     let population = counted.map(|(_, population)| format!(", {} live", grouped(population))).unwrap_or_default();
-    format!("{}×{}{population}", area.width, area.height)
+    format!("{}×{}{population}", grouped(area.width), grouped(area.height))
 }
 
 fn nudges(ui: &mut Ui, controls: &mut Controls<'_>) {

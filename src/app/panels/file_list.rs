@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Color32, Id, Label, Rect, RichText, Sense, TextureHandle, TextureOptions, Ui, UiBuilder, Vec2, pos2, vec2};
 
 use super::widgets::{Controls, image_of, show_error};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::platform;
 use crate::rule::Rule;
 use crate::session::protocol::{FileName, ListedFile, Preview, Source};
@@ -39,7 +39,7 @@ pub fn folder(ui: &mut Ui, controls: &mut Controls<'_>, query: &str) {
 pub fn recent(ui: &mut Ui, controls: &mut Controls<'_>, query: &str) {
     let listed = |path: &std::path::PathBuf| {
         let name = printable(&path.to_string_lossy());
-        ListedFile { file: path.clone().into(), words: name.to_lowercase(), name }
+        ListedFile { file: path.clone().into(), words: name.to_lowercase(), name, seems_readable: true }
     };
     let files: Vec<ListedFile> = controls.workbench.settings.current.recent_files.iter().map(listed).collect();
     show(ui, controls, &files, query, "Files that you open or save are listed here.");
@@ -53,7 +53,7 @@ fn show(ui: &mut Ui, controls: &mut Controls<'_>, files: &[ListedFile], query: &
         ui.label(if files.is_empty() { if_none } else { "No pattern matches." });
     } else if !query.is_empty() {
         // Those that match by name come before those that match by their comments.
-        found.sort_by_cached_key(|file| !has_words(&file.name.to_lowercase()));
+        found.sort_by_cached_key(|file| (!file.seems_readable, !has_words(&file.name.to_lowercase())));
     }
     let height = (ui.spacing().interact_size.y + 48.0).max(PICTURE_SIDE + 14.0);
     let (all, _) = ui.allocate_exact_size(vec2(ui.available_width(), height * found.len() as f32), Sense::hover());
@@ -90,30 +90,37 @@ fn row(
         let place = Rect::from_center_size(rect.center(), size * ((PICTURE_SIDE - 6.0) / size.max_elem()).min(14.0));
         ui.painter().image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
     }
-    let (summary, more) = match controls.workbench.files.preview(file) {
-        Some(Ok(preview)) => (RichText::new(summary(preview)).weak(), preview.comment.clone()),
-        Some(Err(report)) => {
-            // The cause starts with the file's path, which the row has no room for.
-            let (error, path) = (Error::from_report(report.clone()), platform::path_of(&file.0));
-            let cause = error.cause().trim_start_matches(&format!("{}: ", path.display()));
-            (RichText::new(cause).color(ui.visuals().warn_fg_color), String::new())
-        }
-        None => (RichText::new("…").weak(), String::new()),
-    };
-    let open = Action::Open(Source::File(file.clone()));
-    controls.attach(picture.on_hover_text(format!("{name}\n{more}").trim_end()), open.clone());
+    let (preview, open) = (controls.workbench.files.preview(file).cloned(), Action::Open(Source::File(file.clone())));
+    let comment = preview.iter().flatten().map(|preview| &preview.comment[..]).next().unwrap_or_default();
+    controls.attach(picture.on_hover_text(format!("{name}\n{comment}").trim_end()), open.clone());
     ui.vertical(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.add(Label::new(RichText::new(name.rsplit(['/', '\\']).next().unwrap_or(name)).strong()).truncate());
-        ui.add(Label::new(summary).truncate());
+        let line = match preview.map(|preview| preview.map_err(Error::from_report)) {
+            Some(Ok(preview)) => summary(&preview),
+            // A file that is too large for a preview may still be opened.
+            Some(Err(error)) if error.kind() == ErrorKind::Memory => error.cause().to_owned(),
+            Some(Err(error)) => return cause(ui, &error, file),
+            None => "…".to_owned(),
+        };
+        ui.add(Label::new(RichText::new(line).weak()).truncate());
         ui.horizontal(|ui| {
             controls.button(ui, "Open", open);
-            controls
-                .attach(ui.button("Take").on_hover_text("Take it in hand, to stamp"), Action::PickFile(file.clone()));
+            let take = ui.button("Take").on_hover_text("Take it in hand, to stamp");
+            controls.attach(take, Action::PickFile(file.clone()));
             let folder = name.rsplit(['/', '\\']).nth(1).unwrap_or_default();
             ui.add(Label::new(RichText::new(folder).weak()).truncate());
         });
     });
+}
+
+/// Why a file cannot be opened, without its path, in as many lines as a row has room for.
+fn cause(ui: &mut Ui, error: &Error, file: &FileName) {
+    let text = error.cause().trim_start_matches(&format!("{}: ", platform::path_of(&file.0).display())).to_owned();
+    let (font, colour) = (egui::FontId::proportional(11.5), ui.visuals().weak_text_color());
+    let mut text = egui::text::LayoutJob::simple(text, font, colour, ui.available_width());
+    text.wrap.max_rows = 3;
+    ui.label(text);
 }
 
 fn summary(Preview { bounds, population, rule, .. }: &Preview) -> String {

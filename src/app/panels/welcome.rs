@@ -58,7 +58,7 @@ pub fn welcome(ui: &Ui, board: Rect, controls: &mut Controls<'_>) {
         (FirstBoard::Growth, "The puffer train", "22 cells that grow without end"),
         (FirstBoard::Empty, "An empty board", "Draw some cells, then run them"),
     ];
-    ui.painter().rect_filled(board, 0.0, egui::Color32::from_black_alpha(120));
+    ui.painter().rect_filled(board, 0.0, egui::Color32::from_rgba_unmultiplied(10, 16, 44, 218));
     let area = Area::new(layer().id).order(layer().order).pivot(Align2::CENTER_CENTER).fixed_pos(board.center());
     area.constrain_to(board).fade_in(false).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).inner_margin(12).corner_radius(8).show(ui, |ui| {

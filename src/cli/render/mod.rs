@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::memory::Lease;
 use crate::platform::files::{self, AtomicFile};
 use crate::render::{self, Aim, Camera, Embers, Film, FilmKind, Follow, Follower, Picture, Target, Theme};
-use crate::text::printable;
+use crate::text::{grouped, printable};
 use crate::world::{Detail, Rect};
 
 /// Enough for a picture with the raster that it is painted from, or with its copy for an encoder.
@@ -39,7 +39,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         Some(kind) => {
             let frames_a_second = arguments.frames_a_second(kind)?;
             let (size, frames) = renderer.film(Target::new(path, kind, create)?, kind, frames_a_second).await?;
-            (size, format!(", {frames} frames"))
+            (size, format!(", {frames} frame{}", if frames == 1 { "" } else { "s" }))
         }
         None => {
             let mut file = create()?;
@@ -115,8 +115,16 @@ impl Renderer<'_> {
         Ok(Aim::Following(follow, size))
     }
 
-    async fn picture(&mut self, board: &mut Board, aim: Aim) -> Result<Picture> {
-        let camera = board.camera_for(aim, &mut self.follower).await?;
+    async fn picture(&mut self, board: &mut Board, aim: &mut Aim) -> Result<Picture> {
+        let camera = loop {
+            if let Some(camera) = board.camera_for(*aim, &mut self.follower).await? {
+                break camera;
+            }
+            let (Aim::Fixed(Camera { size, .. }) | Aim::Following(_, size)) = *aim;
+            let gone = format!("the spaceship is gone by generation {}", grouped(board.generation()));
+            self.bar.hidden(|| terminal::warn(format!("{gone}, so the whole pattern is followed from there")));
+            *aim = Aim::Following(Follow::WHOLE_PATTERN, size);
+        };
         let ([width, height], theme) = (camera.size, self.arguments.theme);
         let embers = if theme == Theme::Activity { ACTIVITY_BYTES_A_PIXEL } else { 0 };
         let bytes = u128::from(width) * u128::from(height) * (BYTES_A_PIXEL + embers);
@@ -129,7 +137,7 @@ impl Renderer<'_> {
     async fn still(&mut self) -> Result<Picture> {
         const TRAIL: u128 = 48;
         let (mut board, last) = (self.board().await?, self.schedule.generations);
-        let following = if self.arguments.follow { Some(self.following(&mut board).await?) } else { None };
+        let mut following = if self.arguments.follow { Some(self.following(&mut board).await?) } else { None };
         let mut stop = last - if self.arguments.theme == Theme::Activity { last.min(TRAIL) } else { 0 };
         loop {
             self.run_to(&mut board, stop).await?;
@@ -137,7 +145,7 @@ impl Renderer<'_> {
             let live = if needs_bounds { board.census(Detail::Counts).await?.bounds } else { None };
             let camera = self.fixed(live);
             self.follower = Follower::default();
-            let picture = self.picture(&mut board, following.unwrap_or(Aim::Fixed(camera))).await?;
+            let picture = self.picture(&mut board, following.as_mut().unwrap_or(&mut Aim::Fixed(camera))).await?;
             if stop == last {
                 return Ok(picture);
             }
@@ -175,9 +183,10 @@ impl Renderer<'_> {
         let mut film = Film::begin(target, &self.arguments.output, size, self.arguments.theme, frames_a_second)?;
         for stop in self.schedule.stops() {
             self.run_to(&mut board, stop).await?;
-            film.add(&self.picture(&mut board, aim).await?)?;
+            film.add(&self.picture(&mut board, &mut aim).await?)?;
         }
         let frames = film.frames;
-        film.finish().map(|()| (size, frames))
+        film.finish()?.into_iter().for_each(|warning| self.bar.hidden(|| terminal::warn(warning)));
+        Ok((size, frames))
     }
 }

@@ -280,7 +280,6 @@ impl Engine for HashLife {
         self.scan(area, &mut spans, progress).await.map(|()| spans.into())
     }
 
-    #[cfg(feature = "window")]
     async fn census_within(&mut self, area: Rect, progress: Progress<'_>) -> Result<Census> {
         let ledger = self.lease.ledger().clone();
         Ok(self.cells(Some(area), &ledger, progress).await?.census())

@@ -45,7 +45,7 @@ impl Frames {
         match *self {}
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(self) -> Result<Option<String>> {
         match self {}
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Id, Key, Modal, Ui};
 
-use super::task::Task;
+use super::{film::Frames, task::Task};
 use crate::platform::{Choice, FileJob};
 
 impl FileJob {
@@ -19,6 +19,10 @@ impl FileJob {
             Self::Film => ("Record as .mp4, .webm, .gif or frame-%04d.png", &["mp4", "webm", "gif", "png"]),
             Self::Folder => ("Open a folder of patterns", &[]),
         }
+    }
+
+    fn would_replace(self, path: &Path) -> bool {
+        !matches!(self, Self::Open | Self::Folder) && path.exists() || self == Self::Film && Frames::exist(path)
     }
 
     /// The path with the default extension added, unless it has one that this job writes.
@@ -71,8 +75,11 @@ impl Chooser {
         };
         match receiver.try_recv() {
             Err(mpsc::TryRecvError::Empty) => Choice::StillOpen(self),
-            // The dialog has not asked about replacing a file whose extension we added.
-            Ok(Some(path)) if job.completed(path.clone()) != path && job.completed(path.clone()).exists() => {
+            // The dialog has not asked about replacing a file whose extension or number we add.
+            Ok(Some(path))
+                if (job.completed(path.clone()) != path || !path.exists())
+                    && job.would_replace(&job.completed(path.clone())) =>
+            {
                 typed(job.completed(path).to_string_lossy().into_owned(), true)
             }
             Ok(Some(path)) => Choice::Chosen(job.completed(path)),
@@ -100,7 +107,7 @@ impl Chooser {
         if cancelled || modal.should_close() {
             return Choice::Closed;
         } else if confirmed && !text.trim().is_empty() {
-            if matches!(job, FileJob::Open | FileJob::Folder) || !path.exists() || is_replacing {
+            if is_replacing || !job.would_replace(&path) {
                 return Choice::Chosen(path);
             }
             is_replacing = true;

@@ -20,10 +20,9 @@ pub fn colour(embers: &mut [Ember], activity: &Activity, elapsed: u32) {
     {
         let (is_live, is_changing) = (live != Share::NONE, changing != Share::NONE);
         let was_live = ember.colour >= BLINKING || LIVE.has(ember.colour);
-        if *ember == Ember::REDRAWN && is_live && is_changing {
-            *ember = Ember { colour: NEWBORN, warmth: 255 };
-        } else if [Ember::UNSEEN, Ember::REDRAWN].contains(ember) || faded == 0 && is_live != was_live {
-            *ember = first_seen(activity, index, is_live, is_changing);
+        if [Ember::UNSEEN, Ember::REDRAWN].contains(ember) || faded == 0 && is_live != was_live {
+            let restless = if *ember == Ember::REDRAWN { NEWBORN } else { LIVE.last };
+            *ember = first_seen(activity, index, restless);
         } else if faded > 0 {
             let is_calm = ember.warmth < CALM && !is_changing;
             ember.warmth = if is_changing { 255 } else { ember.warmth.saturating_sub(COOLING * faded) };
@@ -39,18 +38,18 @@ pub fn colour(embers: &mut [Ember], activity: &Activity, elapsed: u32) {
     }
 }
 
-/// With no past to go by, a live cell counts as young if it is changing, and as a little older if a neighbour is.
-fn first_seen(activity: &Activity, index: usize, is_live: bool, is_changing: bool) -> Ember {
+/// With no past to go by, a live cell gets the colour `restless` if it or a neighbour is changing, and otherwise is old.
+fn first_seen(activity: &Activity, index: usize, restless: u8) -> Ember {
     let width = activity.width as usize;
-    let is_near_change = || {
-        let columns = (index % width).saturating_sub(1)..(index % width + 2).min(width);
-        let mut rows = activity.changing.chunks(width).take(index / width + 2).skip((index / width).saturating_sub(1));
-        rows.any(|row| row[columns.clone()].iter().any(|&share| share != Share::NONE))
-    };
-    match (is_live, is_changing) {
-        (false, _) => Ember { colour: DEAD, warmth: if is_changing { 255 } else { 0 } },
-        (true, true) => Ember { colour: LIVE.last, warmth: 255 },
-        (true, false) if is_near_change() => Ember { colour: LIVE.at(180), warmth: 180 },
-        (true, false) => Ember { colour: LIVE.first, warmth: 0 },
+    if activity.live[index] == Share::NONE {
+        return Ember { colour: DEAD, warmth: if activity.changing[index] == Share::NONE { 0 } else { 255 } };
+    }
+    let (x, y) = (index % width, index / width);
+    let rows = y.saturating_sub(1)..(y + 2).min(activity.height as usize);
+    let mut near = rows.flat_map(|y| &activity.changing[y * width..][x.saturating_sub(1)..(x + 2).min(width)]);
+    if near.any(|&share| share != Share::NONE) {
+        Ember { colour: restless, warmth: 255 }
+    } else {
+        Ember { colour: LIVE.first, warmth: 0 }
     }
 }

@@ -68,6 +68,6 @@ pub fn legend(is_close: bool) -> Vec<(&'static str, Vec<u8>)> {
     if !is_close {
         return vec![("settled", some(&ASH, &[90, 130, 170])), ("changing", some(&HEAT, &[110, 150, 190, 220, 255]))];
     }
-    let (young, old) = (vec![LIVE.last], vec![LIVE.first]);
+    let (young, old) = (vec![LIVE.last, LIVE.at(170)], vec![LIVE.at(60), LIVE.first]);
     vec![("born", vec![NEWBORN]), ("young", young), ("old", old), ("died", vec![DIED, TRAIL.last, TRAIL.at(170)])]
 }

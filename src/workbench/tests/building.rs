@@ -79,6 +79,9 @@ fn arrows_nudge_the_pattern_in_hand_or_else_the_selection_and_otherwise_pan() {
         [LEFT, LEFT, DOWN].into_iter().for_each(|action| workbench.perform(action));
         settle(workbench);
         assert_eq!(shown(workbench), Set::from([(-4, 1), (-5, 2), (-4, 2), (-3, 2)]));
+        [UNDO, UNDO, REDO, LEFT].into_iter().for_each(|action| workbench.perform(action));
+        settle(workbench);
+        assert_eq!(workbench.selection.area(), Some(Rect::new(-6, 0, 4, 3)));
         act(workbench, [Action::Deselect, DOWN]);
         assert_eq!(workbench.viewport.camera.cell_at([128.5, 128.5]), Point::new(0, 20));
     });

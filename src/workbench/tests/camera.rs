@@ -47,6 +47,17 @@ fn within_reach(cells: &Set, x: i64, y: i64) -> usize {
 }
 
 #[test]
+fn a_ship_is_kept_in_view_as_it_crosses_a_toruss_corner() {
+    let mut workbench = open(Topology::bounded(200, 200, Edges::Wrap).unwrap(), Cpu);
+    stamp(&mut workbench, "glider", (0, 0));
+    act(&mut workbench, [Action::ToggleFollow, Action::Seek(Seek::Generation(388))]);
+    for generation in 389..410 {
+        act(&mut workbench, [Action::Step]);
+        assert!(workbench.viewport.is_following() && !shown(&workbench).is_empty(), "{generation}");
+    }
+}
+
+#[test]
 fn the_camera_stops_when_its_ship_is_gone() {
     let mut workbench = open(Topology::Plane, Cpu);
     stamp(&mut workbench, "glider", (0, 0));
@@ -68,6 +79,8 @@ fn each_first_board_but_the_empty_one_runs_at_once_and_what_grows_stays_in_view(
         assert!(view.encloses(bounds) && view.height < 3 * bounds.height.max(bounds.width), "{first:?}: {view}");
         assert_eq!(workbench.messages.welcome, None);
     }
+    act(&mut workbench, [Action::Seek(Seek::Reset)]);
+    assert!(workbench.viewport.is_following() && workbench.viewport.camera.scale() > 8.0);
     act(&mut workbench, [Action::Begin(FirstBoard::Empty)]);
     assert!(workbench.status().population == 0 && !workbench.is_running() && !workbench.viewport.is_following());
 }

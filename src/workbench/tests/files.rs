@@ -23,12 +23,12 @@ fn a_folder_is_listed_with_its_comments_and_each_file_gets_a_preview_or_a_cause(
     act(&mut workbench, [Action::List(file(""))]);
     wait_until(&mut workbench, |workbench| workbench.files.listing().is_some());
     let listing = workbench.files.listing().unwrap().clone().unwrap();
-    assert!(listing.files.iter().map(|file| &file.name).eq(["bad.rle", "far.lif", "ships/Glider.RLE"]));
-    assert!(listing.files[2].words.contains("found by guy"));
+    assert!(listing.files.iter().map(|file| &file.name).eq(["far.lif", "ships/Glider.RLE", "bad.rle"]));
+    assert!(listing.files[1].words.contains("found by guy"));
 
     workbench.files.shown = listing.files.iter().map(|listed| listed.file.clone()).collect();
     wait_until(&mut workbench, |workbench| workbench.files.preview(&listing.files[2].file).is_some());
-    let [bad, far, glider] =
+    let [far, glider, bad] =
         [0, 1, 2].map(|index| workbench.files.preview(&listing.files[index].file).unwrap().clone());
     assert!(Error::from_report(bad.unwrap_err()).cause().contains("line 2"));
     assert_eq!(far.unwrap().picture.pixels.iter().filter(|&&pixel| pixel != 0).count(), 2);

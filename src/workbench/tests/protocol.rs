@@ -78,6 +78,7 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     then(workbench, &[Action::SetEngine(Gpu), Action::Step]);
     stroke(workbench, Tool::Select, &[(0, 0), (9, 6)]);
     stroke(workbench, Tool::Select, &[(1, 1), (-5, 4)]);
+    then(workbench, &[UNDO, REDO]);
     then(workbench, &[Action::Transform(Transform::Clockwise), Action::Identify, Action::Copy]);
     then(workbench, &[Action::Cut, Action::Paste("3o$o!".into()), Action::Transform(Transform::FlipLeftRight)]);
     then(workbench, &[Action::Press([20.5, 128.5]), Action::Release, Action::Press([60.5, 128.5]), Action::Escape]);

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 use crate::platform::naming::failure;
 
-/// A file name that has `%d` or the like in it.
+/// A file name that has `%d` or the like in it, and not as the start of a word, as in `100%done.png`.
 struct Numbering {
     before: String,
     digits: usize,
@@ -19,7 +19,7 @@ struct Numbering {
 
 impl Numbering {
     fn of(path: &Path) -> Option<Self> {
-        let pattern = Regex::new(r"(?s)^(.*)%([0-9]{0,2})d(.*)$").expect("the pattern is valid");
+        let pattern = Regex::new(r"(?s)^(.*)%(0?[0-9]?)d([^a-zA-Z].*)$").expect("the pattern is valid");
         let (_, [before, digits, after]) = pattern.captures(path.file_name()?.to_str()?)?.extract();
         Some(Self { before: before.to_owned(), digits: digits.parse().unwrap_or(0), after: after.to_owned() })
     }
@@ -39,6 +39,12 @@ pub struct Frames {
 impl Frames {
     pub fn is_numbered(path: &Path) -> bool {
         Numbering::of(path).is_some()
+    }
+
+    /// Whether a film of this name would replace an earlier one.
+    #[cfg(feature = "window")]
+    pub fn exist(path: &Path) -> bool {
+        Numbering::of(path).is_some_and(|numbering| path.with_file_name(numbering.name(0)).exists())
     }
 
     pub fn new(path: &Path) -> Result<Self> {
@@ -61,14 +67,12 @@ impl Frames {
         Ok(file.into_inner().map_err(io::Error::from)?.sync_all()?)
     }
 
-    pub fn finish(self) -> Result<()> {
+    /// Returns a warning if the film would run on into older frames.
+    pub fn finish(self) -> Result<Option<String>> {
         for name in (0..self.count).map(|number| self.numbering.name(number)) {
             fs::rename(self.waiting.path().join(&name), self.folder.join(name))?;
         }
         let next = self.folder.join(self.numbering.name(self.count));
-        if next.exists() {
-            log::warn!("{} and any after it are left from an earlier, longer film", next.display());
-        }
-        Ok(())
+        Ok(next.exists().then(|| format!("{} and any after it are left from an earlier, longer film", next.display())))
     }
 }

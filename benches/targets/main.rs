@@ -12,6 +12,7 @@ mod dense;
 mod files;
 mod harness;
 mod hashlife;
+mod pictures;
 mod recording;
 #[cfg(feature = "window")]
 mod soak;
@@ -30,6 +31,7 @@ const GROUPS: &[Group] = &[
     ("cpu", dense::cpu),
     ("memory", dense::memory),
     ("budget", budget::peaks),
+    ("pictures", pictures::memory),
     ("files", files::loading),
     ("hashlife", hashlife::famous_patterns),
     ("auto", hashlife::auto),

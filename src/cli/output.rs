@@ -104,13 +104,14 @@ impl Grace {
     }
 }
 
-/// Whether a name ends in `.png` and not in the `other` extension, in upper or lower case. Any third is an error.
-pub fn is_png(path: &Path, other: &str) -> Result<bool> {
+/// Whether a name ends in `.png` and not in `.md`, in upper or lower case. Any third is an error.
+pub fn is_png(path: &Path) -> Result<bool> {
     let name = path.to_string_lossy();
     let has = |extension: &str| name.to_lowercase().ends_with(&format!(".{extension}"));
-    if !has("png") && !has(other) {
-        return Err(Error::input(format!("the name {name} does not say which format to write"))
-            .advise(format!("end it in .png or .{other}")));
+    if !has("png") && !has("md") {
+        return Err(
+            Error::input(format!("the name {name} does not say which format to write")).advise("end it in .png or .md")
+        );
     }
     Ok(has("png"))
 }

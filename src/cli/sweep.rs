@@ -20,7 +20,7 @@ pub struct Chart {
 
 impl Chart {
     pub fn create(path: &Path) -> Result<Self> {
-        Ok(Self { is_png: output::is_png(path, "md")?, file: AtomicFile::create(path, false)? })
+        Ok(Self { is_png: output::is_png(path)?, file: AtomicFile::create(path, false)? })
     }
 
     fn save(mut self, findings: &Findings, title: &str) -> Result<()> {

@@ -100,9 +100,9 @@ impl Workbench {
             Action::Transform(turn) => self.send_for_selection(self.selection.moving(Motion::Turn(turn))),
             Action::Copy => self.with_selection(Command::Copy),
             Action::Cut => self.with_selection(Command::Cut),
-            Action::Paste(text) => client.send_and_await(Command::Paste(text)),
+            Action::Paste(text) => selection.take_from(Command::Paste(text), client),
             Action::Pick(entry) => selection.pick(entry, client),
-            Action::PickFile(file) => client.send_and_await(Command::PickFile(file)),
+            Action::PickFile(file) => selection.take_from(Command::PickFile(file), client),
             Action::Stamp => selection.stamp(selection.hand, client),
             Action::SetPasteMode(mode) => selection.paste_mode = mode,
             Action::NextPasteMode => {

@@ -82,6 +82,12 @@ impl Selection {
         client.send(Command::Pick(entry.name()));
     }
 
+    /// Sends a command that the session answers with a new pattern in hand.
+    pub(super) fn take_from(&mut self, command: Command, client: &mut Client) {
+        self.nudge = Point::default();
+        client.send_and_await(command);
+    }
+
     pub(super) fn let_go(&mut self, client: &mut Client) {
         self.nudge = Point::default();
         self.held.take().inspect(|_| _ = client.send(Command::DropHeld));

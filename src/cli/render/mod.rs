@@ -13,9 +13,9 @@ use crate::engine::Resources;
 use crate::error::{Error, Result};
 use crate::memory::Lease;
 use crate::platform::files::{self, AtomicFile};
-use crate::render::{self, Aim, Camera, Embers, Film, FilmKind, Follow, Follower, Picture, Target, Theme};
+use crate::render::{self, Aim, Camera, Embers, Film, FilmKind, Follow, Follower, Picture, Scene, Target, Theme};
 use crate::text::{grouped, printable};
-use crate::world::{Detail, Rect};
+use crate::world::{Detail, Raster, Rect};
 
 /// Enough for a picture with the raster that it is painted from, or with its copy for an encoder.
 const BYTES_A_PIXEL: u128 = 4;
@@ -59,6 +59,11 @@ fn check_view(arguments: &Arguments, start: &Start) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn size_of_picture(aim: Aim) -> [u32; 2] {
+    let (Aim::Fixed(Camera { size, .. }) | Aim::Following(_, size)) = aim;
+    size
 }
 
 struct Renderer<'a> {
@@ -115,22 +120,22 @@ impl Renderer<'_> {
         Ok(Aim::Following(follow, size))
     }
 
-    async fn picture(&mut self, board: &mut Board, aim: &mut Aim) -> Result<Picture> {
+    /// What a picture of the board is painted from.
+    async fn look(&mut self, board: &mut Board, aim: &mut Aim) -> Result<(Scene, Option<Raster>)> {
         let camera = loop {
             if let Some(camera) = board.camera_for(*aim, &mut self.follower).await? {
                 break camera;
             }
-            let (Aim::Fixed(Camera { size, .. }) | Aim::Following(_, size)) = *aim;
             let gone = format!("the spaceship is gone by generation {}", grouped(board.generation()));
             self.bar.hidden(|| terminal::warn(format!("{gone}, so the whole pattern is followed from there")));
-            *aim = Aim::Following(Follow::WHOLE_PATTERN, size);
+            *aim = Aim::Following(Follow::WHOLE_PATTERN, size_of_picture(*aim));
         };
         let ([width, height], theme) = (camera.size, self.arguments.theme);
         let embers = if theme == Theme::Activity { ACTIVITY_BYTES_A_PIXEL } else { 0 };
         let bytes = u128::from(width) * u128::from(height) * (BYTES_A_PIXEL + embers);
         self.lease.cover(bytes, format_args!("a picture of {width}×{height} pixels"))?;
         let raster = board.raster_in(theme, camera.view(false), &mut self.embers).await?;
-        Ok(Picture::paint(&board.scene(camera, theme), raster.as_ref()))
+        Ok((board.scene(camera, theme), raster))
     }
 
     /// In the activity theme the last generations are looked at on the way, so that the picture has its trails.
@@ -145,9 +150,9 @@ impl Renderer<'_> {
             let live = if needs_bounds { board.census(Detail::Counts).await?.bounds } else { None };
             let camera = self.fixed(live);
             self.follower = Follower::default();
-            let picture = self.picture(&mut board, following.as_mut().unwrap_or(&mut Aim::Fixed(camera))).await?;
+            let (scene, raster) = self.look(&mut board, following.as_mut().unwrap_or(&mut Aim::Fixed(camera))).await?;
             if stop == last {
-                return Ok(picture);
+                return Ok(Picture::paint(&scene, raster.as_ref()));
             }
             // From afar, a trail needs fewer looks.
             stop =
@@ -179,11 +184,12 @@ impl Renderer<'_> {
                 Aim::Following(follow, size) => Aim::Following(follow, size.map(|side| side.next_multiple_of(2))),
             };
         }
-        let (Aim::Fixed(Camera { size, .. }) | Aim::Following(_, size)) = aim;
+        let size = size_of_picture(aim);
         let mut film = Film::begin(target, &self.arguments.output, size, self.arguments.theme, frames_a_second)?;
         for stop in self.schedule.stops() {
             self.run_to(&mut board, stop).await?;
-            film.add(&self.picture(&mut board, &mut aim).await?)?;
+            let (scene, raster) = self.look(&mut board, &mut aim).await?;
+            film.add(&Picture::paint(&scene, raster.as_ref()))?;
         }
         let frames = film.frames;
         film.finish()?.into_iter().for_each(|warning| self.bar.hidden(|| terminal::warn(warning)));

@@ -71,7 +71,7 @@ fn a_huge_tree_is_combined_without_being_expanded() {
 #[test]
 fn arrows_nudge_the_pattern_in_hand_or_else_the_selection_and_otherwise_pan() {
     each_engine(|workbench| {
-        act(workbench, [Action::Paste("3o!".into()), LEFT, LEFT, DOWN]);
+        act(workbench, [Action::Paste("o!".into()), DOWN, Action::Paste("3o!".into()), LEFT, LEFT, DOWN]);
         click(workbench, (0, 0));
         assert_eq!(shown(workbench), Set::from([(-3, 1), (-2, 1), (-1, 1)]));
         stroke(workbench, Tool::Draw, &[(-4, 1)]);

@@ -22,6 +22,17 @@ impl Table {
         self.0[cells / 64] >> (cells % 64) & 1 == 1
     }
 
+    /// Neighbourhood `n` is bit `n % 64` of word `n / 64`.
+    pub fn words(&self) -> &[u64; 8] {
+        &self.0
+    }
+
+    /// Whether the table is set wherever `on` is, and clear wherever `off` is.
+    #[inline]
+    pub fn fits(&self, on: &Self, off: &Self) -> bool {
+        (0..8).all(|i| on.0[i] & !self.0[i] | off.0[i] & self.0[i] == 0)
+    }
+
     pub fn counts(self) -> Option<Counts> {
         let mask = |centre: usize| {
             let with = |count: usize| (1 << count) - 1;

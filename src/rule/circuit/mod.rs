@@ -4,9 +4,12 @@
 //! wherever it lies in the neighbourhood, so a compiler that sees several rows at once computes each row's sum once.
 
 mod gates;
+pub mod life;
+pub mod program;
+mod shrink;
 mod synthesis;
 
-use self::gates::Wire;
+use self::gates::{CELL, Wire};
 use super::{Counts, Table};
 
 pub use self::gates::{Circuit, Gate, INPUTS};
@@ -30,11 +33,50 @@ impl Circuit {
             Style::ThreeInput if table == Counts::LIFE.table() => circuit.life_in_three_input_gates(),
             _ => {
                 let count = circuit.count_nine();
-                synthesis::complete(&circuit, &count, table)
+                synthesis::complete(&circuit, &count, table, usize::MAX)
             }
         };
         assert!(circuit.values.last() == Some(&table), "a circuit must match its table");
         circuit
+    }
+
+    /// Circuits of two-input gates for `shrink.rs` to start from, the likeliest first. Each is the best of `attempts`.
+    fn drafts(table: Table, attempts: usize) -> impl Iterator<Item = Self> {
+        let matters = |&cell: &Wire| (0..512).any(|cells| table.get(cells) != table.get(cells ^ 256 >> cell));
+        let neighbours: Vec<Wire> = (0..INPUTS).filter(|&cell| cell != CELL).filter(matters).collect();
+        // A hexagonal or von Neumann rule does better to count only the neighbours that it looks at.
+        let counts = match neighbours.len() {
+            0 => vec![None],
+            8 => vec![None, Some(neighbours)],
+            _ => vec![Some(neighbours), None],
+        };
+        counts.into_iter().map(move |counted| {
+            let mut circuit = Self::inputs();
+            let count = match counted {
+                Some(cells) => circuit.count(cells),
+                None => circuit.count_nine().to_vec(),
+            };
+            synthesis::complete(&circuit, &count, table, attempts).without_selects()
+        })
+    }
+
+    /// Counts the live ones among some wires in binary, from the lowest bit.
+    fn count(&mut self, mut wires: Vec<Wire>) -> Vec<Wire> {
+        let mut bits = Vec::new();
+        while let Some((&first, rest)) = wires.split_first() {
+            let (mut sum, mut carries) = (first, Vec::new());
+            for more in rest.chunks(2) {
+                let (next, carry) = match *more {
+                    [b, c] => self.full_adder(b, c, sum, Style::TwoInput),
+                    _ => self.half_adder(sum, more[0]),
+                };
+                sum = next;
+                carries.push(carry);
+            }
+            bits.push(sum);
+            wires = carries;
+        }
+        bits
     }
 
     /// Returns the sum and the carry.

@@ -4,21 +4,21 @@
 //! neighbourhoods that reach it, so a wire made earlier can often stand in for it. The order of the splits decides the
 //! size, so several are tried.
 
-use super::gates::{Circuit, Gate, INPUTS, Wire};
+use super::gates::{CELL, Circuit, Gate, INPUTS, Wire};
 use crate::rule::Table;
 
-/// Finishes `start`, in which `count` is the number of live cells in binary, as a circuit for `table`.
-pub fn complete(start: &Circuit, count: &[Wire; 4], table: Table) -> Circuit {
-    const CELL: Wire = 4;
-    let [ones, twos, fours, eights] = *count;
+/// Finishes `start`, in which `count` is a number of live cells in binary, as a circuit for `table`.
+/// It tries at most `attempts` orders.
+pub fn complete(start: &Circuit, count: &[Wire], table: Table, attempts: usize) -> Circuit {
     let mut orders: Vec<Vec<Wire>> = Vec::new();
-    if table.counts().is_some() {
-        permutations(&mut [ones, twos, fours, eights, CELL], 0, &mut orders);
+    let (mut totalistic, from_highest) = ([count, &[CELL]].concat(), Vec::from_iter(count.iter().rev().copied()));
+    if decide(start, &totalistic, table) {
+        permutations(&mut totalistic, 0, &mut orders);
     } else {
         for ring in
             [[0, 1, 2, 3, 5, 6, 7, 8], [0, 1, 2, 5, 8, 7, 6, 3], [1, 3, 5, 7, 0, 2, 6, 8], [0, 2, 6, 8, 1, 3, 5, 7]]
         {
-            for first in [&[CELL][..], &[], &[ones, CELL], &[eights, fours, twos, ones, CELL]] {
+            for first in [&[CELL][..], &[], &[count[0], CELL], &[&from_highest[..], &[CELL]].concat()] {
                 orders.push([first, &ring, &[CELL]].concat());
             }
         }
@@ -26,12 +26,21 @@ pub fn complete(start: &Circuit, count: &[Wire; 4], table: Table) -> Circuit {
     let cost = |circuit: &Circuit| -> usize {
         circuit.gates().iter().map(|gate| if matches!(gate, Gate::Select(..)) { 2 } else { 1 }).sum()
     };
-    let attempts = orders.iter().map(|order| {
+    let attempts = orders.iter().take(attempts).map(|order| {
         let mut circuit = start.clone();
         let output = realise(&mut circuit, table, !table, order);
         circuit.ending_at(output)
     });
     attempts.min_by_key(cost).expect("there is always an order to try")
+}
+
+/// Whether these wires alone decide the table.
+fn decide(circuit: &Circuit, wires: &[Wire], table: Table) -> bool {
+    let mut outcomes = vec![None; 1 << wires.len()];
+    (0..512).all(|cells| {
+        let case = wires.iter().fold(0, |case, &wire| 2 * case + usize::from(circuit.values[wire].get(cells)));
+        *outcomes[case].get_or_insert(table.get(cells)) == table.get(cells)
+    })
 }
 
 fn permutations(items: &mut [Wire], fixed: usize, all: &mut Vec<Vec<Wire>>) {
@@ -80,12 +89,8 @@ fn realise(circuit: &mut Circuit, on: Table, off: Table, order: &[Wire]) -> Wire
     circuit.add(gate)
 }
 
-fn fits(value: Table, on: Table, off: Table) -> bool {
-    on & !value | off & value == Table::NEVER
-}
-
 fn existing(circuit: &Circuit, on: Table, off: Table) -> Option<Wire> {
-    circuit.values.iter().position(|&value| fits(value, on, off))
+    circuit.values.iter().position(|value| value.fits(&on, &off))
 }
 
 /// A gate of up to two inputs that does the job with the wires already there.
@@ -96,7 +101,7 @@ fn one_gate(circuit: &Circuit, on: Table, off: Table) -> Option<Gate> {
     };
     let (covers_on, misses_on, misses_off) = (avoiding(on, true), avoiding(on, false), avoiding(off, false));
     let pair = |left: &[Wire], right: &[Wire], combine: fn(Table, Table) -> Table| {
-        left.iter().find_map(|&a| right.iter().find(|&&b| fits(combine(value[a], value[b]), on, off)).map(|&b| (a, b)))
+        left.iter().find_map(|&a| right.iter().find(|&&b| combine(value[a], value[b]).fits(&on, &off)).map(|&b| (a, b)))
     };
     // Any wire could be an input of an Xor. To keep the search short, one input must be a cell or a recent wire.
     let all: Vec<Wire> = (0..value.len()).collect();

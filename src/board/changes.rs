@@ -18,9 +18,9 @@ impl Board {
         self.revision
     }
 
-    /// The number of cells in the engine's grid, sleeping tiles included. `None` for a tree engine.
+    /// The number of cells in the engine's grid or tiles, sleeping tiles included. `None` for a tree engine.
     pub fn dense_cells(&self) -> Option<u128> {
-        self.state.engine.area().map(Rect::cells)
+        self.state.engine.stored_cells()
     }
 
     /// The memory that the engine has from the budget.

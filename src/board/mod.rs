@@ -1,8 +1,8 @@
 //! A board: an engine with its rule, topology and generation.
 //!
 //! This layer makes the engine, times one against another for `auto`, and moves cells between engines and files.
-//! Everything above it deals only with [`Board`]. A grid engine stores every cell of a rectangle, and a tree engine
-//! stores a quadtree.
+//! Everything above it deals only with [`Board`]. A grid engine stores every cell of a rectangle, the CPU's plane
+//! stores tiles where there are live cells, and a tree engine stores a quadtree.
 
 #[cfg(feature = "window")]
 mod changes;
@@ -79,16 +79,26 @@ impl Board {
         self.state.engine.free_caches();
     }
 
-    /// On `auto`, moves to a tree engine if `error` says that a grid is out of memory. Otherwise returns `error`.
+    /// On `auto`, moves to an engine that needs less memory if `error` says that this one is out of it: from a grid to the
+    /// CPU's tiles, and from those to a tree. Otherwise returns `error`.
     async fn fall_back(&mut self, error: Error) -> Result<()> {
-        let tree = self.tree_for_auto().filter(|_| !self.state.is_tree() && error.kind() == ErrorKind::Memory);
-        let Some(tree) = tree else { return Err(error) };
-        self.move_to(tree, UNWATCHED).await.map_err(|next| if next.kind() == ErrorKind::Memory { error } else { next })
+        if !self.can_change_engine() || self.state.is_tree() || error.kind() != ErrorKind::Memory {
+            return Err(error);
+        }
+        self.free_caches();
+        let tiles = self.state.is_grid().then_some(EngineKind::Cpu);
+        for choice in tiles.into_iter().chain(EngineKind::tree_for(self.rule(), self.topology())) {
+            match self.move_to(choice, UNWATCHED).await {
+                Err(next) if next.kind() == ErrorKind::Memory => {}
+                moved => return moved,
+            }
+        }
+        Err(error)
     }
 
-    /// The tree engine that `auto` may move this board to, if there is one.
-    fn tree_for_auto(&self) -> Option<EngineKind> {
-        EngineKind::tree_for(self.rule(), self.topology()).filter(|_| self.choice == EngineKind::Auto)
+    /// Whether the board may move from one engine to another by itself.
+    fn can_change_engine(&self) -> bool {
+        self.choice == EngineKind::Auto && self.topology() == Topology::Plane
     }
 
     /// Advances by up to `generations`, for about `time`. Returns the generations finished, which may be 0.
@@ -99,7 +109,7 @@ impl Board {
         }
         task::take_turns().await;
         let deadline = Instant::now() + time;
-        let result = if self.tree_for_auto().is_some() {
+        let result = if self.can_change_engine() {
             self.race.advance(&mut self.state, generations, deadline).await
         } else {
             self.state.advance(generations, deadline).await
@@ -131,7 +141,10 @@ impl Board {
             self.make_room(edit.area).await?;
         }
         self.begin_edit();
-        self.state.engine.start_edit(edit, progress).await
+        while let Err(error) = self.state.engine.start_edit(edit, progress).await {
+            self.fall_back(error).await?;
+        }
+        Ok(())
     }
 
     /// Waits for the edits and reads that have been started.
@@ -139,7 +152,7 @@ impl Board {
         self.state.engine.finish().await
     }
 
-    /// On the plane, grows the grid to hold `area`, or on `auto` moves to a tree engine if memory is short.
+    /// On the plane, grows the grid to hold `area`, or on `auto` moves to another engine if memory is short.
     async fn make_room(&mut self, area: Rect) -> Result<()> {
         let Err(error) = self.state.engine.make_room(area).await else { return Ok(()) };
         self.fall_back(error).await
@@ -150,7 +163,10 @@ impl Board {
         let Some(bounds) = cells.bounds() else { return Ok(()) };
         self.make_room(bounds).await?;
         self.begin_edit();
-        self.state.engine.add(cells, progress).await
+        while let Err(error) = self.state.engine.add(cells, progress).await {
+            self.fall_back(error).await?;
+        }
+        Ok(())
     }
 
     async fn move_to(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<()> {

@@ -1,18 +1,18 @@
-//! `auto` on the plane: moves a run between a grid engine and a tree engine, by timing both.
+//! `auto` on the plane: moves a run from one engine to another, by timing them.
 //!
-//! No rule of thumb tells which will be faster, and the answer changes as a pattern evolves. So from time to time the
-//! other engine, the rival, steps a copy of the board for a short trial. If it is clearly faster, its copy becomes the
+//! No rule of thumb tells which will be faster, and the answer changes as a pattern evolves. So from time to time
+//! another engine, the rival, steps a copy of the board for a short trial. If it is clearly faster, its copy becomes the
 //! board. Trials come at doubling intervals, which keeps their cost to a fraction of the run.
 
 use std::time::Duration;
 
 use web_time::Instant;
 
-use super::state::State;
+use super::state::{State, suits_gpu};
 use crate::engine::EngineKind;
 use crate::error::{ErrorKind, Result};
 use crate::progress::UNWATCHED;
-use crate::world::Detail;
+use crate::world::{Detail, Rect};
 
 /// The generations that an engine has finished, and the time that they took.
 #[derive(Clone, Copy, Default)]
@@ -49,11 +49,19 @@ pub struct Race {
     trial: Option<Trial>,
     /// If the last rival lost: its time limit, and the time spent on copying and stepping, both in seconds.
     last_loss: Option<(f64, f64)>,
+    /// Where there are two rivals, they take turns.
+    is_trees_turn: bool,
 }
 
 impl Default for Race {
     fn default() -> Self {
-        Self { pace: Pace::default(), interval: Duration::from_millis(4), trial: None, last_loss: None }
+        Self {
+            pace: Pace::default(),
+            interval: Duration::from_millis(4),
+            trial: None,
+            last_loss: None,
+            is_trees_turn: true,
+        }
     }
 }
 
@@ -70,7 +78,10 @@ impl Race {
         }
         let (before, due) = (state.generation, Instant::now() + self.interval.saturating_sub(self.pace.time));
         self.pace.measure(state, generations, deadline.min(due)).await?;
-        if self.pace.time >= self.interval {
+        if self.pace.time >= self.interval && self.pace.generations == 0 {
+            // An engine that is in the middle of one long step has no pace yet.
+            self.interval += self.interval / 4;
+        } else if self.pace.time >= self.interval {
             self.trial = self.begin_trial(state, generations - (state.generation - before)).await?;
             if self.trial.is_none() {
                 self.double_interval();
@@ -84,17 +95,23 @@ impl Race {
     }
 
     /// Begins a trial, if the run has long enough to go and the board is quick enough to copy.
-    async fn begin_trial(&self, state: &mut State, generations: u128) -> Result<Option<Trial>> {
+    async fn begin_trial(&mut self, state: &mut State, generations: u128) -> Result<Option<Trial>> {
         /// Low guesses, which only decide whether a trial is worth its copy.
         const COPIED_CELLS_A_SECOND: f64 = 4e9;
-        const HASHED_CELLS_A_SECOND: f64 = 1e8;
+        const HASHED_CELLS_A_SECOND: f64 = 1e7;
         let (seconds_left, interval) = (generations as f64 / self.pace.rate(), self.interval.as_secs_f64());
-        let to_tree = !state.is_tree();
+        let tree = EngineKind::tree_for(state.rule, state.topology).filter(|_| !state.is_tree());
+        // The CPU's tiles suit a pattern that has thinned out, and the GPU one that has grown.
+        let is_large =
+            state.engine.stored_cells().is_some_and(|cells| cells >= 1 << 22) && state.resources.may_use_gpu();
+        let has_other = state.is_grid() || state.is_tree() || is_large;
+        let tree = tree.filter(|_| self.is_trees_turn || !has_other);
+        let to_tree = tree.is_some();
         // A tree engine starts slowly and then speeds up without bound, so a long run gives it a longer trial.
         let time_limit =
             if to_tree { (seconds_left / 64.0).clamp(interval / 16.0, 4.0 * interval) } else { interval / 16.0 };
         let time_limit = if state.resources.options.is_interactive { time_limit.min(0.2) } else { time_limit };
-        if seconds_left < (4.0 * time_limit).max(interval) || !to_tree && interval < 0.1 {
+        if seconds_left < (4.0 * time_limit).max(interval) || !to_tree && (interval < 0.1 || !has_other) {
             return Ok(None);
         }
         // A rival that lost would lose again, unless it gets about twice as long or the pattern has had time to change.
@@ -103,13 +120,25 @@ impl Race {
         }
         let began = Instant::now();
         let census = state.engine.census(Detail::Counts).await?;
-        let area = census.bounds.map_or(0.0, |bounds| bounds.cells() as f64);
-        if area / COPIED_CELLS_A_SECOND + census.population as f64 / HASHED_CELLS_A_SECOND > time_limit {
+        // A tree is copied to a tile for each few live cells, at worst.
+        let area = census.bounds.map_or(0, Rect::cells).min(census.population.saturating_mul(1 << 10));
+        let copied = state.engine.stored_cells().unwrap_or(area) as f64;
+        let hashed = (census.population as f64).min(copied / 50.0);
+        // Early in a run the time left is only a guess, so a copy also has to be short beside the time run so far.
+        if copied / COPIED_CELLS_A_SECOND + hashed / HASHED_CELLS_A_SECOND > time_limit.min(interval / 2.0) {
             return Ok(None);
         }
-        let tree = EngineKind::tree_for(state.rule, state.topology).filter(|_| to_tree);
+        self.is_trees_turn = !to_tree;
+        let choice = match tree {
+            Some(tree) => tree,
+            None if state.is_grid() => EngineKind::Cpu,
+            None if state.is_tree() || suits_gpu(&state.resources, (census.bounds, census.population)).await => {
+                EngineKind::Auto
+            }
+            None => return Ok(None),
+        };
         let time_limit = Duration::from_secs_f64(time_limit);
-        match state.copy(tree.unwrap_or(EngineKind::Auto), UNWATCHED).await {
+        match state.copy(choice, UNWATCHED).await {
             Ok(rival) => Ok(Some(Trial { rival, pace: Pace::default(), time_limit, copy_time: began.elapsed() })),
             Err(error) if error.kind() == ErrorKind::Device => Err(error),
             Err(_) => Ok(None),
@@ -119,7 +148,7 @@ impl Race {
     async fn continue_trial(&mut self, mut trial: Trial, state: &mut State, generations: u128, deadline: Instant) {
         let deadline = deadline.min(Instant::now() + trial.time_limit.saturating_sub(trial.pace.time));
         let failure = trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.err();
-        // A tree engine that reaches the coordinate limit takes over and reports it. A grid would take far longer.
+        // A tree engine that reaches the coordinate limit takes over and reports it. Another would take far longer.
         let is_at_limit =
             failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::Input) && trial.rival.is_tree();
         let failed = failure.is_some();

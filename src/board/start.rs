@@ -138,7 +138,9 @@ impl Start {
     /// An empty engine with room for the cells.
     pub(super) async fn state(&self, resources: &Resources, choice: EngineKind) -> Result<State> {
         let Self { rule, topology, generation, .. } = *self;
-        let extent = Rect::around(self.cells.bounds(), self.soup_edit().map(|soup| soup.area));
+        let soup = self.soup_edit().map(|soup| soup.area);
+        let population = self.cells.census().population + soup.map_or(0, Rect::cells) / 2;
+        let extent = (Rect::around(self.cells.bounds(), soup), population);
         let tree = EngineKind::tree_for(rule, topology).filter(|_| choice == EngineKind::Auto && self.suits_tree());
         let engine = new_engine(resources, tree.unwrap_or(choice), rule, topology, extent).await?;
         Ok(State { resources: resources.clone(), rule, topology, generation, engine })

@@ -7,7 +7,7 @@ use crate::error::{ErrorKind, Result};
 use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::text;
-use crate::world::{Detail, Rect, Topology};
+use crate::world::{Census, Detail, Rect, Topology};
 
 pub struct State {
     pub resources: Resources,
@@ -17,27 +17,36 @@ pub struct State {
     pub engine: Box<dyn Engine>,
 }
 
-/// An empty engine with room for live cells in `extent`. On the plane, `auto` takes a tree engine if no grid fits.
+/// The box round a board's live cells, and how many there are.
+pub type Extent = (Option<Rect>, u128);
+
+/// Whether `auto` should hold a plane on the GPU. That keeps a grid round all the cells, so they must not be spread thin.
+pub async fn suits_gpu(resources: &Resources, (bounds, population): Extent) -> bool {
+    let Some(bounds) = bounds.filter(|bounds| bounds.cells() >> 10 <= population) else { return false };
+    EngineKind::Auto.settled_for(resources, bounds).await == EngineKind::Gpu
+}
+
+/// An empty engine with room for live cells in `extent`.
 pub async fn new_engine(
     resources: &Resources,
     choice: EngineKind,
     rule: Rule,
     topology: Topology,
-    extent: Option<Rect>,
+    extent: Extent,
 ) -> Result<Box<dyn Engine>> {
     choice.maker().check(rule, topology)?;
     if let Some((area, edges)) = topology.area().zip(topology.edges()) {
         return choice.bounded(resources, Grid { area, edges }).await;
     }
-    if let Some(engine) = choice.maker().unbounded(resources) {
-        return Ok(engine);
-    }
-    match Growing::new(choice, resources, extent.unwrap_or(Rect::centred(1, 1))).await {
-        Err(error) if choice == EngineKind::Auto && error.kind() == ErrorKind::Memory => {
-            EngineKind::tree_for(rule, topology).and_then(|tree| tree.maker().unbounded(resources)).ok_or(error)
+    let growing = Growing::new(choice, resources, extent.0.unwrap_or(Rect::centred(1, 1)));
+    let Some(own_plane) = choice.maker().unbounded(resources) else { return Ok(Box::new(growing.await?)) };
+    if choice == EngineKind::Auto && suits_gpu(resources, extent).await {
+        match growing.await {
+            Err(error) if error.kind() == ErrorKind::Memory => {}
+            made => return Ok(Box::new(made?)),
         }
-        made => Ok(Box::new(made?)),
     }
+    Ok(own_plane)
 }
 
 impl State {
@@ -47,6 +56,11 @@ impl State {
 
     pub fn is_tree(&self) -> bool {
         self.kind().maker().keeps_tree()
+    }
+
+    /// Whether the engine keeps one grid round all the cells, as the GPU does.
+    pub fn is_grid(&self) -> bool {
+        self.engine.area().is_some()
     }
 
     /// Steps at least once, and then until the deadline. After a failure, `generation` says how far the cells got.
@@ -71,8 +85,8 @@ impl State {
 
     /// The same board on another engine. Both engines have to fit in the budget at once.
     pub async fn copy(&mut self, choice: EngineKind, progress: Progress<'_>) -> Result<Self> {
-        let bounds = self.engine.census(Detail::Counts).await?.bounds;
-        let mut engine = new_engine(&self.resources, choice, self.rule, self.topology, bounds).await?;
+        let Census { bounds, population, .. } = self.engine.census(Detail::Counts).await?;
+        let mut engine = new_engine(&self.resources, choice, self.rule, self.topology, (bounds, population)).await?;
         engine.add_from(&mut *self.engine, bounds, progress).await?;
         Ok(Self { engine, resources: self.resources.clone(), ..*self })
     }

@@ -45,15 +45,20 @@ impl StepRequest {
 /// A result that a GPU may not have sent back yet. Await it only after [`Engine::finish`].
 pub type Later<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
-/// The default methods suit an engine that stores a grid. A tree engine overrides those that take or give many cells,
-/// so that it need not scan their bounding box.
+/// The default methods suit an engine that stores a grid. Any other overrides those that take or give many cells, so
+/// that it need not scan their bounding box.
 #[async_trait(?Send)]
 pub trait Engine: wgpu::WasmNotSend {
     /// The name of the engine's `EngineKind`.
     fn name(&self) -> &'static str;
 
-    /// The area of the grid. `None` for a tree engine.
+    /// The area of the grid. `None` for an engine that keeps tiles or a tree instead.
     fn area(&self) -> Option<Rect>;
+
+    /// The cells that are stored one by one, live or dead. `None` for a tree engine.
+    fn stored_cells(&self) -> Option<u128> {
+        self.area().map(Rect::cells)
+    }
 
     /// The engine's share of the memory budget.
     fn lease(&mut self) -> &mut Lease;

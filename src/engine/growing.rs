@@ -1,4 +1,4 @@
-//! The unbounded plane, made from a bounded engine.
+//! The unbounded plane, made from a bounded engine that has no plane of its own.
 //!
 //! The grid has dead edges and a margin round the live cells. Nothing travels faster than a cell a generation, so the
 //! grid can run for as many generations as the margin is wide. Then the margin is measured again, and if it is thin the
@@ -76,7 +76,7 @@ async fn grid_around(choice: EngineKind, resources: &Resources, live: Rect) -> R
     let fits = |area: &Rect| choice.maker().bytes_for(*area) <= resources.memory.free().into();
     let area = (0..4).map(|halvings| with_margin(live, halvings)).find(fits).unwrap_or(with_margin(live, 4));
     let advised =
-        |error: Error| error.advise(Advice::UseEngine("auto or hashlife".into())).or_advise(Advice::RaiseBudget);
+        |error: Error| error.advise(Advice::UseEngine("auto, cpu or hashlife".into())).or_advise(Advice::RaiseBudget);
     if area.width.max(area.height) > Topology::MAX_SIDE.into() || area.checked().is_err() {
         let cause = format!("a pattern of {live} is past the limit of what a dense engine holds in memory");
         return Err(advised(Error::memory(cause)));

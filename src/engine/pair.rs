@@ -86,7 +86,7 @@ pub struct Pair {
     reference: Reference,
     pub area: Rect,
     pub rule: Rule,
-    generation: u128,
+    pub generation: u128,
 }
 
 impl Pair {

@@ -24,6 +24,24 @@ pub struct PassKind {
     pub odd: bool,
 }
 
+impl PassKind {
+    /// Whether cells that came out of the `last` pass as they went in must do the same in this one.
+    pub fn can_follow(self, last: Self) -> bool {
+        let keeps_phase = !self.rule.alternates() || last.generations.is_multiple_of(2);
+        (self.rule, self.odd) == (last.rule, last.odd)
+            && self.generations.is_multiple_of(last.generations)
+            && keeps_phase
+    }
+}
+
+impl StepRequest {
+    /// The request's first pass, of at most `depth` generations.
+    pub(super) fn pass(self, depth: u32) -> PassKind {
+        let generations = self.generations.min(depth.into()) as u32;
+        PassKind { rule: self.rule, generations, odd: self.odd && self.rule.alternates() }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
     pub kind: PassKind,
@@ -58,10 +76,7 @@ impl Clock {
 
     /// The pass to work on, of at most `depth` generations, and whether it is new rather than resumed.
     pub fn pass(&mut self, request: StepRequest, depth: u32) -> (Pass, bool) {
-        let generations = request.generations.min(depth.into()) as u32;
-        let kind = PassKind { rule: request.rule, generations, odd: request.odd && request.rule.alternates() };
-        let can_resume =
-            |pass: &Pass| PassKind { generations, ..pass.kind } == kind && pass.kind.generations <= generations;
+        let (kind, can_resume) = (request.pass(depth), |pass: &Pass| request.pass(pass.kind.generations) == pass.kind);
         if let Some(pass) = self.pending.filter(can_resume) {
             return (pass, false);
         }

@@ -13,10 +13,13 @@ pub fn map_bytes<T>(entries: usize) -> u128 {
 
 /// A zeroed vector whose pages are not touched until they are used.
 pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(length).map_err(|()| {
-        let size = text::bytes(length as u128 * size_of::<T>() as u128);
-        Error::memory(format!("the system refused {size} of memory"))
-            .advise("use a smaller board")
-            .or_advise(Advice::LowerBudget)
-    })
+    bytemuck::try_zeroed_vec(length).map_err(|()| refusal::<T>(length))
+}
+
+/// The error for a vector that the system would not give.
+pub fn refusal<T>(length: usize) -> Error {
+    let size = text::bytes(length as u128 * size_of::<T>() as u128);
+    Error::memory(format!("the system refused {size} of memory"))
+        .advise("use a smaller board")
+        .or_advise(Advice::LowerBudget)
 }

@@ -16,10 +16,16 @@ pub fn prefer_large_pages<T>(vector: &Vec<T>) {
 /// Starts fetching an item into the cache, where the machine has a way to ask.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {
+    prefetch_address(item);
+}
+
+/// The same for any address at all.
+#[inline(always)]
+pub fn prefetch_address<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes as far as a program can tell.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(item.cast());
     }
     let _ = item;
 }

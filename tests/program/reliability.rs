@@ -98,7 +98,7 @@ fn a_pattern_too_wide_for_a_tree_in_its_budget_is_kept_in_another_format() {
     let (folder, mut random) = (folder.path(), Random(1));
     let row: String = (0..600_000).map(|_| ['b', 'o'][random.below(2) as usize]).collect();
     fs::write(folder.join("wide.rle"), format!("x = 0, y = 0, rule = B2/S\n{row}!")).unwrap();
-    let mut command = teralife(folder, "run wide.rle -g 2000 --engine cpu --memory 23M --checkpoint grown");
+    let mut command = teralife(folder, "run wide.rle -g 2000 --engine cpu --memory 25M --checkpoint grown");
     let said = refusal(command.env("TMPDIR", folder));
     let saved = said.lines().find_map(|line| line.split_once("saved in ")).unwrap_or_else(|| panic!("{said}")).1;
     assert!(saved.ends_with(".rle"), "{said}");

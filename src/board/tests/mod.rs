@@ -79,6 +79,24 @@ fn auto_moves_to_hashlife_instead_of_failing() {
 }
 
 #[test]
+fn auto_moves_to_hashlife_for_an_edit_that_tiles_cannot_hold() {
+    let mut auto = board("glider", EngineKind::Auto, 1 << 20);
+    block_on(auto.edit(&Edit::fill(Rect::new(10, 10, 1 << 20, 1 << 20), true), UNWATCHED)).unwrap();
+    assert_eq!((census_after(&mut auto, 0).population, auto.engine()), (5 + (1 << 40), EngineKind::HashLife));
+}
+
+#[test]
+fn hashlife_gets_to_the_end_however_soon_each_deadline_is() {
+    let (mut hurried, mut slices) = (board("puffer-train", EngineKind::HashLife, PLENTY), 0);
+    while hurried.generation() < 6000 {
+        block_on(hurried.advance(6000 - hurried.generation(), Duration::ZERO)).unwrap();
+        slices += 1;
+    }
+    assert!(slices > 50, "steps must have been stopped halfway, but there were {slices} slices");
+    assert_eq!(census_after(&mut hurried, 0), census_after(&mut board("puffer-train", EngineKind::Cpu, PLENTY), 6000));
+}
+
+#[test]
 fn hashlife_gives_the_same_answer_on_a_tight_budget() {
     let mut tight = board("puffer-train", EngineKind::HashLife, 600_000);
     let mut loose = board("puffer-train", EngineKind::HashLife, PLENTY);

@@ -1,5 +1,7 @@
 //! One suite for every engine: scripts of steps and edits, compared with the reference after each.
 
+mod plane;
+
 use std::time::Duration;
 
 use pollster::block_on;
@@ -41,12 +43,17 @@ fn on_gpu(grid: Grid, rule: Rule, shape: Shape, tiles_a_band: u32, sleeping: boo
     )
 }
 
-fn on_cpu(grid: Grid, rule: Rule, level: usize, threads: usize, sleeping: bool) -> Pair {
+/// `level` picks one of the machine's sets of vector instructions.
+fn cpu_resources(level: usize, threads: usize, sleeping: bool) -> (Resources, String) {
     let (name, level) = vector_levels()[level % vector_levels().len()];
     let options =
         ResourceOptions { threads: Some(threads), vectors: Some(level), no_sleep: !sleeping, ..Default::default() };
-    let engine = block_on(CpuMaker.bounded(&Resources::new(options), grid)).unwrap();
-    Pair::new(engine, grid, rule, format!("cpu {name}, {threads} threads, sleeping {sleeping}"))
+    (Resources::new(options), format!("cpu {name}, {threads} threads, sleeping {sleeping}"))
+}
+
+fn on_cpu(grid: Grid, rule: Rule, level: usize, threads: usize, sleeping: bool) -> Pair {
+    let (resources, label) = cpu_resources(level, threads, sleeping);
+    Pair::new(block_on(CpuMaker.bounded(&resources, grid)).unwrap(), grid, rule, label)
 }
 
 fn soup(area: Rect, seed: u64) -> Step {
@@ -107,6 +114,9 @@ fn trial(
     )
 }
 
+/// One for each way in which the CPU applies a rule.
+const KINDS_OF_RULE: [&str; 7] = ["Life", "HighLife", "Day & Night", "Morley", "tlife", "B2/S34H", "B017/S1"];
+
 fn common_rules() -> BoxedStrategy<Rule> {
     let names = ["Life", "Life", "Life", "HighLife", "Day & Night", "B1357/S1357", "B017/S1"];
     prop::sample::select(names.map(|name| name.parse::<Rule>().unwrap()).to_vec()).boxed()
@@ -126,7 +136,7 @@ proptest! {
 
     #[test]
     fn the_cpu_matches_the_reference_on_awkward_boards(
-        (grid, rule, script) in trial(&[64, 128, 960, 1024, 1920], &[32, 256, 512], prop_oneof![3 => common_rules(), 1 => life_like(), 2 => any_rule()].boxed()),
+        (grid, rule, script) in trial(&[64, 128, 512, 1024, 1984, 2048], &[32, 64, 256, 512], prop_oneof![3 => common_rules(), 1 => life_like(), 2 => any_rule()].boxed()),
         level in 0..12usize,
         threads in 1..4usize,
         sleeping in prop::bool::weighted(0.8),
@@ -186,18 +196,24 @@ fn a_picture_of_several_parts_has_no_seams() {
 
 #[test]
 fn every_vector_level_matches_the_reference_with_every_kind_of_kernel() {
-    let area = Rect::centred(1931, 270);
+    let area = Rect::centred(2131, 270);
     for level in 0..vector_levels().len() {
-        for (name, edges) in ["Life", "HighLife", "Day & Night", "Morley", "tlife"]
-            .into_iter()
-            .zip([Edges::Wrap, Edges::Dead].into_iter().cycle())
-        {
+        for (name, edges) in KINDS_OF_RULE.into_iter().zip([Edges::Wrap, Edges::Dead].into_iter().cycle()) {
             on_cpu(Grid { area, edges }, name.parse().unwrap(), level, 2, true).run(&[
                 soup(area, 2),
                 Step::Singles(1),
                 Step::Jump(35),
             ]);
         }
+    }
+}
+
+#[test]
+fn blocks_of_every_height_match_the_reference() {
+    let area = Rect::centred(2000, 1101);
+    for (threads, edges) in [(1, Edges::Dead), (2, Edges::Wrap), (3, Edges::Wrap), (5, Edges::Dead), (64, Edges::Dead)]
+    {
+        on_cpu(Grid { area, edges }, Rule::LIFE, threads / 3, threads, true).run(&[soup(area, 4), Step::Jump(75)]);
     }
 }
 
@@ -219,7 +235,7 @@ fn spaceships_wake_sleeping_tiles_across_every_seam() {
         .concat()
     };
     let torus = |width: u64, height: u64| Grid { area: Rect::centred(width, height), edges: Edges::Wrap };
-    let (for_gpu, for_cpu) = (torus(5 * 224 + 1, 6 * 32 + 1), torus(4 * 960 + 1, 4 * 256 + 1));
+    let (for_gpu, for_cpu) = (torus(5 * 224 + 1, 6 * 32 + 1), torus(2 * 1984 + 1, 4 * 256 + 1));
     on_gpu(for_gpu, Rule::LIFE, Shape::SMALL, 2, true).run(&script(for_gpu.area));
     on_cpu(for_cpu, Rule::LIFE, 0, 2, true).run(&script(for_cpu.area));
 }
@@ -241,7 +257,7 @@ fn census_of_an_old_soup(Pair(pair, _): Pair, seed: u64, generations: u128) -> C
 fn sleeping_never_changes_the_course_of_a_long_run_on_the_cpu() {
     let runs = [(Edges::Wrap, "Life"), (Edges::Dead, "Life"), (Edges::Wrap, "HighLife"), (Edges::Wrap, "Life")];
     for ((edges, rule), seed) in runs.into_iter().zip(1..) {
-        let grid = Grid { area: Rect::centred(3 * 960 + 7 * seed, 6 * 256 + 9 * seed), edges };
+        let grid = Grid { area: Rect::centred(2 * 1984 + 7 * seed, 5 * 256 + 9 * seed), edges };
         let [asleep, awake] = [(seed as usize - 1, true), (0, false)].map(|(level, sleeping)| {
             census_of_an_old_soup(on_cpu(grid, rule.parse().unwrap(), level, 2, sleeping), seed, 12_000)
         });
@@ -263,7 +279,7 @@ fn sleeping_never_changes_the_course_of_a_long_run_on_the_gpu() {
 /// Such ships reach the very edge of the area that their last change woke.
 #[test]
 fn ships_at_the_speed_of_light_wake_what_they_are_about_to_reach() {
-    let grid = Grid { area: Rect::centred(960 + 3, 512 + 3), edges: Edges::Wrap };
+    let grid = Grid { area: Rect::centred(1984 + 3, 512 + 3), edges: Edges::Wrap };
     for offset in [0, 1, 15, 31] {
         // Under Seeds, these fly east, west, south and north.
         let ships = [("bo$o$o$bo!", 100, 0), ("o$bo$bo$o!", -100, 60), ("b2o$o2bo!", 0, 100), ("o2bo$b2o!", 60, -100)];

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::buffer::CellBuffer;
-
 /// For each level, the low half of every field of `2 << level` bits.
 const HALVES: [u64; 6] = [
     0x5555_5555_5555_5555,
@@ -42,11 +40,4 @@ pub fn count_blocks<'a>(rows: impl Iterator<Item = &'a [u64]>, level: u32, first
         let sums = if block % 2 == 0 { &even } else { &odd };
         *count = (sums[block >> (6 - level)] >> (((block & !1) << level) % 64) & u64::MAX >> (64 - 2 * side)) as u16;
     }
-}
-
-/// The same for the live cells of one of the board's rows of blocks.
-#[inline(always)]
-pub fn count_live(source: &CellBuffer, level: u32, block_row: usize, first: usize, counts: &mut [u16]) {
-    let rows = block_row << level..((block_row + 1) << level).min(source.height);
-    count_blocks(rows.map(|y| &source.row(y)[first >> (6 - level)..]), level, first, counts);
 }

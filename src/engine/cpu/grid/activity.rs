@@ -1,14 +1,14 @@
-//! Counts the changing cells in each block of a view, by stepping tiles in the scratch block and storing nothing.
+//! Counts the changing cells in each block of a view, by stepping tiles and storing nothing.
 
 use std::ops::Range;
 
 use fearless_simd::dispatch;
 
 use super::buffer::{Block, CellBuffer, TILE_HEIGHT, TILE_WIDTH};
-use super::count::{count_blocks, words_of};
-use super::kernel::Kernel;
 use super::sample::CountMap;
 use super::tile::Tile;
+use crate::engine::cpu::count::{count_blocks, words_of};
+use crate::engine::cpu::kernel::{Kernel, LEAD, Row, Sink};
 use crate::engine::{Workers, sleep::PassKind};
 use crate::world::{Activity, Edges, Rect, Share};
 
@@ -22,18 +22,12 @@ pub struct Preview<'a> {
 
 impl Preview<'_> {
     /// Counts the blocks of some `columns` and `rows`, which lie in one tile. `take` gets each row that has been counted,
-    /// with its place among `rows`. If it gets none, nothing is changing.
-    fn count(&self, level: u32, columns: Range<usize>, rows: Range<usize>, mut take: impl FnMut(usize, &[u16])) {
+    /// with its place among `rows`. In the rows that it does not get, nothing is changing.
+    fn count(&self, level: u32, columns: Range<usize>, rows: Range<usize>, take: impl FnMut(usize, &[u16])) {
         let rows = rows.start << level..(rows.end << level).min(self.source.height);
         let block = Block { words: words_of(columns.clone(), level), rows };
-        self.kernel.preview(&Tile { source: self.source, edges: self.edges, block }, self.pass, |changes| {
-            let counts = &mut [0; TILE_WIDTH][..columns.len()];
-            for (row, changes) in changes.chunks(1 << level).enumerate() {
-                let changes = changes.iter().map(|row| &row[..]);
-                dispatch!(self.kernel.vectors, _ => count_blocks(changes, level, columns.start, counts));
-                take(row, counts);
-            }
-        });
+        let tile = &Tile { source: self.source, edges: self.edges, block, vectors: self.kernel.vectors };
+        self.kernel.step_block(tile, self.pass, &mut Counter { tile, level, columns, take });
     }
 
     /// For a close view, whose blocks are counted afresh.
@@ -75,6 +69,31 @@ impl Preview<'_> {
                         *entry |= Activity::root_of(count) << CountMap::POPULATION_BITS;
                     }
                 });
+            }
+        });
+    }
+}
+
+/// Counts the cells in which a stepped tile differs from the board.
+struct Counter<'a, F> {
+    tile: &'a Tile<'a>,
+    level: u32,
+    columns: Range<usize>,
+    take: F,
+}
+
+impl<F: FnMut(usize, &[u16])> Sink for Counter<'_, F> {
+    fn store(&mut self, first: usize, rows: &mut [Row]) {
+        let (Tile { source, block, vectors, .. }, level) = (self.tile, self.level);
+        let counts = &mut [0; TILE_WIDTH][..self.columns.len()];
+        self.tile.trim(rows);
+        dispatch!(*vectors, _ => {
+            for (row, y) in rows.iter_mut().zip(block.rows.start + first..) {
+                row[LEAD..].iter_mut().zip(source.around(block.words.start, y)).for_each(|(new, old)| *new ^= old);
+            }
+            for (changes, row) in rows.chunks(1 << level).zip(first >> level..) {
+                count_blocks(changes.iter().map(|row| &row[LEAD + 1..]), level, self.columns.start, counts);
+                (self.take)(row, counts);
             }
         });
     }

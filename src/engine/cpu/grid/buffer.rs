@@ -1,18 +1,14 @@
 //! One of the CPU engine's two buffers: plain rows of words, divided into tiles.
 
-use std::ops::Range;
+use std::{marker::PhantomData, ops::Range};
 
+use crate::engine::cpu::kernel::{MOST_WORDS, ROW_WORDS};
 use crate::{error::Result, memory, platform::hints, world::Rect};
 
-/// Generations in a full pass. They use up exactly one word of a tile's halo.
-pub const DEPTH: usize = 32;
-/// Words in a row of a tile with its halo: two of the widest vectors.
-pub const PITCH: usize = 16;
-pub const TILE_WORDS: usize = PITCH - 1;
+pub const TILE_WORDS: usize = MOST_WORDS;
 pub const TILE_WIDTH: usize = TILE_WORDS * 64;
-/// Taller tiles waste less on their halo, until they outgrow the cache.
 pub const TILE_HEIGHT: usize = 256;
-const PADDING: usize = PITCH;
+const PADDING: usize = ROW_WORDS;
 
 /// Bits past the width are zero.
 pub struct CellBuffer {
@@ -54,10 +50,14 @@ impl CellBuffer {
         &self.words[PADDING + y * self.stride..][..self.width.div_ceil(64)]
     }
 
-    /// `PITCH + 1` words of row `y`, starting one before `word`. Any that are off the row are junk.
+    /// `ROW_WORDS + 1` words of row `y`, starting one before `word`. Any that are off the row are junk.
     #[inline(always)]
     pub fn around(&self, word: usize, y: usize) -> &[u64] {
-        &self.words[PADDING - 1 + y * self.stride + word..][..=PITCH]
+        &self.words[PADDING - 1 + y * self.stride + word..][..=ROW_WORDS]
+    }
+
+    pub fn first_row(&self) -> *const u64 {
+        self.words[PADDING..].as_ptr()
     }
 
     pub fn tile_columns(&self) -> usize {
@@ -84,5 +84,57 @@ impl CellBuffer {
 
     pub fn tile_rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {
         self.words[PADDING..][..self.stride * self.height].chunks_mut(self.stride * TILE_HEIGHT)
+    }
+
+    /// How many parts there are, if each column of tiles is cut every `height` rows.
+    pub fn part_count(&self, height: usize) -> usize {
+        self.tile_columns() * self.height.div_ceil(height)
+    }
+
+    /// The area of one of those parts, which are numbered in reading order.
+    pub fn part_area(&self, height: usize, index: usize) -> Block {
+        let (column, top) = (index % self.tile_columns(), index / self.tile_columns() * height);
+        Block { words: self.words_of(column), rows: top..self.height.min(top + height) }
+    }
+
+    /// The parts that are `wanted`, each with its flag, for threads to write to side by side.
+    pub fn parts_mut<'a>(&'a mut self, height: usize, wanted: &'a mut [bool]) -> Vec<(Part<'a>, &'a mut bool)> {
+        let (first_row, stride) = (self.words[PADDING..].as_mut_ptr(), self.stride);
+        let wanted = wanted.iter_mut().take(self.part_count(height)).enumerate().filter(|(_, wanted)| **wanted);
+        let part = |index| Part { area: self.part_area(height, index), first_row, stride, buffer: PhantomData };
+        wanted.map(|(index, flag)| (part(index), flag)).collect()
+    }
+}
+
+/// The sole access to a rectangle of a buffer.
+pub struct Part<'a> {
+    area: Block,
+    first_row: *mut u64,
+    stride: usize,
+    buffer: PhantomData<&'a mut CellBuffer>,
+}
+
+// SAFETY: a part stands for `&mut [u64]`s that nothing else can reach, and those may go to another thread.
+unsafe impl Send for Part<'_> {}
+
+impl Part<'_> {
+    pub fn area(&self) -> &Block {
+        &self.area
+    }
+
+    /// The buffer's, not the part's.
+    pub fn first_row(&self) -> *const u64 {
+        self.first_row
+    }
+
+    /// Some of the part's words. Both they and `y` are counted from the buffer's corner.
+    #[inline(always)]
+    pub fn row(&mut self, y: usize, words: Range<usize>) -> &mut [u64] {
+        let Block { words: own, rows } = &self.area;
+        assert!(rows.contains(&y));
+        // SAFETY: the part's rectangle is within the buffer, which is borrowed for as long as the part lasts. Each of
+        // the parts that `parts_mut` makes has another number, so their rectangles do not overlap.
+        let row = unsafe { std::slice::from_raw_parts_mut(self.first_row.add(y * self.stride + own.start), own.len()) };
+        &mut row[words.start - own.start..words.end - own.start]
     }
 }

@@ -1,130 +1,121 @@
-//! The CPU engine: a bit a cell, stepped with vector instructions, a cache-sized tile at a time, on all cores.
+//! The CPU engine's bounded board: two buffers of plain rows, with a record of which tiles are changing.
 
 mod activity;
 mod buffer;
-mod count;
-mod interleaved;
-mod interpreter;
-mod kernel;
-mod lanes;
-mod logic;
 mod sample;
 mod tile;
 mod wake;
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
 use fearless_simd::Level;
 use web_time::Instant;
 
 use self::activity::Preview;
-use self::buffer::{CellBuffer, DEPTH, TILE_HEIGHT, TILE_WIDTH};
-use self::kernel::Kernel;
+use self::buffer::{CellBuffer, TILE_HEIGHT, TILE_WIDTH};
 use self::sample::CountMap;
-use self::tile::Tile;
-use self::wake::{PATCH_ROWS, Patches, Tiles};
-use super::sleep::{Clock, Outlook, Pass};
-use super::{Engine, Grid, Maker, Resources, StepRequest, Workers};
+use self::tile::{Target, Tile};
+use self::wake::{Awake, Changes, History};
+use super::NAME;
+use super::kernel::{self, DEPTH, Kernel};
+use crate::engine::sleep::{Clock, Outlook, Pass};
+use crate::engine::{Engine, Grid, Resources, StepRequest, Workers};
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Point, Raster, Rect, Share, Span, View};
 
-pub const NAME: &str = "cpu";
-
-pub struct CpuMaker;
-
-#[async_trait(?Send)]
-impl Maker for CpuMaker {
-    fn bytes_for(&self, area: Rect) -> u128 {
-        let (columns, rows) = (area.width.div_ceil(TILE_WIDTH as u64), area.height.div_ceil(TILE_HEIGHT as u64));
-        let tiles = u128::from(columns) * u128::from(rows);
-        2 * CellBuffer::bytes_for(area) + CountMap::bytes_for(area) + tiles * Tiles::BYTES_EACH
-    }
-
-    fn device(&self, resources: &Resources) -> String {
-        resources.describe_cpu(resources.threads())
-    }
-
-    async fn bounded(&self, resources: &Resources, grid: Grid) -> Result<Box<dyn Engine>> {
-        let lease = self.reserve(grid.area, &resources.memory)?;
-        let (workers, vectors) = (resources.workers.clone(), resources.vectors());
-        let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
-        let tiles = Tiles::new(source.tile_columns() * source.tile_rows())?;
-        let (clock, (kernel, counts, outlook)) = (Clock::new(!resources.options.no_sleep), Default::default());
-        Ok(Box::new(Cpu { grid, workers, vectors, source, target, clock, tiles, kernel, counts, outlook, lease }))
-    }
+/// How the present pass is shared out.
+#[derive(Default)]
+struct Plan {
+    /// The cells that are awake, counted for less in a short pass.
+    work: u64,
+    /// The rows in a part, which is one thread's job.
+    height: usize,
+    /// For each part, whether it has yet to be stepped.
+    due: Vec<bool>,
 }
 
-struct Cpu {
+pub struct CpuGrid {
     grid: Grid,
     workers: Workers,
     vectors: Level,
     source: CellBuffer,
     target: CellBuffer,
     clock: Clock,
-    tiles: Tiles,
+    history: History,
+    awake: Awake,
+    plan: Plan,
     kernel: Option<Kernel>,
     counts: CountMap,
     outlook: Outlook,
     lease: Lease,
 }
 
-/// Replaces the kernel that is kept if it is for another rule.
-fn kernel_for(kept: &mut Option<Kernel>, rule: Rule, vectors: Level) -> &Kernel {
-    kept.take_if(|kernel| kernel.rule != rule);
-    kept.get_or_insert_with(|| Kernel::new(rule, vectors))
-}
-
-impl Cpu {
-    fn refresh_counts(&mut self) -> Result<()> {
-        let next_change = self.clock.next_change();
-        self.counts.refresh(&self.source, &self.tiles.change_times, next_change, &self.workers, self.vectors)
+impl CpuGrid {
+    pub fn bytes_for(area: Rect) -> u128 {
+        let (columns, rows) = (area.width.div_ceil(TILE_WIDTH as u64), area.height.div_ceil(TILE_HEIGHT as u64));
+        let tiles = u128::from(columns) * u128::from(rows);
+        2 * CellBuffer::bytes_for(area) + CountMap::bytes_for(area) + tiles * Awake::BYTES_EACH
     }
 
-    /// Steps the tiles that are due until the deadline, and says whether the pass is finished.
-    fn step_tiles(&mut self, pass: Pass, deadline: Instant) -> bool {
-        let kernel = kernel_for(&mut self.kernel, pass.kind.rule, self.vectors);
-        let (source, edges, columns) = (&self.source, self.grid.edges, self.source.tile_columns());
-        let Tiles { change_times, activity, due } = &mut self.tiles;
-        let tiles = due.chunks_mut(columns).zip(change_times.chunks_mut(columns).zip(activity.chunks_mut(columns)));
-        let rows = self.target.tile_rows_mut().zip(tiles).enumerate();
-        let rows: Vec<_> = rows.filter(|(_, (_, (due, _)))| due.contains(&true)).collect();
-        let first_row = rows.first().map(|&(row, _)| row);
-        let awake = rows.iter().flat_map(|(_, (_, (due, (_, activity))))| due.iter().zip(activity.iter()));
-        let patches: u64 = awake.filter(|&(&due, _)| due).map(|(_, activity)| u64::from(activity.awake.count())).sum();
-        let cells = patches * 64 * PATCH_ROWS as u64 * u64::from(pass.kind.generations) / 32;
-        self.workers.for_cells(cells).each(rows, |(row, (target, (due, (change_times, activity))))| {
-            let mut must_progress = Some(row) == first_row;
-            for (column, due) in due.iter_mut().enumerate().filter(|(_, due)| **due) {
-                if !std::mem::take(&mut must_progress) && Instant::now() >= deadline {
-                    return;
-                }
-                let mut changed = Patches::default();
-                for block in activity[column].awake.blocks(source.tile(column, row)) {
-                    kernel.step(&Tile { source, edges, block }, pass.kind, target, &mut changed);
-                }
-                if changed != Patches::default() {
-                    (change_times[column], activity[column].changed) = (pass.time, changed);
-                }
-                *due = false;
+    pub fn new(resources: &Resources, grid: Grid, lease: Lease) -> Result<Self> {
+        let (workers, vectors) = (resources.workers.clone(), resources.vectors());
+        let (source, target) = (CellBuffer::new(grid.area)?, CellBuffer::new(grid.area)?);
+        let tiles = source.tile_columns() * source.tile_rows();
+        let (history, awake) = (History::new(tiles)?, Awake::new(tiles)?);
+        let (clock, (plan, kernel, counts, outlook)) = (Clock::new(!resources.options.no_sleep), Default::default());
+        Ok(Self { grid, workers, vectors, source, target, clock, history, awake, plan, kernel, counts, outlook, lease })
+    }
+
+    fn refresh_counts(&mut self) -> Result<()> {
+        let next_change = self.clock.next_change();
+        self.counts.refresh(&self.source, &self.history.change_times, next_change, &self.workers, self.vectors)
+    }
+
+    fn begin_pass(&mut self, pass: Pass) {
+        self.awake.wake(&self.history, &self.source, self.grid.edges, pass);
+        let cells = self.awake.cells();
+        let work = cells * u64::from(pass.kind.generations) / DEPTH as u64;
+        let threads = self.workers.for_cells(work).threads;
+        let height = kernel::rows_in_a_job(cells / self.source.width.min(TILE_WIDTH) as u64, threads);
+        self.plan = Plan { work, height, due: self.awake.parts(&self.source, height) };
+    }
+
+    /// Steps the parts that are due until the deadline, and says whether the pass is finished.
+    fn step_parts(&mut self, pass: Pass, deadline: Instant) -> bool {
+        let kernel = Kernel::for_rule(&mut self.kernel, pass.kind.rule, self.vectors);
+        let (source, awake, history) = (&self.source, &self.awake, Mutex::new(&mut self.history));
+        let (edges, vectors) = (self.grid.edges, self.vectors);
+        let parts = self.target.parts_mut(self.plan.height, &mut self.plan.due).into_iter().enumerate().collect();
+        self.workers.for_cells(self.plan.work).each(parts, |(index, (mut part, due))| {
+            if index > 0 && Instant::now() >= deadline {
+                return;
             }
+            let mut changes = Changes::default();
+            for block in awake.blocks(source, part.area()) {
+                let tile = &Tile { source, edges, block, vectors };
+                kernel.step_block(tile, pass.kind, &mut Target { tile, part: &mut part, changes: &mut changes });
+            }
+            history.lock().unwrap_or_else(PoisonError::into_inner).record(source, part.area(), &changes, pass.time);
+            *due = false;
         });
-        !due.contains(&true)
+        !self.plan.due.contains(&true)
     }
 
     /// The range of words, in a row of tiles, outside which no cell has ever been live.
     fn used_words(&self, tile_row: usize) -> Range<usize> {
-        let times = &self.tiles.change_times[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
+        let times = &self.history.change_times[tile_row * self.source.tile_columns()..][..self.source.tile_columns()];
         let (first, last) = (times.iter().position(|&time| time != 0), times.iter().rposition(|&time| time != 0));
         first.zip(last).map_or(0..0, |(first, last)| self.source.words_of(first).start..self.source.words_of(last).end)
     }
 }
 
 #[async_trait(?Send)]
-impl Engine for Cpu {
+impl Engine for CpuGrid {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -142,9 +133,9 @@ impl Engine for Cpu {
         while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
             let (pass, is_new) = self.clock.pass(request.after(done), DEPTH as u32);
             if is_new {
-                self.tiles.wake(&self.source, self.grid.edges, pass);
+                self.begin_pass(pass);
             }
-            if !self.step_tiles(pass, request.deadline) {
+            if !self.step_parts(pass, request.deadline) {
                 break;
             }
             self.clock.finish_pass();
@@ -160,7 +151,7 @@ impl Engine for Cpu {
         let local = area.moved(Point::default() - board.origin());
         let (columns, stride, time) = (self.source.tile_columns(), self.source.stride, self.clock.edit());
         let touched = local.x as usize / TILE_WIDTH..(local.right() as usize).div_ceil(TILE_WIDTH);
-        let rows = self.source.tile_rows_mut().zip(self.tiles.change_times.chunks_mut(columns)).enumerate();
+        let rows = self.source.tile_rows_mut().zip(self.history.change_times.chunks_mut(columns)).enumerate();
         let rows = rows.take((local.bottom() as usize).div_ceil(TILE_HEIGHT)).skip(local.y as usize / TILE_HEIGHT);
         self.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, change_times))| {
             for (row, y) in words.chunks_mut(stride).zip(board.y + (index * TILE_HEIGHT) as i64..) {
@@ -211,17 +202,37 @@ impl Engine for Cpu {
         if level >= CountMap::LEVEL {
             self.refresh_counts()?;
         }
-        let (source, workers, kernel) = (&self.source, &self.workers, kernel_for(&mut self.kernel, rule, self.vectors));
+        let (source, workers, kernel) =
+            (&self.source, &self.workers, Kernel::for_rule(&mut self.kernel, rule, self.vectors));
         let preview = Preview { source, edges: self.grid.edges, kernel, pass, workers };
         let shares = if level < CountMap::LEVEL {
             let share = |count: u16| Share::of(count.into(), level);
             [sample::from_cells(source, (blocks, level), workers, self.vectors, share), preview.shares((blocks, level))]
         } else {
-            preview.refresh(&mut self.counts, &self.tiles.change_times, self.outlook.renew(pass, &self.clock));
+            preview.refresh(&mut self.counts, &self.history.change_times, self.outlook.renew(pass, &self.clock));
             let (counts, share) = (&self.counts, |sum: u64| Share::of(sum as f32, level));
             let live = counts.add_up((blocks, level), workers, CountMap::population, share);
             [live, counts.add_up((blocks, level), workers, activity::changing, share)]
         };
         Ok(Some(Activity::new(self.grid.area.origin(), blocks, level, shares)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::ResourceOptions;
+    use crate::world::Edges;
+
+    #[test]
+    fn a_4096_board_has_a_wide_part_for_each_of_64_threads() {
+        let resources = Resources::new(ResourceOptions { threads: Some(64), no_sleep: true, ..Default::default() });
+        let grid = Grid { area: Rect::centred(4096, 4096), edges: Edges::Wrap };
+        let mut engine = CpuGrid::new(&resources, grid, Lease::default()).unwrap();
+        let request = StepRequest { rule: Rule::LIFE, odd: false, generations: 32, deadline: Instant::now() };
+        let (pass, _) = engine.clock.pass(request, DEPTH as u32);
+        engine.begin_pass(pass);
+        let parts = engine.target.parts_mut(engine.plan.height, &mut engine.plan.due);
+        assert!(parts.iter().filter(|(part, _)| part.area().words.len() * 64 == TILE_WIDTH).count() >= 64);
     }
 }

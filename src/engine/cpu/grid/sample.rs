@@ -3,8 +3,8 @@
 use fearless_simd::{Level, dispatch};
 
 use super::buffer::{CellBuffer, TILE_HEIGHT, TILE_WIDTH};
-use super::count::count_live;
 use crate::engine::Workers;
+use crate::engine::cpu::count::count_blocks;
 use crate::error::Result;
 use crate::memory;
 use crate::world::Rect;
@@ -22,6 +22,13 @@ pub fn from_cells<T: Clone + Default + Send>(
         dispatch!(vectors, _ => count_live(source, level, y, blocks.x as usize, &mut counts));
         row.iter_mut().zip(counts).for_each(|(out, count)| *out = measure(count));
     })
+}
+
+/// Counts the live cells of one of the board's rows of blocks, from block `first` on.
+#[inline(always)]
+fn count_live(source: &CellBuffer, level: u32, block_row: usize, first: usize, counts: &mut [u16]) {
+    let rows = block_row << level..((block_row + 1) << level).min(source.height);
+    count_blocks(rows.map(|y| &source.row(y)[first >> (6 - level)..]), level, first, counts);
 }
 
 fn by_rows<T: Clone + Default + Send>(

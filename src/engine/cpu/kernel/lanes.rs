@@ -5,6 +5,18 @@ use fearless_simd::{Simd, prelude::*};
 /// The machine's widest vector of words.
 pub type Lanes<S> = <S as Simd>::u64s;
 
+/// The words in that vector.
+#[inline(always)]
+pub fn count<S: Simd>(_: S) -> usize {
+    Lanes::<S>::LEN
+}
+
+/// The first vector of `words`.
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, words: &[u64]) -> Lanes<S> {
+    Lanes::<S>::from_slice(simd, &words[..Lanes::<S>::LEN])
+}
+
 /// Whether any gate of three inputs is a single instruction.
 #[inline(always)]
 pub fn has_ternary<S: Simd>() -> bool {

@@ -1,14 +1,16 @@
 //! Leaves of 16×16 cells, and stepping a square of four of them.
 
+use std::sync::Arc;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::table::mix;
 use crate::rule::Rule;
-use crate::rule::circuit::{Circuit, Gate, INPUTS, Style};
+use crate::rule::circuit::life;
+use crate::rule::circuit::program::{COLUMN_WORDS, Columns, Program, STRIDE};
 
 /// The even rows and then the odd ones, so that the rows next to one are in the same or an adjacent vector lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(align(32))]
 pub struct Leaf([[u16; 8]; 2]);
 
 impl Leaf {
@@ -31,9 +33,9 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub fn hash(&self) -> u32 {
+    pub fn hash(&self) -> u64 {
         let [a, b, c, d]: [u64; 4] = bytemuck::cast(self.0);
-        (mix(mix(a, b), mix(c, d).rotate_left(32)) >> 32) as u32
+        mix(mix(a, b), mix(c, d).rotate_left(32))
     }
 
     /// The middle of a square of four leaves.
@@ -59,28 +61,37 @@ impl Leaf {
 pub struct LeafKernel {
     pub rule: Rule,
     pub vectors: Level,
-    /// `None` for Life, which has compiled code.
-    circuit: Option<Circuit>,
+    /// `None` for Life, which has code of its own.
+    program: Option<Arc<Program>>,
 }
 
 impl LeafKernel {
     pub fn new(rule: Rule, vectors: Level) -> Self {
-        Self { rule, vectors, circuit: (rule != Rule::LIFE).then(|| Circuit::new(rule.phases()[0], Style::ThreeInput)) }
+        Self { rule, vectors, program: (rule != Rule::LIFE).then(|| Program::of(rule.phases()[0], vectors)) }
     }
 
     /// The middle of a square of four leaves, up to eight generations later.
     #[inline]
     pub fn advance(&self, leaves: [&Leaf; 4], generations: usize) -> Leaf {
-        match &self.circuit {
-            None => dispatch!(self.vectors, simd => advance(simd, leaves, generations, None)),
-            Some(circuit) => dispatch!(self.vectors, simd => advance(simd, leaves, generations, Some(circuit))),
+        match &self.program {
+            None => dispatch!(self.vectors, simd => advance(simd, leaves, generations, life)),
+            Some(program) => dispatch!(self.vectors, simd => {
+                let mut words = [0; 4 * STRIDE];
+                advance(simd, leaves, generations, #[inline(always)] |rows| run(simd, program, rows, &mut words))
+            }),
         }
     }
 }
 
-/// Each generation moves the cells up a row, which halves the lane shifts.
+/// Each generation moves the cells up a row, which halves the lane shifts. `next` takes four rows in each lane, and gives
+/// the next states of the middle two.
 #[inline(always)]
-fn advance<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usize, circuit: Option<&Circuit>) -> Leaf {
+fn advance<S: Simd>(
+    simd: S,
+    [nw, ne, sw, se]: [&Leaf; 4],
+    generations: usize,
+    mut next: impl FnMut([u32x16<S>; 4]) -> [u32x16<S>; 2],
+) -> Leaf {
     let mut rows = [[0u32; 16]; 2];
     for (parity, rows) in rows.iter_mut().enumerate() {
         for i in 0..8 {
@@ -89,16 +100,8 @@ fn advance<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usize, c
         }
     }
     let (mut even, mut odd) = (u32x16::simd_from(simd, rows[0]), u32x16::simd_from(simd, rows[1]));
-    let mut wires = Vec::new();
     for _ in 0..generations {
-        let (next_even, next_odd) = (even.slide::<1>(even), odd.slide::<1>(odd));
-        (even, odd) = match circuit {
-            None => (life([even, odd, next_even]), life([odd, next_even, next_odd])),
-            Some(circuit) => (
-                evaluate(circuit, [even, odd, next_even], &mut wires),
-                evaluate(circuit, [odd, next_even, next_odd], &mut wires),
-            ),
-        };
+        [even, odd] = next([even, odd, even.slide::<1>(even), odd.slide::<1>(odd)]);
     }
     let rows = [*(even >> 8), *(odd >> 8)];
     if generations == 8 {
@@ -107,36 +110,32 @@ fn advance<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usize, c
     Leaf::from_rows(|y| rows[(y + 8 - generations) % 2][(y + 8 - generations) / 2] as u16)
 }
 
-/// The two-input circuit of `rule::circuit`, written out so that it is compiled.
 #[inline(always)]
-fn life<S: Simd>([above, cells, below]: [u32x16<S>; 3]) -> u32x16<S> {
-    let (up, down) = (add(above << 1, above >> 1, above), add(below << 1, below >> 1, below));
-    let sides = (cells << 1 ^ cells >> 1, cells << 1 & cells >> 1);
-    let (odd, carry) = add(up.0, down.0, sides.0);
-    (up.1 ^ down.1 ^ sides.1 ^ carry) & ((up.1 | down.1) ^ (sides.1 | carry)) & (odd | cells)
+fn life<S: Simd>([even, odd, ..]: [u32x16<S>; 4]) -> [u32x16<S>; 2] {
+    // It is quicker to move the first two rows' sums along than to add up the other two.
+    let (above, upper) = (row_sum(even), row_sum(odd));
+    let lower = (above.0.slide::<1>(above.0), above.1.slide::<1>(above.1));
+    let below = (upper.0.slide::<1>(upper.0), upper.1.slide::<1>(upper.1));
+    life::two_rows([above, upper, lower, below], [odd, even.slide::<1>(even)])
 }
 
 #[inline(always)]
-fn add<S: Simd>(a: u32x16<S>, b: u32x16<S>, c: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
-    (a ^ b ^ c, a & b | (a ^ b) & c)
+fn row_sum<S: Simd>(cells: u32x16<S>) -> (u32x16<S>, u32x16<S>) {
+    let (west, east) = (cells << 1, cells >> 1);
+    (west ^ east ^ cells, west & east | (west ^ east) & cells)
 }
 
 #[inline(always)]
-fn evaluate<S: Simd>(circuit: &Circuit, rows: [u32x16<S>; 3], wires: &mut Vec<u32x16<S>>) -> u32x16<S> {
-    wires.clear();
-    wires.reserve(INPUTS + circuit.gates().len());
-    for row in rows {
-        wires.extend([row << 1, row, row >> 1]);
+fn run<S: Simd>(simd: S, program: &Program, rows: [u32x16<S>; 4], words: &mut [u64]) -> [u32x16<S>; 2] {
+    const WIDTH: usize = 2 * COLUMN_WORDS;
+    for (cells, words) in rows.into_iter().zip(words.chunks_exact_mut(STRIDE)) {
+        for (cells, words) in [cells << 1, cells, cells >> 1].into_iter().zip(words.chunks_exact_mut(WIDTH)) {
+            cells.store_slice(bytemuck::cast_slice_mut(words));
+        }
     }
-    for gate in circuit.gates() {
-        wires.push(match *gate {
-            Gate::Not(a) => !wires[a],
-            Gate::And(a, b) => wires[a] & wires[b],
-            Gate::AndNot(a, b) => wires[a] & !wires[b],
-            Gate::Or(a, b) => wires[a] | wires[b],
-            Gate::Xor(a, b) => wires[a] ^ wires[b],
-            Gate::Select(a, b, c) => wires[a] & wires[b] | !wires[a] & wires[c],
-        });
+    for half in [0, COLUMN_WORDS] {
+        program.sweep(words, Columns { inputs: [half, WIDTH + half, 2 * WIDTH + half], output: half }, 2);
     }
-    wires[wires.len() - 1]
+    let (first, second) = (bytemuck::cast_slice(&words[..WIDTH]), bytemuck::cast_slice(&words[STRIDE..][..WIDTH]));
+    [u32x16::from_slice(simd, first), u32x16::from_slice(simd, second)]
 }

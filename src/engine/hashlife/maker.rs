@@ -33,7 +33,7 @@ impl Maker for HashLifeMaker {
     }
 
     fn unbounded(&self, resources: &Resources) -> Option<Box<dyn Engine>> {
-        Some(Box::new(HashLife::new(resources.vectors(), &resources.memory)))
+        Some(Box::new(HashLife::new(resources.vectors(), &resources.memory, !resources.options.is_interactive)))
     }
 }
 

@@ -14,6 +14,7 @@ mod convert;
 mod edit;
 mod leaf;
 mod maker;
+mod pace;
 mod sample;
 mod step;
 mod store;
@@ -27,6 +28,7 @@ use self::activity::Memo;
 use self::edit::Editor;
 use self::leaf::LeafKernel;
 pub use self::maker::HashLifeMaker;
+use self::pace::Pace;
 use self::step::{Stepper, StopReason};
 use self::store::{Square, Store};
 use super::{Engine, StepRequest};
@@ -56,14 +58,13 @@ struct HashLife {
     /// Garbage is collected at this many nodes, or sooner if the budget is full. It rises if many nodes survive.
     node_limit: usize,
     collections_this_step: u32,
-    /// Steps are shorter than `2^step_limit`. They double from 1, so that there is progress to show and to save.
-    step_limit: u8,
+    pace: Pace,
     census: Option<Census>,
     activity: Memo,
 }
 
 impl HashLife {
-    fn new(vectors: Level, ledger: &Ledger) -> Self {
+    fn new(vectors: Level, ledger: &Ledger, may_leap: bool) -> Self {
         /// About 1 GiB: most runs never collect, and a long one does not swell for no gain.
         const FIRST_NODE_LIMIT: usize = 1 << 24;
         Self {
@@ -73,7 +74,7 @@ impl HashLife {
             lease: ledger.lease(),
             node_limit: FIRST_NODE_LIMIT,
             collections_this_step: 0,
-            step_limit: 0,
+            pace: Pace::new(may_leap),
             census: None,
             activity: Memo::new(ledger.lease()),
         }
@@ -175,27 +176,33 @@ impl HashLife {
             && (root.area(root.root_corner()).checked().is_ok() || bounds().is_none_or(|live| live.checked().is_ok()))
     }
 
-    /// Tries to advance `2^step` generations, and says whether it did before the deadline.
-    fn try_step(&mut self, step: u8, deadline: Instant) -> Result<bool> {
+    /// Tries to take a step of at most `generations`, and returns its length if it ends before the deadline.
+    fn try_step(&mut self, generations: u128, deadline: Instant) -> Result<Option<u128>> {
         loop {
+            let step = self.pace.step(generations, self.store.len());
             self.store.pinned.clear();
             // The pattern must stay within the result, which is the central half, however fast it grows.
             let padded = self.store.widened(self.root, (self.root.level + 2).max(step + 3));
             let max_nodes = Store::nodes_within(self.lease.most());
-            let limit = self.node_limit.min(max_nodes);
+            let limit = self.node_limit.min(max_nodes).min(self.pace.node_limit().unwrap_or(usize::MAX));
             let result = Stepper::new(&mut self.store, &self.kernel, step, limit, deadline).advance(padded);
             self.lease.settle(self.store.bytes());
             match result.map(|result| self.store.trimmed(result)) {
                 Ok(result) if !self.is_within_limit(result) => {
+                    if self.pace.give_up_leap() {
+                        continue;
+                    }
                     return Err(Error::input("the pattern would grow past the limit of 2^60 cells from the origin")
                         .advise("ask for fewer generations"));
                 }
                 Ok(result) => {
                     self.set_root(result);
                     self.collections_this_step = 0;
-                    return Ok(true);
+                    self.pace.finish(step);
+                    return Ok(Some(1 << step));
                 }
-                Err(StopReason::Deadline) => return Ok(false),
+                Err(StopReason::Deadline) => return Ok(None),
+                Err(StopReason::NodeLimit) if self.pace.give_up_leap() => {}
                 Err(StopReason::NodeLimit) => self.collect_or_grow(max_nodes)?,
             }
         }
@@ -220,14 +227,12 @@ impl Engine for HashLife {
         self.use_rule(request.rule)?;
         let mut done = 0;
         while done < request.generations && (done == 0 || Instant::now() < request.deadline) {
-            let step = ((request.generations - done).ilog2() as u8).min(self.step_limit.saturating_sub(1));
-            match self.try_step(step, request.deadline) {
-                Ok(true) => done += 1 << step,
+            match self.try_step(request.generations - done, request.deadline) {
+                Ok(Some(generations)) => done += generations,
                 // What is finished is reported first. The next call meets the same error.
                 Err(error) if done == 0 => return Err(error),
-                Ok(false) | Err(_) => break,
+                Ok(None) | Err(_) => break,
             }
-            self.step_limit = (self.step_limit + 1).min(step + 2).max(self.step_limit);
         }
         Ok(done)
     }
@@ -265,6 +270,8 @@ impl Engine for HashLife {
     }
 
     async fn add_from(&mut self, other: &mut dyn Engine, bounds: Option<Rect>, progress: Progress<'_>) -> Result<()> {
+        // A copy may be for a race, which needs steps that it can time.
+        self.pace = Pace::new(false);
         let mut tree = Tree::new(self.lease.ledger());
         other.send_nodes(bounds, &mut tree, self.lease.ledger(), progress).await?;
         self.add_tree(&tree, progress)

@@ -34,11 +34,11 @@ fn density(store: &mut Store, square: Square) -> f32 {
     if square.level == LEAF_LEVEL {
         return store.leaves[index].density();
     }
-    if store.branches[index].density < 0.0 {
+    if store.densities[index] < 0.0 {
         let quarters = store.children(square.id).map(|id| density(store, Square { id, level: square.level - 1 }));
-        store.branches[index].density = quarters.iter().sum::<f32>() / 4.0;
+        store.densities[index] = quarters.iter().sum::<f32>() / 4.0;
     }
-    store.branches[index].density
+    store.densities[index]
 }
 
 /// A value for each block of a view, row by row.
@@ -91,6 +91,8 @@ pub fn measure<T: Clone + Default>(
     let (mut blocks, mut squares) = (Blocks::new(root, view)?, Vec::new());
     let (top, level) = ((root, root.root_corner()), LEAF_LEVEL.max(view.level as u8));
     each_square(store, top, blocks.area, level, &mut |square, corner| squares.push((square, corner)));
+    store.densities.resize(store.branches.len(), -1.0);
+    store.densities[0] = 0.0;
     for (square, corner) in squares {
         if view.level >= LEAF_LEVEL.into() {
             blocks.set(corner, of_density(density(store, square)));

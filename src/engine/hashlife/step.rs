@@ -1,17 +1,33 @@
 //! The recursion that finds a node's future.
 //!
+//! Nearly all of its time would go on waiting for memory, one look-up after another. But the nodes of one level do not
+//! depend on each other, so it takes them in batches: each stage is done for a whole batch, with its look-ups under way
+//! together, and then it recurses once for all the squares that the batch needs.
+//!
 //! The recursion can stop anywhere, for time or for memory. Its results stay in the nodes, so starting again from the
 //! root soon gets back to the same place.
 
 use web_time::Instant;
 
-use super::leaf::LeafKernel;
-use super::store::{Id, LEAF_LEVEL, Square, Store, UNKNOWN, branch_hash};
-use crate::platform::hints::prefetch;
+use super::leaf::{Leaf, LeafKernel};
+use super::store::{Branch, Id, LEAF_LEVEL, Square, Store};
+use super::table::prefetch_node;
 
 pub enum StopReason {
     Deadline,
     NodeLimit,
+}
+
+/// The lists that one level of the recursion works with.
+#[derive(Default)]
+struct Lists {
+    /// The nodes whose results have to be worked out.
+    unknown: Vec<Id>,
+    /// The children of the squares that are about to be looked up.
+    children: Vec<[Id; 4]>,
+    found: Vec<Id>,
+    /// For each node of the batch, its nine overlapping squares of half the size.
+    nines: Vec<Id>,
 }
 
 pub struct Stepper<'a> {
@@ -20,51 +36,60 @@ pub struct Stepper<'a> {
     /// The advance is `2^step` generations.
     step: u8,
     node_limit: usize,
+    batch_size: usize,
     deadline: Instant,
-    until_clock_check: u32,
-}
-
-/// The four squares that overlap in a 3×3 grid.
-#[inline(always)]
-fn overlapping(grid: [Id; 9]) -> [[Id; 4]; 4] {
-    [0, 1, 3, 4].map(|i| [grid[i], grid[i + 1], grid[i + 3], grid[i + 4]])
+    until_clock_check: usize,
+    leaves: Vec<Leaf>,
 }
 
 impl<'a> Stepper<'a> {
-    /// Far more than the depth of any tree, so that each attempt gets further than the last.
-    const RESULTS_PER_CLOCK_CHECK: u32 = 1024;
+    const RESULTS_PER_CLOCK_CHECK: usize = 512;
 
     pub fn new(store: &'a mut Store, kernel: &'a LeafKernel, step: u8, node_limit: usize, deadline: Instant) -> Self {
-        Self { store, kernel, step, node_limit, deadline, until_clock_check: Self::RESULTS_PER_CLOCK_CHECK }
+        // A collection has to keep every batch that is under way, so they are smaller where memory is short.
+        let (batch_size, until_clock_check) = ((node_limit >> 16).clamp(1, 256), Self::RESULTS_PER_CLOCK_CHECK);
+        Self { store, kernel, step, node_limit, batch_size, deadline, until_clock_check, leaves: Vec::new() }
     }
 
     /// The central half of a square, `2^step` generations later.
     pub fn advance(&mut self, square: Square) -> Result<Square, StopReason> {
-        let [id] = self.results([square.id], square.level)?;
-        Ok(Square { id, level: square.level - 1 })
-    }
-
-    /// Whether a square of `level` advances by all the `2^(level-2)` generations that it can.
-    #[inline(always)]
-    fn is_full_speed(&self, level: u8) -> bool {
-        level - 2 <= self.step
+        let mut lists = Vec::from_iter((LEAF_LEVEL..square.level).map(|_| Lists::default()));
+        self.find_results(&[square.id], square.level, &mut lists)?;
+        Ok(Square { id: self.result(square.id), level: square.level - 1 })
     }
 
     #[inline(always)]
-    fn results<const N: usize>(&mut self, ids: [Id; N], level: u8) -> Result<[Id; N], StopReason> {
-        let mut results = [0; N];
-        for (result, &id) in results.iter_mut().zip(&ids) {
-            let branch = &self.store.branches[id as usize];
-            *result = match branch.partial_step {
-                _ if self.is_full_speed(level) || id == 0 => branch.full_result,
-                step if step == self.step => branch.partial_result,
-                _ => UNKNOWN,
-            };
-            if *result == UNKNOWN {
-                *result = self.compute(id, level).inspect_err(|_| self.pin(&ids, level))?;
-            }
+    fn result(&self, id: Id) -> Id {
+        self.store.branches[id as usize].result
+    }
+
+    /// Makes sure that each of these nodes holds its result. A square of `level` can advance by at most `2^(level-2)`
+    /// generations, and one that is smaller than the step needs does that much.
+    fn find_results(&mut self, ids: &[Id], level: u8, lists: &mut [Lists]) -> Result<(), StopReason> {
+        let ((own, lower), step) = (lists.split_first_mut().expect("each level has lists"), self.step.min(level - 2));
+        // The empty node is its own result.
+        let (mut unknown, branches, mut count) = (std::mem::take(&mut own.unknown), &mut self.store.branches[..], 0);
+        branches[0].step = step;
+        unknown.resize(ids.len(), 0);
+        for &id in ids {
+            unknown[count] = id;
+            count += usize::from(branches[id as usize].step != step);
         }
-        Ok(results)
+        unknown.truncate(count);
+        // A node is marked as soon as it is listed, so that it is listed only once.
+        unknown.retain(|&id| std::mem::replace(&mut branches[id as usize].step, step) != step);
+        let count = unknown.len();
+        for first in (0..count).step_by(self.batch_size) {
+            let batch = &unknown[first..count.min(first + self.batch_size)];
+            if let Err(reason) = self.compute(batch, level, own, lower) {
+                unknown[first..count].iter().for_each(|&id| self.store.branches[id as usize].step = Branch::NO_STEP);
+                self.pin(ids, level);
+                return Err(reason);
+            }
+            batch.iter().zip(&own.found).for_each(|(&id, &result)| self.store.branches[id as usize].result = result);
+        }
+        own.unknown = unknown;
+        Ok(())
     }
 
     /// Saves the nodes that one level of a stopped recursion was working on from the next collection.
@@ -73,52 +98,86 @@ impl<'a> Stepper<'a> {
         self.store.pinned.extend(ids.iter().map(|&id| Square { id, level }));
     }
 
+    /// Leaves the batch's results in `own.found`.
     #[inline(always)]
-    fn branches<const N: usize>(&mut self, level: u8, children: [[Id; 4]; N]) -> [Id; N] {
-        children.iter().for_each(|&children| self.store.branch_table.prefetch(branch_hash(children)));
-        children.map(|children| self.store.branch(level, children))
-    }
-
-    fn compute(&mut self, id: Id, level: u8) -> Result<Id, StopReason> {
-        let children = self.store.children(id);
-        let result = if level == LEAF_LEVEL + 1 {
-            let leaf = self.kernel.advance(children.map(|id| &self.store.leaves[id as usize]), 1 << self.step.min(3));
-            self.store.leaf(leaf)
-        } else {
-            self.check_limits()?;
-            self.compute_branch(children, level)?
-        };
-        let (is_full_speed, branch) = (self.is_full_speed(level), &mut self.store.branches[id as usize]);
-        if is_full_speed {
-            branch.full_result = result;
-        } else {
-            (branch.partial_result, branch.partial_step) = (result, self.step);
+    fn compute(&mut self, batch: &[Id], level: u8, own: &mut Lists, lower: &mut [Lists]) -> Result<(), StopReason> {
+        own.children.clear();
+        own.children.extend(batch.iter().map(|&id| self.store.children(id)));
+        if level == LEAF_LEVEL + 1 {
+            self.find_leaves(own, 1 << self.step.min(3));
+            return Ok(());
         }
-        Ok(result)
+        self.check_limits()?;
+        self.find_nines(own, level - 1);
+        self.find_results(&own.nines, level - 1, lower)?;
+        own.children.clear();
+        let branches = &self.store.branches[..];
+        for nine in own.nines.as_chunks::<9>().0 {
+            let result = |i: usize| branches[nine[i] as usize].result;
+            let square = |i: usize| [result(i), result(i + 1), result(i + 3), result(i + 4)];
+            own.children.extend_from_slice(&[square(0), square(1), square(3), square(4)]);
+        }
+        // A square that goes as far as it can advances in two stages. For the others, the second only takes the centres.
+        if level - 2 <= self.step {
+            self.store.branches(level - 1, &own.children, &mut own.found);
+            self.find_results(&own.found, level - 1, lower).inspect_err(|_| self.pin(&own.nines, level - 1))?;
+            own.found.iter_mut().for_each(|id| *id = self.result(*id));
+        } else if level == LEAF_LEVEL + 2 {
+            self.find_leaves(own, 0);
+        } else {
+            own.children.as_flattened().iter().for_each(|&id| prefetch_node(&self.store.branches, id));
+            own.children.iter_mut().for_each(|children| *children = self.store.centre(*children));
+            self.store.branches(level - 2, &own.children, &mut own.found);
+        }
+        own.children.clear();
+        own.children.extend_from_slice(own.found.as_chunks().0);
+        self.store.branches(level - 1, &own.children, &mut own.found);
+        // Only finished work counts, so that each attempt gets further than the last.
+        self.until_clock_check = self.until_clock_check.saturating_sub(batch.len());
+        Ok(())
     }
 
+    /// From `own.children`, which are of `level`, makes `own.nines`.
     #[inline(always)]
-    fn compute_branch(&mut self, children: [Id; 4], level: u8) -> Result<Id, StopReason> {
-        children.iter().for_each(|&id| prefetch(&self.store.branches[id as usize]));
-        let [nw, ne, sw, se] = children.map(|id| self.store.children(id));
-        let between = [
-            [nw[1], ne[0], nw[3], ne[2]],
-            [nw[2], nw[3], sw[0], sw[1]],
-            [nw[3], ne[2], sw[1], se[0]],
-            [ne[2], ne[3], se[0], se[1]],
-            [sw[1], se[0], sw[3], se[2]],
-        ];
-        let [north, west, middle, east, south] = self.branches(level - 1, between);
-        let nine = [children[0], north, children[1], west, middle, east, children[2], south, children[3]];
-        // A full-speed square advances in two stages. For the others, the second stage only takes the centres.
-        let squares = overlapping(self.results(nine, level - 1)?);
-        let quarters = if self.is_full_speed(level) {
-            let four = self.branches(level - 1, squares);
-            self.results(four, level - 1).inspect_err(|_| self.pin(&nine, level - 1))?
-        } else {
-            squares.map(|children| self.store.centre(level - 1, children))
-        };
-        Ok(self.store.branch(level - 1, quarters))
+    fn find_nines(&mut self, own: &mut Lists, level: u8) {
+        own.nines.clear();
+        for &[nw, ne, sw, se] in &own.children {
+            own.nines.extend_from_slice(&[nw, 0, ne, 0, 0, 0, sw, 0, se]);
+            [nw, ne, sw, se].into_iter().for_each(|id| prefetch_node(&self.store.branches, id));
+        }
+        own.children.clear();
+        for nine in own.nines.as_chunks::<9>().0 {
+            let children = |corner: usize| self.store.children(nine[corner]);
+            let (nw, ne, sw, se) = (children(0), children(2), children(6), children(8));
+            own.children.extend_from_slice(&[
+                [nw[1], ne[0], nw[3], ne[2]],
+                [nw[2], nw[3], sw[0], sw[1]],
+                [nw[3], ne[2], sw[1], se[0]],
+                [ne[2], ne[3], se[0], se[1]],
+                [sw[1], se[0], sw[3], se[2]],
+            ]);
+        }
+        self.store.branches(level, &own.children, &mut own.found);
+        for (nine, between) in own.nines.as_chunks_mut::<9>().0.iter_mut().zip(own.found.as_chunks().0) {
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] = *between;
+        }
+    }
+
+    /// From `own.children`, which are leaves, makes `own.found`: the middle of each four, so many generations later.
+    #[inline(always)]
+    fn find_leaves(&mut self, own: &mut Lists, generations: usize) {
+        let leaves = &self.store.leaves;
+        own.children.as_flattened().iter().for_each(|&id| prefetch_node(leaves, id));
+        self.leaves.clear();
+        for &[nw, ne, sw, se] in &own.children {
+            let square = [&leaves[nw as usize], &leaves[ne as usize], &leaves[sw as usize], &leaves[se as usize]];
+            self.leaves.push(if generations == 0 {
+                Leaf::centre(square)
+            } else {
+                self.kernel.advance(square, generations)
+            });
+        }
+        self.store.leaves(&self.leaves, &mut own.found);
     }
 
     #[inline(always)]
@@ -126,7 +185,6 @@ impl<'a> Stepper<'a> {
         if self.store.len() >= self.node_limit {
             return Err(StopReason::NodeLimit);
         }
-        self.until_clock_check -= 1;
         if self.until_clock_check == 0 {
             self.until_clock_check = Self::RESULTS_PER_CLOCK_CHECK;
             if Instant::now() >= self.deadline {

@@ -1,15 +1,11 @@
 //! The nodes, each stored once.
 
 use super::leaf::Leaf;
+pub use super::table::Id;
 use super::table::{HashTable, mix};
 use crate::world::{Point, Rect, Tree};
 
-/// An index into the leaves at [`LEAF_LEVEL`], and into the branches above it. 0 is the empty square of any level.
-pub type Id = u32;
-
 pub const LEAF_LEVEL: u8 = 4;
-/// Stands for a result that has not been computed.
-pub const UNKNOWN: Id = Id::MAX;
 
 /// A node with its level: `2^level` cells on a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,35 +29,40 @@ impl Square {
     }
 }
 
-/// A branch fills half a cache line.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
 pub struct Branch {
     /// North-west, north-east, south-west, south-east.
     pub children: [Id; 4],
-    /// The central half after `2^(level-2)` generations.
-    pub full_result: Id,
-    /// The central half after `2^partial_step` generations, which is fewer.
-    pub partial_result: Id,
-    pub partial_step: u8,
+    /// The central half after `2^step` generations. It means nothing if `step` is `NO_STEP`.
+    pub result: Id,
+    pub step: u8,
     pub level: u8,
-    /// The live fraction, worked out when first drawn. Negative until then.
-    pub density: f32,
+}
+
+impl Branch {
+    pub const NO_STEP: u8 = u8::MAX;
+
+    #[inline(always)]
+    fn is(&self, level: u8, children: [Id; 4]) -> bool {
+        (bytemuck::cast::<_, u128>(self.children) == bytemuck::cast(children)) & (self.level == level)
+    }
 }
 
 pub struct Store {
     pub leaves: Vec<Leaf>,
     pub branches: Vec<Branch>,
-    pub leaf_table: HashTable,
-    pub branch_table: HashTable,
+    leaf_table: HashTable,
+    branch_table: HashTable,
+    /// The live fraction of each branch, worked out when first drawn. Until then it is negative, or missing.
+    pub densities: Vec<f32>,
     /// The squares that an unfinished step was working on, which a collection must keep.
     pub pinned: Vec<Square>,
 }
 
 #[inline(always)]
-pub fn branch_hash([a, b, c, d]: [Id; 4]) -> u32 {
-    (mix(u64::from(a) << 32 | u64::from(b), u64::from(c) << 32 | u64::from(d)).wrapping_mul(0x2545_f491_4f6c_dd1d)
-        >> 32) as u32
+fn branch_hash(children: &[Id; 4]) -> u64 {
+    let [north, south] = bytemuck::cast(*children);
+    mix(north, south).wrapping_mul(0x2545_f491_4f6c_dd1d)
 }
 
 #[inline(always)]
@@ -74,8 +75,9 @@ fn push<T>(nodes: &mut Vec<T>, node: T) {
 }
 
 impl Store {
-    /// A node, its share of a table that has just doubled, and what a collection or an export needs for it.
-    pub const NODE_BYTES: usize = 32 + 26 + 6;
+    /// A node, its share of a table that has just doubled, and what a collection or an export needs for it. A branch is
+    /// smaller than a leaf by more than its density.
+    pub const NODE_BYTES: usize = size_of::<Leaf>() + HashTable::MOST_BYTES_EACH + 6;
 
     pub fn nodes_within(bytes: u64) -> usize {
         (bytes / Self::NODE_BYTES as u64).min(1 << 30) as usize
@@ -86,15 +88,41 @@ impl Store {
     }
 
     pub fn new() -> Self {
-        let empty =
-            Branch { children: [0; 4], full_result: 0, partial_result: 0, partial_step: 0, level: 0, density: 0.0 };
-        let (leaf_table, branch_table) = (HashTable::with_room_for(0), HashTable::with_room_for(0));
-        Self { leaves: vec![Leaf::EMPTY], branches: vec![empty], leaf_table, branch_table, pinned: Vec::new() }
+        let empty = Branch { children: [0; 4], result: 0, step: Branch::NO_STEP, level: 0 };
+        let (leaf_table, branch_table, densities) = (HashTable::empty(), HashTable::empty(), Vec::new());
+        Self {
+            leaves: vec![Leaf::EMPTY],
+            branches: vec![empty],
+            leaf_table,
+            branch_table,
+            densities,
+            pinned: Vec::new(),
+        }
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.leaves.len() + self.branches.len()
+    }
+
+    /// Lets `change` move and drop nodes. The tables are freed first, and made again afterwards.
+    pub fn rearrange(&mut self, change: impl FnOnce(&mut Self)) {
+        (self.leaf_table, self.branch_table, self.densities) = (HashTable::empty(), HashTable::empty(), Vec::new());
+        change(self);
+        self.index_leaves();
+        self.index_branches();
+    }
+
+    #[cold]
+    fn index_leaves(&mut self) {
+        self.leaf_table = HashTable::empty();
+        self.leaf_table = HashTable::of(&self.leaves, Leaf::hash);
+    }
+
+    #[cold]
+    fn index_branches(&mut self) {
+        self.branch_table = HashTable::empty();
+        self.branch_table = HashTable::of(&self.branches, |branch| branch_hash(&branch.children));
     }
 
     #[inline(always)]
@@ -106,6 +134,9 @@ impl Store {
         let id = self.leaf_table.find_or_insert(leaf.hash(), next, |id| self.leaves[id as usize] == leaf);
         if id == next {
             push(&mut self.leaves, leaf);
+            if self.leaf_table.is_full(self.leaves.len()) {
+                self.index_leaves();
+            }
         }
         id
     }
@@ -115,16 +146,37 @@ impl Store {
         if children == [0; 4] {
             return 0;
         }
-        let next = self.branches.len() as Id;
-        let is_match =
-            |id: Id| self.branches[id as usize].children == children && self.branches[id as usize].level == level;
-        let id = self.branch_table.find_or_insert(branch_hash(children), next, is_match);
+        let (next, is_match) = (self.branches.len() as Id, |id: Id| self.branches[id as usize].is(level, children));
+        let id = self.branch_table.find_or_insert(branch_hash(&children), next, is_match);
         if id == next {
-            let (full_result, partial_result) = (UNKNOWN, UNKNOWN);
-            let branch = Branch { children, full_result, partial_result, partial_step: 0, level, density: -1.0 };
-            push(&mut self.branches, branch);
+            push(&mut self.branches, Branch { children, result: 0, step: Branch::NO_STEP, level });
+            if self.branch_table.is_full(self.branches.len()) {
+                self.index_branches();
+            }
         }
         id
+    }
+
+    /// Replaces `ids` with those of many leaves.
+    pub fn leaves(&mut self, leaves: &[Leaf], ids: &mut Vec<Id>) {
+        self.leaf_table.guess_all(leaves, Leaf::hash, ids, &self.leaves);
+        for (id, leaf) in ids.iter_mut().zip(leaves) {
+            if self.leaves[*id as usize] != *leaf {
+                *id = self.leaf(*leaf);
+            }
+        }
+    }
+
+    /// Replaces `ids` with those of many branches.
+    pub fn branches(&mut self, level: u8, children: &[[Id; 4]], ids: &mut Vec<Id>) {
+        self.branch_table.guess_all(children, branch_hash, ids, &self.branches);
+        // The empty node stands for every level.
+        self.branches[0].level = level;
+        for (id, children) in ids.iter_mut().zip(children) {
+            if !self.branches[*id as usize].is(level, *children) {
+                *id = self.branch(level, *children);
+            }
+        }
     }
 
     #[inline(always)]
@@ -138,13 +190,10 @@ impl Store {
         std::array::from_fn(|i| (Square { id: children[i], level }, corner + Tree::quadrant(square.level, i)))
     }
 
-    /// The central half of a square of `level` with these children.
+    /// The children of the central half of a square whose own children are these branches.
     #[inline(always)]
-    pub fn centre(&mut self, level: u8, children: [Id; 4]) -> Id {
-        if level == LEAF_LEVEL + 1 {
-            return self.leaf(Leaf::centre(children.map(|id| &self.leaves[id as usize])));
-        }
-        self.branch(level - 1, std::array::from_fn(|i| self.children(children[i])[3 - i]))
+    pub fn centre(&self, [nw, ne, sw, se]: [Id; 4]) -> [Id; 4] {
+        [self.children(nw)[3], self.children(ne)[2], self.children(sw)[1], self.children(se)[0]]
     }
 
     /// The same cells at the centre of a square of `level`.
@@ -166,16 +215,14 @@ impl Store {
             if (0..4).any(|i| (0..4).any(|j| j != 3 - i && self.children(children[i])[j] != 0)) {
                 break;
             }
-            square = Square { id: self.centre(square.level, children), level: square.level - 1 };
+            square = Square { id: self.branch(square.level - 1, self.centre(children)), level: square.level - 1 };
         }
         square
     }
 
     /// Results hold for one rule only.
     pub fn forget_results(&mut self) {
-        for branch in &mut self.branches[1..] {
-            (branch.full_result, branch.partial_result) = (UNKNOWN, UNKNOWN);
-        }
+        self.branches.iter_mut().for_each(|branch| (branch.result, branch.step) = (0, Branch::NO_STEP));
     }
 }
 

@@ -71,8 +71,10 @@ impl Nodes {
         if text.starts_with(['.', '*', '$']) {
             return self.push(3, leaf(text)?, [0; 4]);
         }
-        let numbers: Option<Vec<usize>> = text.split_whitespace().map(|number| number.parse().ok()).collect();
-        let Some(&[level @ (1..), nw, ne, sw, se]) = numbers.as_deref() else {
+        let mut numbers = text.split_whitespace().map(str::parse::<usize>);
+        let [Some(Ok(level @ 1..)), Some(Ok(nw)), Some(Ok(ne)), Some(Ok(sw)), Some(Ok(se)), None] =
+            std::array::from_fn(|_| numbers.next())
+        else {
             return Err(Error::input("a node must be a leaf of . * and $, or five numbers: level nw ne sw se"));
         };
         let limit = Tree::MAX_LEVEL;

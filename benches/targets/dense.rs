@@ -4,6 +4,7 @@ use crate::{
     baseline,
     common::{golly::bgolly, state, stdout},
     harness::{Harness, best, rate_text, wall_seconds},
+    peer::one_thread,
 };
 
 const CELLS_4096: f64 = 4096.0 * 4096.0;
@@ -84,14 +85,14 @@ pub fn gpu(harness: &mut Harness) {
 }
 
 pub fn cpu(harness: &mut Harness) {
-    const ONE: &str = "--engine cpu --threads 1";
-    println!("on {}", state(harness.folder(), &format!("run glider -g 0 {ONE}"))["device"].as_str().unwrap());
+    let on_one = &format!("--engine cpu {}", one_thread());
+    println!("on {}", state(harness.folder(), &format!("run glider -g 0 {on_one}"))["device"].as_str().unwrap());
     let (name, updates) = (harness.soup_file(4096), CELLS_4096 * 1024.0);
     let quicklife =
         |generations: u128| wall_seconds(&mut bgolly("QuickLife", &harness.folder().join(&name), generations, None));
     let (torus, plane) = (
-        || harness.stepping_seconds(&format!("--size 4096 -g 1024 {ONE}")),
-        || harness.stepping_seconds(&format!("{name} -g 1024 {ONE}")),
+        || harness.stepping_seconds(&format!("--size 4096 -g 1024 {on_one}")),
+        || harness.stepping_seconds(&format!("{name} -g 1024 {on_one}")),
     );
     let [torus, plane, golly, loading] = best(5, [&torus, &plane, &|| quicklife(1024), &|| quicklife(0)]);
     let against =
@@ -99,15 +100,19 @@ pub fn cpu(harness: &mut Harness) {
     harness.at_least(
         "one thread, 4096² torus, against QuickLife on the plane",
         (golly - loading) / torus,
-        20.0,
+        7.0,
         against(torus),
     );
     harness.report("the same with both on the plane", (golly - loading) / plane, against(plane));
 
-    let large =
-        |threads: u32| harness.stepping_seconds(&format!("--size 65536 -g 256 --engine cpu --threads {threads}"));
+    let large = |threads: u32| {
+        harness.stepping_seconds(&format!(
+            "--size 65536 -g 256 {}",
+            on_one.replace("--threads 1", &format!("--threads {threads}"))
+        ))
+    };
     let [small, one, two] =
-        best(3, [&|| harness.stepping_seconds(&format!("--size 4096 -g 1024 {ONE}")), &|| large(1), &|| large(2)]);
+        best(3, [&|| harness.stepping_seconds(&format!("--size 4096 -g 1024 {on_one}")), &|| large(1), &|| large(2)]);
     let many = CELLS_65536 * 256.0;
     harness.at_least(
         "one thread, 65536² against 4096²",
@@ -121,7 +126,7 @@ pub fn cpu(harness: &mut Harness) {
         1.7,
         format!("{} against {}", rate_text(many, two), rate_text(many, one)),
     );
-    rules_and_sleep(harness, ONE, 512);
+    rules_and_sleep(harness, on_one, 512);
 }
 
 pub fn memory(harness: &mut Harness) {

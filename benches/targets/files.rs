@@ -26,11 +26,10 @@ pub fn loading(harness: &mut Harness) {
         11.0,
         format!("{:.0} MB against {:.0} MB", large_peak / 1e6, peak / 1e6),
     );
-    let [small] = best(5, [&|| wall_seconds(&mut harness.teralife("run gosper-glider-gun -g 1000"))]);
-    harness.at_most(
-        "a small pattern from start to exit, against 50 ms",
-        small / 0.05,
-        1.0,
-        format!("{:.1} ms", small * 1e3),
-    );
+    for options in ["", "--engine hashlife", "--rule B3/S2-i34q", "--rule B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"] {
+        let [small] =
+            best(5, [&|| wall_seconds(&mut harness.teralife(&format!("run gosper-glider-gun -g 1000 {options}")))]);
+        let detail = format!("{:.1} ms {options}", small * 1e3);
+        harness.at_most("a small pattern from start to exit, against 50 ms", small / 0.05, 1.0, detail);
+    }
 }

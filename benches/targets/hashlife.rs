@@ -1,50 +1,57 @@
 //! HashLife, and `auto` on the plane. All times are of the whole process.
 
+use std::path::PathBuf;
+
 use crate::{
-    common::{
-        golly::{self, FAMOUS, bgolly},
-        json_lines,
-    },
+    common::golly::{self, FAMOUS},
     harness::{Harness, best, wall_seconds},
+    peer::Match,
 };
 
-pub fn famous_patterns(harness: &mut Harness) {
-    let mut product = 1.0;
-    for (name, generations, population) in FAMOUS {
-        let file = golly::pattern(name);
-        let run = || {
-            let mut command = harness.teralife(&format!("run -g {generations} --engine hashlife"));
-            command.arg(&file);
-            command
-        };
-        assert_eq!(json_lines(&mut run())[0]["population"], population);
-        let [ours, golly] = best(
-            3,
-            [&|| wall_seconds(&mut run()), &|| wall_seconds(&mut bgolly("HashLife", &file, generations, None))],
-        );
-        harness.at_least(
-            &format!("{name} against Golly"),
-            golly / ours,
-            1.0,
-            format!("{ours:.2} s against {golly:.2} s"),
-        );
-        product *= golly / ours;
+/// More of Golly's collection, each with its generations as a power of two: constructors, computers, guns, breeders,
+/// oscillators and chaos.
+const OTHERS: [(&str, u32); 12] = [
+    ("demonoid-c512-hashlife-friendly.mc.gz", 18),
+    ("hexadecimal.mc.gz", 17),
+    ("loafer-gun-p8388608-linear.mc.gz", 19),
+    ("logarithmic-width.mc", 22),
+    ("triple-Snark-wick-extruder.rle.gz", 13),
+    ("metapixel-p216-gun.mc.gz", 18),
+    ("Turing-Machine-3-state.rle", 16),
+    ("high-bandwidth-telegraph.rle.gz", 13),
+    ("fermat-primes.rle", 17),
+    ("constructor-memory-tape.rle", 18),
+    ("DRH-oscillators.rle", 12),
+    ("lidka-predecessor.rle", 15),
+];
+
+/// Each file in the folder that `TERALIFE_BENCH_PATTERNS` names is run too, for 2^14 generations.
+pub fn large_patterns(harness: &mut Harness) {
+    let named = FAMOUS.map(|(name, generations, _)| (name, generations)).into_iter();
+    let named = named.chain(OTHERS.map(|(name, power)| (name, 1 << power)));
+    let mut files: Vec<(PathBuf, u128)> =
+        named.map(|(name, generations)| (golly::pattern(name), generations)).collect();
+    if let Some(folder) = std::env::var_os("TERALIFE_BENCH_PATTERNS") {
+        let folder = std::fs::canonicalize(folder).expect("TERALIFE_BENCH_PATTERNS must name a folder");
+        files.extend(golly::files_under(&folder).into_iter().map(|file| (file, 1 << 14)));
     }
-    harness.at_least("geometric mean", product.powf(0.25), 2.0, String::new());
+    let mut product = 1.0;
+    for (file, generations) in &files {
+        let run = Match { file, generations: *generations, engine: "hashlife", algorithm: "HashLife" };
+        product *= run.hold_to(harness, 1.0);
+        let [ours, golly] = [run.ours(harness), run.golly(harness)].map(|command| harness.seconds_and_peak(&command).1);
+        let detail = format!("{:.0} MB against {:.0} MB", ours / 1e6, golly / 1e6);
+        // In a small run the peak is mostly the program itself.
+        if golly > 50e6 {
+            harness.at_most("  its peak memory", ours / golly, 1.5, detail);
+        } else {
+            harness.report("  its peak memory", ours / golly, detail);
+        }
+    }
+    harness.at_least("geometric mean", product.powf(1.0 / files.len() as f64), 2.0, String::new());
 }
 
 pub fn auto(harness: &mut Harness) {
-    let name = harness.soup_file(4096);
-    let ours = || wall_seconds(&mut harness.teralife(&format!("run {name} -g 32768")));
-    let [ours, golly] =
-        best(3, [&ours, &|| wall_seconds(&mut bgolly("QuickLife", &harness.folder().join(&name), 32768, None))]);
-    harness.at_least(
-        "a 4096² soup for 32,768 generations, against QuickLife",
-        golly / ours,
-        2.0,
-        format!("{ours:.1} s against {golly:.1} s"),
-    );
-
     let files = FAMOUS.map(|(name, generations, _)| (name, golly::pattern(name), generations));
     for (name, file, generations) in
         files.into_iter().chain([("gosper-glider-gun", "gosper-glider-gun".into(), 1 << 40)])

@@ -9,9 +9,11 @@ mod cluster;
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod dense;
+mod everyday;
 mod files;
 mod harness;
 mod hashlife;
+mod peer;
 mod pictures;
 mod recording;
 #[cfg(feature = "window")]
@@ -33,7 +35,10 @@ const GROUPS: &[Group] = &[
     ("budget", budget::peaks),
     ("pictures", pictures::memory),
     ("files", files::loading),
-    ("hashlife", hashlife::famous_patterns),
+    ("soups", everyday::old_soups),
+    ("sparse", everyday::sparse),
+    ("rules", everyday::rules),
+    ("hashlife", hashlife::large_patterns),
     ("auto", hashlife::auto),
     #[cfg(feature = "window")]
     ("window", window::frames),

@@ -38,7 +38,9 @@ impl Match<'_> {
     }
 
     pub fn golly(&self, harness: &Harness) -> Command {
-        bgolly(self.algorithm, self.file, self.end(harness), None)
+        let mut command = bgolly(self.algorithm, self.file, self.end(harness), None);
+        command.current_dir(harness.folder());
+        command
     }
 
     /// The seconds for our whole process, and for Golly's.
@@ -49,9 +51,8 @@ impl Match<'_> {
         let population = lines.lines().last().and_then(|line| line.split(": ").nth(1)).unwrap().replace(',', "");
         let ours = json_lines(&mut self.ours(harness))[0]["population"].to_string();
         assert_eq!(ours.trim_matches('"'), population, "{} must end as Golly has it", self.name());
-        let once = |command: &dyn Fn() -> Command| wall_seconds(&mut command());
-        let rounds = if once(&|| self.ours(harness)) < 0.15 { 9 } else { 3 };
-        best(rounds, [&|| once(&|| self.ours(harness)), &|| once(&|| self.golly(harness))])
+        let time_ours = || wall_seconds(&mut self.ours(harness));
+        best(if time_ours() < 0.15 { 9 } else { 3 }, [&time_ours, &|| wall_seconds(&mut self.golly(harness))])
     }
 
     pub fn name(&self) -> String {

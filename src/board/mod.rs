@@ -96,6 +96,13 @@ impl Board {
         Err(error)
     }
 
+    /// The same after `begin_edit`. Tiles and trees make room before they change any cell, so if they could not, there
+    /// has been no edit after all.
+    async fn fall_back_from_edit(&mut self, error: Error) -> Result<()> {
+        let is_unchanged = !self.state.is_grid() && matches!(error.kind(), ErrorKind::Memory | ErrorKind::Input);
+        self.fall_back(error).await.inspect_err(|_| self.revision -= u64::from(is_unchanged))
+    }
+
     /// Whether the board may move from one engine to another by itself.
     fn can_change_engine(&self) -> bool {
         self.choice == EngineKind::Auto && self.topology() == Topology::Plane
@@ -142,7 +149,7 @@ impl Board {
         }
         self.begin_edit();
         while let Err(error) = self.state.engine.start_edit(edit, progress).await {
-            self.fall_back(error).await?;
+            self.fall_back_from_edit(error).await?;
         }
         Ok(())
     }
@@ -164,7 +171,7 @@ impl Board {
         self.make_room(bounds).await?;
         self.begin_edit();
         while let Err(error) = self.state.engine.add(cells, progress).await {
-            self.fall_back(error).await?;
+            self.fall_back_from_edit(error).await?;
         }
         Ok(())
     }

@@ -12,7 +12,9 @@ use super::state::{State, suits_gpu};
 use crate::engine::EngineKind;
 use crate::error::{ErrorKind, Result};
 use crate::progress::UNWATCHED;
-use crate::world::{Detail, Rect};
+use crate::world::{Census, Detail, Rect};
+
+const LONGEST_INTERVAL: Duration = Duration::from_secs(600);
 
 /// The generations that an engine has finished, and the time that they took.
 #[derive(Clone, Copy, Default)]
@@ -47,8 +49,11 @@ pub struct Race {
     /// How long the present engine runs before the next trial.
     interval: Duration,
     trial: Option<Trial>,
-    /// If the last rival lost: its time limit, and the time spent on copying and stepping, both in seconds.
-    last_loss: Option<(f64, f64)>,
+    /// Whether the board has finished any generation.
+    has_begun: bool,
+    /// For a rival that is not a tree engine, and for one that is: if it lost its last trial, its time limit and the time
+    /// spent on copying and stepping, both in seconds.
+    last_losses: [Option<(f64, f64)>; 2],
     /// Where there are two rivals, they take turns.
     is_trees_turn: bool,
 }
@@ -59,7 +64,8 @@ impl Default for Race {
             pace: Pace::default(),
             interval: Duration::from_millis(4),
             trial: None,
-            last_loss: None,
+            has_begun: false,
+            last_losses: [None; 2],
             is_trees_turn: true,
         }
     }
@@ -76,12 +82,11 @@ impl Race {
             self.continue_trial(trial, state, generations, deadline).await;
             return Ok(());
         }
-        let (before, due) = (state.generation, Instant::now() + self.interval.saturating_sub(self.pace.time));
+        let (before, due) = (state.generation, Instant::now() + self.patience().saturating_sub(self.pace.time));
         self.pace.measure(state, generations, deadline.min(due)).await?;
-        if self.pace.time >= self.interval && self.pace.generations == 0 {
-            // An engine that is in the middle of one long step has no pace yet.
-            self.interval += self.interval / 4;
-        } else if self.pace.time >= self.interval {
+        self.has_begun |= state.generation > before;
+        if self.pace.time >= self.patience() {
+            self.interval = self.interval.max(self.pace.time / 2);
             self.trial = self.begin_trial(state, generations - (state.generation - before)).await?;
             if self.trial.is_none() {
                 self.double_interval();
@@ -90,59 +95,52 @@ impl Race {
         Ok(())
     }
 
+    /// How long the present engine runs before a trial. One that is in the middle of a long step has no pace yet, so it
+    /// gets longer. A tree engine's first step may be most of the run.
+    fn patience(&self) -> Duration {
+        match self.pace.generations {
+            0 if !self.has_begun => LONGEST_INTERVAL,
+            0 => 4 * self.interval,
+            _ => self.interval,
+        }
+    }
+
     fn double_interval(&mut self) {
-        (self.pace, self.interval) = (Pace::default(), (2 * self.interval).min(Duration::from_secs(600)));
+        (self.pace, self.interval) = (Pace::default(), (2 * self.interval).min(LONGEST_INTERVAL));
     }
 
     /// Begins a trial, if the run has long enough to go and the board is quick enough to copy.
     async fn begin_trial(&mut self, state: &mut State, generations: u128) -> Result<Option<Trial>> {
-        /// Low guesses, which only decide whether a trial is worth its copy.
-        const COPIED_CELLS_A_SECOND: f64 = 4e9;
-        const HASHED_CELLS_A_SECOND: f64 = 1e7;
+        for to_tree in [self.is_trees_turn, !self.is_trees_turn] {
+            let Some(time_limit) = self.time_limit(state, generations, to_tree) else { continue };
+            let (began, census) = (Instant::now(), state.engine.census(Detail::Counts).await?);
+            // Early in a run the time left is only a guess, so a copy also has to be short beside the time run so far.
+            if copy_seconds(state, census) > time_limit.min(self.interval.as_secs_f64() / 2.0) {
+                continue;
+            }
+            let Some(choice) = rival_for(state, census, to_tree).await else { continue };
+            self.is_trees_turn = !to_tree;
+            let (pace, time_limit) = (Pace::default(), Duration::from_secs_f64(time_limit));
+            return match state.copy(choice, UNWATCHED).await {
+                Ok(rival) => Ok(Some(Trial { rival, pace, time_limit, copy_time: began.elapsed() })),
+                Err(error) if error.kind() == ErrorKind::Device => Err(error),
+                Err(_) => Ok(None),
+            };
+        }
+        Ok(None)
+    }
+
+    /// The seconds to give a rival that is a tree engine, or one that is not. `None` if it is not worth trying now.
+    fn time_limit(&self, state: &State, generations: u128, to_tree: bool) -> Option<f64> {
         let (seconds_left, interval) = (generations as f64 / self.pace.rate(), self.interval.as_secs_f64());
-        let tree = EngineKind::tree_for(state.rule, state.topology).filter(|_| !state.is_tree());
-        // The CPU's tiles suit a pattern that has thinned out, and the GPU one that has grown.
-        let is_large =
-            state.engine.stored_cells().is_some_and(|cells| cells >= 1 << 22) && state.resources.may_use_gpu();
-        let has_other = state.is_grid() || state.is_tree() || is_large;
-        let tree = tree.filter(|_| self.is_trees_turn || !has_other);
-        let to_tree = tree.is_some();
         // A tree engine starts slowly and then speeds up without bound, so a long run gives it a longer trial.
         let time_limit =
             if to_tree { (seconds_left / 64.0).clamp(interval / 16.0, 4.0 * interval) } else { interval / 16.0 };
         let time_limit = if state.resources.options.is_interactive { time_limit.min(0.2) } else { time_limit };
-        if seconds_left < (4.0 * time_limit).max(interval) || !to_tree && (interval < 0.1 || !has_other) {
-            return Ok(None);
-        }
+        let is_too_short = seconds_left < (4.0 * time_limit).max(interval) || !to_tree && interval < 0.1;
         // A rival that lost would lose again, unless it gets about twice as long or the pattern has had time to change.
-        if self.last_loss.is_some_and(|(limit, cost)| time_limit < 1.9 * limit && interval < 16.0 * cost) {
-            return Ok(None);
-        }
-        let began = Instant::now();
-        let census = state.engine.census(Detail::Counts).await?;
-        // A tree is copied to a tile for each few live cells, at worst.
-        let area = census.bounds.map_or(0, Rect::cells).min(census.population.saturating_mul(1 << 10));
-        let copied = state.engine.stored_cells().unwrap_or(area) as f64;
-        let hashed = (census.population as f64).min(copied / 50.0);
-        // Early in a run the time left is only a guess, so a copy also has to be short beside the time run so far.
-        if copied / COPIED_CELLS_A_SECOND + hashed / HASHED_CELLS_A_SECOND > time_limit.min(interval / 2.0) {
-            return Ok(None);
-        }
-        self.is_trees_turn = !to_tree;
-        let choice = match tree {
-            Some(tree) => tree,
-            None if state.is_grid() => EngineKind::Cpu,
-            None if state.is_tree() || suits_gpu(&state.resources, (census.bounds, census.population)).await => {
-                EngineKind::Auto
-            }
-            None => return Ok(None),
-        };
-        let time_limit = Duration::from_secs_f64(time_limit);
-        match state.copy(choice, UNWATCHED).await {
-            Ok(rival) => Ok(Some(Trial { rival, pace: Pace::default(), time_limit, copy_time: began.elapsed() })),
-            Err(error) if error.kind() == ErrorKind::Device => Err(error),
-            Err(_) => Ok(None),
-        }
+        let would_lose = |(limit, cost): (f64, f64)| time_limit < 1.9 * limit && interval < 16.0 * cost;
+        (!is_too_short && !self.last_losses[usize::from(to_tree)].is_some_and(would_lose)).then_some(time_limit)
     }
 
     async fn continue_trial(&mut self, mut trial: Trial, state: &mut State, generations: u128, deadline: Instant) {
@@ -158,13 +156,38 @@ impl Race {
         let is_over = failed || trial.pace.time >= trial.time_limit;
         if is_at_limit || !failed && (trial.pace.generations == generations || is_ahead && is_over) {
             log::info!("moving from {} to {} at generation {}", state.kind(), trial.rival.kind(), state.generation);
-            (*state, self.last_loss) = (trial.rival, None);
+            (*state, self.last_losses) = (trial.rival, [None; 2]);
         } else if !is_over {
             self.trial = Some(trial);
             return;
         } else {
-            self.last_loss = Some((trial.time_limit.as_secs_f64(), (trial.copy_time + trial.pace.time).as_secs_f64()));
+            let loss = (trial.time_limit.as_secs_f64(), (trial.copy_time + trial.pace.time).as_secs_f64());
+            self.last_losses[usize::from(trial.rival.is_tree())] = Some(loss);
         }
         self.double_interval();
     }
+}
+
+/// The tree engine, or else the other engine that is worth a trial, if there is one that the board is not on already.
+async fn rival_for(state: &State, census: Census, to_tree: bool) -> Option<EngineKind> {
+    if to_tree {
+        EngineKind::tree_for(state.rule, state.topology).filter(|_| !state.is_tree())
+    } else if state.is_grid() {
+        // The CPU's tiles suit a pattern that has thinned out, and the GPU's grid one that has grown.
+        Some(EngineKind::Cpu)
+    } else {
+        (state.is_tree() || suits_gpu(&state.resources, (census.bounds, census.population)).await)
+            .then_some(EngineKind::Auto)
+    }
+}
+
+/// A rough guess at how long the board takes to copy.
+fn copy_seconds(state: &State, census: Census) -> f64 {
+    const SCANNED_CELLS_A_SECOND: f64 = 4e9;
+    /// Trees are made of, and taken apart into, blocks of 8×8 cells.
+    const BLOCKS_A_SECOND: f64 = 8e6;
+    // A thin pattern has about four live cells in each tile of 64×64.
+    let tiled = census.bounds.map_or(0, Rect::cells).min(census.population.saturating_mul(64 * 64 / 4));
+    let cells = state.engine.stored_cells().unwrap_or(tiled) as f64;
+    cells / SCANNED_CELLS_A_SECOND + (census.population as f64).min(cells / 64.0) / BLOCKS_A_SECOND
 }

@@ -117,11 +117,6 @@ impl Resources {
         self.gpu_state().is_avoided = true;
     }
 
-    /// Whether `auto` might yet find a GPU worth using.
-    pub fn may_use_gpu(&self) -> bool {
-        !self.gpu_state().is_avoided
-    }
-
     pub fn open_gpu(&self) -> Option<Arc<Gpu>> {
         self.gpu_state().gpu.clone()
     }

@@ -64,6 +64,11 @@ impl Cells {
         self.as_tree().is_some()
     }
 
+    /// If the cells are stored as a tree, how many of its squares of `level` have live cells.
+    pub fn live_squares(&self, level: u8) -> Result<Option<u128>> {
+        self.as_tree().map(|(tree, _)| tree.live_squares(level)).transpose()
+    }
+
     #[cfg(feature = "window")]
     pub fn bytes(&self) -> u64 {
         match &*self.store {

@@ -128,6 +128,21 @@ impl Tree {
         Ok(census_of(self.root(), &censuses, &indices))
     }
 
+    /// How many squares of `level` have live cells, up to `u64::MAX`.
+    pub(super) fn live_squares(&self, level: u8) -> Result<u128> {
+        let _lease = self.lease.ledger().reserve((self.nodes.len() * size_of::<u64>()) as u128, Self::NAME)?;
+        let mut counts: Vec<u64> = vec![0];
+        for &node in &self.nodes {
+            counts.push(match node {
+                Node::Branch { children, .. } if node.level() > level => {
+                    children.iter().fold(0, |sum: u64, &child| sum.saturating_add(counts[child as usize]))
+                }
+                _ => 1,
+            });
+        }
+        Ok(counts[self.nodes.len()].into())
+    }
+
     /// Adds the cells of node `number`, with its top-left cell at `at`, that fall within `bitmap`.
     pub(super) fn draw(&self, number: u32, at: Point, bitmap: &mut Bitmap) {
         let Some(node) = self.node(number) else { return };

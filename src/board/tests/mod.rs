@@ -86,6 +86,22 @@ fn auto_moves_to_hashlife_for_an_edit_that_tiles_cannot_hold() {
 }
 
 #[test]
+fn what_tiles_cannot_hold_is_refused_at_once_and_is_no_edit() {
+    let mut tiles = board("glider", EngineKind::Cpu, 1 << 36);
+    let (revision, fill) = (tiles.revision(), Edit::fill(Rect::centred(1 << 30, 1 << 30), true));
+    assert_eq!(block_on(tiles.edit(&fill, UNWATCHED)).unwrap_err().kind(), ErrorKind::Memory);
+    // One cell in each of 2^32 squares of 64×64.
+    let levels =
+        (4..=22).map(|level| format!("{level} {} {1} {1} {1}\n", level - 3, if level > 6 { level - 3 } else { 0 }));
+    let thin = format!("[M2]\n*$\n{}", levels.collect::<String>()).parse::<crate::Pattern>().unwrap().cells;
+    let error = block_on(tiles.add(&thin, &|_| panic!("the tree must not be expanded"))).unwrap_err();
+    assert_eq!(
+        (error.kind(), tiles.revision(), census_after(&mut tiles, 4).population),
+        (ErrorKind::Memory, revision, 5)
+    );
+}
+
+#[test]
 fn hashlife_gets_to_the_end_however_soon_each_deadline_is() {
     let (mut hurried, mut slices) = (board("puffer-train", EngineKind::HashLife, PLENTY), 0);
     while hurried.generation() < 6000 {

@@ -20,9 +20,12 @@ enum Leap {
 }
 
 impl Pace {
-    /// A leap may make this many nodes for each that the pattern has, and this many in all: about a second's work.
+    /// The nodes that a leap may make for each that the pattern has.
     const LEAP_GROWTH: usize = 64;
+    /// The most that it may make in all: a second or two of work.
     const LEAP_NODES: usize = 1 << 23;
+    /// Beyond this a moving pattern may near the coordinate limit, and shorter steps are needed to get as far as it can.
+    const LONGEST_LEAP: u8 = 56;
     /// Leaves advance by `2^3` generations at once, so shorter steps are no quicker.
     const LEAF_STEP: u8 = 3;
 
@@ -36,8 +39,7 @@ impl Pace {
         if let Leap::Allowed = self.leap {
             self.leap = Leap::Until(nodes + (nodes * Self::LEAP_GROWTH).min(Self::LEAP_NODES));
         }
-        // No pattern that moves could stay within the coordinate limit for longer.
-        longest.min(if let Leap::Until(_) = self.leap { 56 } else { self.limit })
+        longest.min(if let Leap::Until(_) = self.leap { Self::LONGEST_LEAP } else { self.limit })
     }
 
     /// The number of nodes at which the leap that is under way should be given up.

@@ -12,6 +12,12 @@ use crate::rule::Table;
 /// The number of moves, times the gates in the circuit at each. It takes some tens of milliseconds.
 const EFFORT: usize = 300_000;
 
+/// A fair circuit, in a few milliseconds.
+pub fn quick(table: Table) -> Circuit {
+    let draft = Circuit::drafts(table, 4).next().expect("every table has a draft");
+    walk(draft, EFFORT / 16, &mut SmallRng::seed_from_u64(1))
+}
+
 /// Walks a little way from each draft, and then on from the best.
 pub fn smallest(table: Table) -> Circuit {
     let mut random = SmallRng::seed_from_u64(1);

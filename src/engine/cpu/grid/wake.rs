@@ -183,7 +183,7 @@ impl Awake {
         parts
     }
 
-    /// Rectangles that cover what is awake in a part. One may run on from tile to tile, which saves it a rim.
+    /// Rectangles that cover what is awake in a part. One may run on from tile to tile, which saves it a halo.
     pub fn blocks(&self, source: &CellBuffer, part: &Block) -> Vec<Block> {
         let mut blocks: Vec<Block> = Vec::new();
         for (row, index) in tiles_in(source, part).filter(|&(_, index)| self.tiles[index]) {

@@ -2,7 +2,7 @@
 //!
 //! The block may be far larger than the first-level cache. So it goes through in stripes: each is loaded, taken through
 //! every generation, and stored, before the next starts. A row needs the two below it, so the stripes slant upwards
-//! from one generation to the next. No cell is stepped twice, and only the block's own edges have a rim.
+//! from one generation to the next. No cell is stepped twice, and only the block's own edges need a halo.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use super::{Kernel, interleaved};
 use crate::engine::sleep::PassKind;
 
 pub const STRIPE_ROWS: usize = 64;
-/// The tallest block that is made: its rim is a thirtieth of the work, and it takes under a millisecond.
+/// The tallest block that is made: its halo is a thirtieth of the work, and it takes under a millisecond.
 pub const MOST_ROWS: usize = 1024;
 
 /// The rows and the columns of the scratch that lie just outside a board with dead edges. Clearing them after each
@@ -53,11 +53,11 @@ pub trait Sink {
     fn prefetch(&self, _rows: Range<usize>) {}
 }
 
-/// How tall to make blocks, where they have so many `rows` in all. A tall block has less rim, but each thread needs a
+/// How tall to make blocks, where they have so many `rows` in all. A tall block has less halo for its size, but each thread needs a
 /// few, so that all finish at about the same time. It is a power of two, from one stripe to `MOST_ROWS`.
 pub fn rows_in_a_job(rows: u64, threads: usize) -> usize {
     let share = (rows / threads as u64).max(1);
-    // A block of two stripes is a fifth rim, so below that it is better that a thread has only one.
+    // A block of two stripes is a fifth halo, so below that it is better that a thread has only one.
     let height = if threads == 1 { MOST_ROWS as u64 } else { (share / 4).max(share.min(2 * STRIPE_ROWS as u64)) };
     (1 << height.min(MOST_ROWS as u64).ilog2()).max(STRIPE_ROWS)
 }
@@ -73,8 +73,12 @@ impl Kernel {
 
     /// Roughly the instructions that a generation of a row of a busy block takes.
     pub fn row_cost(&self, words: usize) -> usize {
-        let plain = 23 * (words + 1).next_multiple_of(self.lanes) / interleaved::LANES;
-        if self.lanes == interleaved::LANES { plain.min(150) } else { plain }
+        /// Life's 17 gates, and six instructions that shift.
+        const PLAIN_VECTOR: usize = 23;
+        /// Eight vectors of 17 gates, the lead, and a generation's share of interleaving.
+        const INTERLEAVED_ROW: usize = 150;
+        let plain = PLAIN_VECTOR * (words + 1).next_multiple_of(self.lanes) / interleaved::LANES;
+        if self.lanes == interleaved::LANES { plain.min(INTERLEAVED_ROW) } else { plain }
     }
 
     /// Interleaving costs about a generation, and then every word of every row is stepped, live or not.

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::scattered::Due;
 use super::tiles::{Place, Tile, TileCells, TileMap};
-use crate::engine::cpu::kernel::{self, DEPTH, Kernel, LEAD, MOST_WORDS, Row, STRIPE_ROWS, Sink, Source};
+use crate::engine::cpu::kernel::{self, DEPTH, Kernel, LEAD, MOST_WORDS, ROW_WORDS, Row, STRIPE_ROWS, Sink, Source};
 use crate::engine::sleep::PassKind;
 use crate::platform::hints::prefetch;
 use crate::world::Rect;
@@ -17,48 +17,50 @@ fn place_of(tiles: &[Tile], due: &Due) -> Place {
     tiles[due.index() as usize].place
 }
 
-/// The box round some tiles, counted in tiles.
-fn bounds(tiles: &[Tile], due: &[Due]) -> Rect {
-    let places = due.iter().map(|due| place_of(tiles, due)).map(|place| Rect::new(place.x, place.y, 1, 1));
-    places.reduce(Rect::union).unwrap_or_default()
+/// The box round some places, counted in tiles.
+fn bounds(places: impl Iterator<Item = Place>) -> Rect {
+    places.map(|place| Rect::new(place.x, place.y, 1, 1)).reduce(Rect::union).unwrap_or_default()
 }
 
 /// Sorts the tiles into blocks, each in reading order. Returns the number in each, and what a generation of all of them
 /// would cost, in the units of [`Kernel::row_cost`].
-pub fn plan(kernel: &Kernel, tiles: &[Tile], due: &mut [Due], threads: usize) -> (Vec<usize>, u64) {
-    let band_rows = kernel::rows_in_a_job((due.len() * 64 / MOST_WORDS) as u64, threads) as i64 / 64;
-    let place = |due: &Due| place_of(tiles, due);
-    let band = |due: &Due| place(due).y.div_euclid(band_rows);
-    due.sort_by_cached_key(|due| (band(due), place(due).x));
+pub fn plan(kernel: &Kernel, tiles: &[Tile], due: &mut Vec<Due>, threads: usize) -> (Vec<usize>, u64) {
+    let band_shift = (kernel::rows_in_a_job((due.len() * 64 / MOST_WORDS) as u64, threads) / 64).ilog2();
+    let band = |place: &Place| place.y >> band_shift;
+    let mut order: Vec<(Place, u32)> = due.iter().map(|due| place_of(tiles, due)).zip(0..).collect();
+    // Tiles that were added together are in long sorted runs, which a stable sort makes use of.
+    order.sort_by_key(|(place, _)| (band(place), place.x));
     let (mut lengths, mut cost) = (Vec::new(), 0);
-    // A narrow gap is cheaper to step than to put a rim round.
-    for mut row in due.chunk_by_mut(|a, b| band(a) == band(b) && place(b).x - place(a).x <= 2) {
-        while let Some(left) = row.first().map(|first| place(first).x) {
-            let length = row.partition_point(|due| place(due).x - left < MOST_WORDS as i64);
+    // A narrow gap is cheaper to step than a halo on each side of it would be.
+    for mut row in order.chunk_by_mut(|(a, _), (b, _)| band(a) == band(b) && b.x - a.x <= 2) {
+        while let Some(left) = row.first().map(|(first, _)| first.x) {
+            let length = row.partition_point(|(place, _)| place.x - left < MOST_WORDS as i64);
             let columns = row.split_off_mut(..length).expect("the length is within the row");
-            columns.sort_by_cached_key(place);
-            for block in columns.chunk_by(|a, b| place(b).y - place(a).y <= 1) {
-                let area = bounds(tiles, block);
+            columns.sort_by_key(|(place, _)| place.y);
+            for block in columns.chunk_by(|(a, _), (b, _)| b.y - a.y <= 1) {
+                let area = bounds(block.iter().map(|&(place, _)| place));
                 cost += (area.height * 64 + DEPTH as u64) * kernel.row_cost(area.width as usize) as u64;
                 lengths.push(block.len());
             }
         }
     }
+    *due = order.iter().map(|&(_, position)| due[position as usize]).collect();
     (lengths, cost)
 }
 
 /// Writes each tile of one block to its place in `targets`.
 pub fn step(kernel: &Kernel, pass: PassKind, plane: TileMap<'_>, due: &mut [Due], targets: &mut [&mut TileCells]) {
-    let area = bounds(plane.tiles, due);
+    let area = bounds(due.iter().map(|due| place_of(plane.tiles, due)));
     let cells = Place::each(area.grown(1)).map(|place| &plane.cells[plane.at(place) as usize]).collect();
     let mut sink = Targets { plane, area, due, targets, next: 0, vectors: kernel.vectors };
-    kernel.step_block(&Block { cells, area }, pass, &mut sink);
+    kernel.step_block(&Block { cells, area, vectors: kernel.vectors }, pass, &mut sink);
 }
 
 struct Block<'a> {
     /// The block's tiles with a ring of their neighbours, in reading order.
     cells: Vec<&'a TileCells>,
     area: Rect,
+    vectors: Level,
 }
 
 impl<'a> Block<'a> {
@@ -82,16 +84,10 @@ impl Source for Block<'_> {
         while !rows.is_empty() {
             let top = first.rem_euclid(64) as usize;
             let part = rows.split_off_mut(..rows.len().min(64 - top)).expect("the part is within the rows");
-            for (pair, word) in self.tiles_at(first).windows(2).zip(LEAD..LEAD + MOST_WORDS + 1) {
-                for ((row, left), right) in part.iter_mut().zip(&pair[0].rows[top..]).zip(&pair[1].rows[top..]) {
-                    // A full pass's shift is a constant, which makes it much quicker.
-                    row[word] = if generations == DEPTH {
-                        left >> DEPTH | right << (64 - DEPTH)
-                    } else {
-                        left >> generations | right << (64 - generations)
-                    };
-                }
+            for (cells, word) in self.tiles_at(first).iter().zip(LEAD - 1..LEAD + ROW_WORDS) {
+                part.iter_mut().zip(&cells.rows[top..]).for_each(|(row, &cells)| row[word] = cells);
             }
+            dispatch!(self.vectors, _ => shift(part, self.words() + 1, generations));
             first += part.len() as i64;
         }
     }
@@ -100,6 +96,20 @@ impl Source for Block<'_> {
     fn prefetch(&self, rows: Range<usize>) {
         for y in rows.filter(|y| y % 2 == 0) {
             self.tiles_at(y as i64).get(y % 64 / 2).into_iter().for_each(|cells| prefetch_tile(cells));
+        }
+    }
+}
+
+/// Moves the cells that start a word before each row's own up by `64 - generations`, in the first `words` or more.
+#[inline(always)]
+fn shift(rows: &mut [Row], words: usize, generations: usize) {
+    for start in (LEAD..LEAD + words.min(ROW_WORDS)).step_by(8).rev() {
+        for row in &mut *rows {
+            let (cells, mut shifted) = (&row[start - 1..][..9], [0; 8]);
+            for i in 0..8 {
+                shifted[i] = cells[i] >> generations | cells[i + 1] << (64 - generations);
+            }
+            row[start..][..8].copy_from_slice(&shifted);
         }
     }
 }

@@ -6,10 +6,10 @@ use super::marks::Marks;
 use super::tiles::{Place, Tiles, pick_mut};
 use crate::engine::Workers;
 use crate::error::Result;
-use crate::progress::Progress;
-use crate::world::{Cells, Edit, Paint, Point, Span};
+use crate::progress::{Progress, Ticker};
+use crate::world::{Cells, Edit, Paint, Point, Span, bits};
 
-pub fn apply(tiles: &mut Tiles, edit: &Edit, workers: &Workers, vectors: Level) -> Result<()> {
+pub fn apply(tiles: &mut Tiles, edit: &Edit, workers: &Workers, vectors: Level, progress: Progress<'_>) -> Result<()> {
     if edit.area.cells() == 0 {
         return Ok(());
     }
@@ -20,7 +20,11 @@ pub fn apply(tiles: &mut Tiles, edit: &Edit, workers: &Workers, vectors: Level) 
             return bitmap.spans().try_for_each(|span| add_span(tiles, span));
         }
         tiles.check_room_for(places.cells())?;
-        Place::each(places).try_for_each(|place| tiles.get_or_add(place).map(drop))?;
+        let mut ticker = Ticker::new(progress);
+        for place in Place::each(places) {
+            ticker.tick(|| (place.y - places.y) as f64 / places.height as f64)?;
+            tiles.get_or_add(place)?;
+        }
     }
     let indices = tiles.within(Some(edit.area));
     let mut changes = vec![Marks::default(); indices.len()];
@@ -38,17 +42,22 @@ pub fn apply(tiles: &mut Tiles, edit: &Edit, workers: &Workers, vectors: Level) 
 }
 
 pub fn add(tiles: &mut Tiles, cells: &Cells, progress: Progress<'_>) -> Result<()> {
-    tiles.check_room_for(cells.census().population / (64 * 64))?;
+    tiles.check_room_for(least_tiles(cells)?)?;
     cells.send(&mut |span: Span<'_>| make_room(tiles, span), &|done| progress(done / 2.0))?;
     cells.send(&mut |span: Span<'_>| add_span(tiles, span), &|done| progress(0.5 + done / 2.0))
+}
+
+/// A bound that lets a huge tree be refused before it is expanded.
+fn least_tiles(cells: &Cells) -> Result<u128> {
+    // The tree's squares need not line up with the tiles, but at most four of them touch one tile.
+    let by_squares = cells.live_squares(6)?.unwrap_or(0) / 4;
+    Ok(by_squares.max(cells.census().population / (64 * 64)))
 }
 
 /// The words of tiles in which a span has live cells, each with its tile's place.
 fn words_of(span: Span<'_>) -> impl Iterator<Item = (Place, u64)> {
     let (first, shift) = (Place::of(span.start), span.start.x & 63);
-    let word = move |index: i64| {
-        (Place { x: first.x + index, ..first }, crate::world::bits::window(span.words, 64 * index - shift))
-    };
+    let word = move |index: i64| (Place { x: first.x + index, ..first }, bits::window(span.words, 64 * index - shift));
     (0..=span.words.len() as i64).map(word).filter(|&(_, word)| word != 0)
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::{BitOrAssign, Range};
 
+use crate::world::bits;
+
 /// A bit for each row and each column. The cells that are marked lie where they cross.
 #[derive(Clone, Copy, Default)]
 pub struct Marks {
@@ -41,17 +43,17 @@ impl Marks {
         let (rows, columns) = (widened(self.rows, distance), widened(self.columns, distance));
         let across = u64::from(columns[0] != 0) | 2 | u64::from(columns[2] != 0) << 2;
         let tiles = across * (u64::from(rows[0] != 0) | 1 << 3 | u64::from(rows[2] != 0) << 6);
-        crate::world::bits::ones(tiles).map(move |tile| {
+        bits::ones(tiles).map(move |tile| {
             let (x, y) = (tile as usize % 3, tile as usize / 3);
             (tile as usize, Self { rows: rows[y % 3], columns: columns[x] })
         })
     }
 }
 
-/// From the lowest set bit to the highest, and `distance` more at each end, in the words before, at and after `bits`.
+/// From the lowest set bit to the highest, and `distance` more at each end, in the words before, at and after `word`.
 #[inline(always)]
-fn widened(bits: u64, distance: u32) -> [u64; 3] {
-    let (below, above) = (bits.trailing_zeros(), bits.leading_zeros());
+fn widened(word: u64, distance: u32) -> [u64; 3] {
+    let (below, above) = (word.trailing_zeros(), word.leading_zeros());
     [
         !(u64::MAX >> distance.saturating_sub(below)),
         u64::MAX << below.saturating_sub(distance) & u64::MAX >> above.saturating_sub(distance),
@@ -61,8 +63,8 @@ fn widened(bits: u64, distance: u32) -> [u64; 3] {
 
 /// From the lowest set bit to just past the highest.
 #[inline(always)]
-pub fn span(bits: u64) -> Range<i32> {
-    bits.trailing_zeros() as i32..64 - bits.leading_zeros() as i32
+pub fn span(word: u64) -> Range<i32> {
+    word.trailing_zeros() as i32..64 - word.leading_zeros() as i32
 }
 
 /// The bits of a range within 0 to 64 that is not empty.

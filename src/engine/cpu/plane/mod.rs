@@ -86,9 +86,9 @@ impl Engine for CpuPlane {
         Ok(done)
     }
 
-    /// An edit that fails changes nothing.
-    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
-        self.change(|tiles, workers, vectors| edit::apply(tiles, edit, workers, vectors))
+    /// An edit that fails or is cancelled changes nothing.
+    async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
+        self.change(|tiles, workers, vectors| edit::apply(tiles, edit, workers, vectors, progress))
     }
 
     fn free_caches(&mut self) {
@@ -100,8 +100,11 @@ impl Engine for CpuPlane {
     }
 
     async fn add_from(&mut self, other: &mut dyn Engine, bounds: Option<Rect>, progress: Progress<'_>) -> Result<()> {
+        if other.stored_cells().is_none() {
+            let tree = other.cells(None, self.tiles.lease.ledger(), progress).await?;
+            return self.add(&tree, progress).await;
+        }
         self.passes.abandon(&mut self.tiles);
-        self.tiles.check_room_for(other.census(Detail::Counts).await?.population / (64 * 64))?;
         other.send_spans(bounds, &mut |span: Span<'_>| edit::add_span(&mut self.tiles, span), progress).await
     }
 

@@ -156,7 +156,7 @@ impl Passes {
 
     /// Lists the tiles that are due, adds those that are missing, and frees those that are no longer needed.
     ///
-    /// The tiles that are due stay restless, so the pass need not be run.
+    /// The tiles that are due stay restless, so the plan can be thrown away without losing anything.
     #[inline(always)]
     fn wake(&mut self, tiles: &mut Tiles, kind: PassKind) -> Result<()> {
         self.list_restless(tiles, kind);

@@ -6,7 +6,7 @@ use super::marks::span;
 use super::tiles::{Index, Place, TileCells, Tiles, pick_mut};
 use crate::engine::Workers;
 use crate::error::Result;
-use crate::progress::{Progress, Ticker};
+use crate::progress::{Progress, Ticker, UNWATCHED};
 use crate::world::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, bits};
 
 /// The tiles in `area` that have live cells, in reading order.
@@ -63,7 +63,7 @@ pub fn bitmap(tiles: &Tiles, area: Rect) -> Result<Bitmap> {
         bitmap.add(span);
         Ok(())
     };
-    send(tiles, Some(area), &mut add, crate::progress::UNWATCHED).map(|()| bitmap)
+    send(tiles, Some(area), &mut add, UNWATCHED).map(|()| bitmap)
 }
 
 /// Counts the cells afresh.

@@ -68,12 +68,10 @@ impl<'a> Sampler<'a> {
             spots.extend(self.near.iter().map(|&index| spot(self.tiles, index)));
             return self.count_afresh(spots, |run| preview(kernel, pass, &self.tiles.cells, run), share);
         }
-        // A tile's future depends on its neighbours, so a change puts them out of date too.
-        let is_new_pass = previewed.replace(pass) != Some(pass);
-        let is_stale = |index: &Index| *index != MISSING && !self.tiles.tiles[*index as usize].summary.is_previewed;
+        self.tiles.expire_previews(previewed.replace(pass) != Some(pass));
         let missing = spots.len();
-        let stale = self.tiles.within(None).into_iter().map(|index| spot(self.tiles, index));
-        spots.extend(stale.filter(|(_, around)| is_new_pass || around.iter().any(is_stale)));
+        let stale = self.near.iter().filter(|&&index| !self.tiles.tiles[index as usize].summary.is_previewed);
+        spots.extend(stale.map(|&index| spot(self.tiles, index)));
         let (mut counts, cells) = (vec![[0; 4]; spots.len()], &self.tiles.cells);
         self.workers.each(spots.chunks(128).zip(counts.chunks_mut(128)).collect(), |(spots, counts)| {
             let changes = preview(kernel, pass, cells, spots);
@@ -172,6 +170,7 @@ fn blocks_over(area: Rect, level: u32) -> Rect {
 
 /// For each place, the cells that a pass would change.
 fn preview(kernel: &Kernel, pass: PassKind, cells: &[TileCells], spots: &[(Place, [Index; 9])]) -> Vec<[u64; 64]> {
+    // All of `later` is out of date, so every row counts as changed.
     let mut due: Vec<_> =
         spots.iter().map(|&(_, around)| Due { around, awake: Marks::ALL, changed: Marks::ALL }).collect();
     let mut later = vec![TileCells::EMPTY; spots.len()];

@@ -26,9 +26,11 @@ impl Due {
 /// Roughly the instructions that each generation takes for the strips round a change, in the units of
 /// [`Kernel::row_cost`].
 pub fn cost(changed: Marks) -> usize {
+    /// A quarter of a vector's 19, and its share of copying the strip in and out.
+    const ROW_COST: usize = 7;
     let reach = |bits: u64| span(bits).len() + 2 * STRIP_DEPTH;
     let strips = if reach(changed.columns) > STRIP_WIDTH { 2 } else { 1 };
-    strips * 7 * (reach(changed.rows).min(64) + 2 * STRIP_DEPTH)
+    strips * ROW_COST * (reach(changed.rows).min(64) + 2 * STRIP_DEPTH)
 }
 
 struct Label {

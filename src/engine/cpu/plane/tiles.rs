@@ -86,6 +86,8 @@ pub struct Summary {
     pub is_counted: bool,
     /// Whether `changing` is, unless a neighbour has changed since.
     pub is_previewed: bool,
+    /// Whether the tile has changed since `expire_previews` last told its neighbours.
+    has_news: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -161,7 +163,8 @@ impl Tiles {
 
     /// The memory for so many slots in each buffer, with their share of the map and of a pass's lists.
     fn bytes_for(slots: u128, next_slots: usize) -> u128 {
-        let each = size_of::<(Tile, TileCells)>() as u128 + memory::map_bytes::<(Place, Index)>(1) + 64;
+        const LISTS: u128 = 96;
+        let each = size_of::<(Tile, TileCells)>() as u128 + memory::map_bytes::<(Place, Index)>(1) + LISTS;
         slots * each + next_slots as u128 * size_of::<TileCells>() as u128
     }
 
@@ -255,8 +258,22 @@ impl Tiles {
         let tile = &mut self.tiles[index as usize];
         tile.changed |= changed;
         tile.summary.is_counted &= changed.is_empty();
-        tile.summary.is_previewed &= changed.is_empty();
+        tile.summary.has_news |= !changed.is_empty();
         self.restless.insert(index);
+    }
+
+    /// A tile's future depends on its neighbours, so a change puts their previews out of date too. So does another rule.
+    pub fn expire_previews(&mut self, all: bool) {
+        for index in 1..self.tiles.len() {
+            if std::mem::take(&mut self.tiles[index].summary.has_news) || all {
+                self.expire_around(index as Index);
+            }
+        }
+    }
+
+    fn expire_around(&mut self, index: Index) {
+        let around = self.tiles[index as usize].around;
+        around.iter().for_each(|&index| self.tiles[index as usize].summary.is_previewed = false);
     }
 
     /// Frees a tile if it is empty in both buffers, and is not about to be stepped.
@@ -273,7 +290,9 @@ impl Tiles {
         if around[4] == MISSING {
             return;
         }
-        around.iter().for_each(|&index| self.tiles[index as usize].summary.is_previewed &= summary.is_previewed);
+        if summary.has_news {
+            self.expire_around(index);
+        }
         self.link(around, MISSING);
         self.tiles[index as usize] = Tile::default();
         self.map.remove(&place);

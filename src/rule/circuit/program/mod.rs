@@ -19,7 +19,10 @@ use fearless_simd::Level;
 use self::interpreter::Interpreter;
 use self::sweep::Sweep;
 pub use self::sweep::{COLUMN_WORDS, Columns, STRIDE};
-use super::{Circuit, INPUTS, shrink::smallest};
+use super::{
+    Circuit, INPUTS,
+    shrink::{quick, smallest},
+};
 use crate::rule::Table;
 
 /// A program starts with a circuit that is quick to make. If it is used for long, it searches for a smaller one.
@@ -34,8 +37,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// A tenth of a second or so, which is a few times what the search costs.
-    const WORK_BEFORE_SEARCH: u64 = 1 << 30;
+    /// A fifth of a second or so, which is a few times what the search costs.
+    const WORK_BEFORE_SEARCH: u64 = 1 << 31;
 
     /// The last few programs are kept, since each new grid and each engine in a race asks for the same one again.
     pub fn of(table: Table, vectors: Level) -> Arc<Self> {
@@ -50,8 +53,8 @@ impl Program {
     }
 
     fn new(table: Table, vectors: Level) -> Self {
-        let draft = Circuit::drafts(table, 4).next().expect("every table has a draft");
-        let (first, first_gates) = (checked_code(&draft, table, vectors), draft.gates().len());
+        let circuit = quick(table);
+        let (first, first_gates) = (checked_code(&circuit, table, vectors), circuit.gates().len());
         Self { table, vectors, first_gates, first, improved: OnceLock::new(), work: AtomicU64::new(0) }
     }
 

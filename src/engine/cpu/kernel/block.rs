@@ -13,8 +13,8 @@ use super::{Kernel, interleaved};
 use crate::engine::sleep::PassKind;
 
 pub const STRIPE_ROWS: usize = 64;
-/// The tallest block that is made: its halo is a thirtieth of the work, and it takes under a millisecond.
-pub const MOST_ROWS: usize = 1024;
+/// The tallest block that is made: its halo is under a hundredth of the work, and Life takes about 2 ms.
+pub const MOST_ROWS: usize = 4096;
 
 /// The rows and the columns of the scratch that lie just outside a board with dead edges. Clearing them after each
 /// generation shields the board from the cells further out.

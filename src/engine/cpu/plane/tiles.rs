@@ -339,7 +339,8 @@ fn reserve<T>(items: &mut Vec<T>, length: usize) -> Result<()> {
 pub fn pick_mut<T>(items: &mut [T], indices: impl Iterator<Item = Index>) -> Vec<&mut T> {
     let mut order: Vec<(Index, u32)> = indices.zip(0..).collect();
     let is_sorted = order.is_sorted();
-    order.sort_unstable();
+    // The indices come in sorted runs, which a stable sort makes use of.
+    order.sort_by_key(|&(index, _)| index);
     let (mut items, mut passed) = (items.iter_mut(), 0);
     let picked = order.iter().map(|&(index, _)| {
         let skipped = index - std::mem::replace(&mut passed, index + 1);

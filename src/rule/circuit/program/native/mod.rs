@@ -2,6 +2,7 @@
 
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[allow(clippy::useless_conversion, reason = "the assembler's macro converts every register's number")]
 mod machine;
 mod schedule;
 

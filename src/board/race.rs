@@ -37,10 +37,18 @@ impl Pace {
 }
 
 struct Trial {
+    choice: EngineKind,
     rival: State,
     pace: Pace,
     time_limit: Duration,
     copy_time: Duration,
+}
+
+impl Trial {
+    /// Gives the rival's memory back.
+    fn into_choice(self) -> EngineKind {
+        self.choice
+    }
 }
 
 pub struct Race {
@@ -49,8 +57,8 @@ pub struct Race {
     /// How long the present engine runs before the next trial.
     interval: Duration,
     trial: Option<Trial>,
-    /// Whether the board has finished any generation.
-    has_begun: bool,
+    /// All the generations that the board has finished.
+    finished: u128,
     /// For a rival that is not a tree engine, and for one that is: if it lost its last trial, its time limit and the time
     /// spent on copying and stepping, both in seconds.
     last_losses: [Option<(f64, f64)>; 2],
@@ -64,7 +72,7 @@ impl Default for Race {
             pace: Pace::default(),
             interval: Duration::from_millis(4),
             trial: None,
-            has_begun: false,
+            finished: 0,
             last_losses: [None; 2],
             is_trees_turn: true,
         }
@@ -78,16 +86,24 @@ impl Race {
     }
 
     pub async fn advance(&mut self, state: &mut State, generations: u128, deadline: Instant) -> Result<()> {
-        if let Some(trial) = self.trial.take().filter(|trial| trial.pace.generations <= generations) {
-            self.continue_trial(trial, state, generations, deadline).await;
-            return Ok(());
-        }
-        let (before, due) = (state.generation, Instant::now() + self.patience().saturating_sub(self.pace.time));
+        let before = state.generation;
+        let result = match self.trial.take().filter(|_| generations > 0) {
+            Some(trial) => self.continue_trial(trial, state, generations, deadline).await,
+            None => self.run(state, generations, deadline).await,
+        };
+        self.finished = self.finished.saturating_add(state.generation - before);
+        result
+    }
+
+    /// Runs the present engine, and begins a trial if one is due.
+    async fn run(&mut self, state: &mut State, generations: u128, deadline: Instant) -> Result<()> {
+        let wait = if self.pace.time < self.interval { self.interval } else { self.patience() };
+        let (before, due) = (state.generation, Instant::now() + wait.saturating_sub(self.pace.time));
+        let horizon = self.horizon(state, generations);
         self.pace.measure(state, generations, deadline.min(due)).await?;
-        self.has_begun |= state.generation > before;
         if self.pace.time >= self.patience() {
             self.interval = self.interval.max(self.pace.time / 2);
-            self.trial = self.begin_trial(state, generations - (state.generation - before)).await?;
+            self.trial = self.begin_trial(state, horizon - (state.generation - before)).await?;
             if self.trial.is_none() {
                 self.double_interval();
             }
@@ -95,11 +111,16 @@ impl Race {
         Ok(())
     }
 
+    /// The generations that the whole job has to go. A job that reports on its way asks for only a few at a time.
+    fn horizon(&self, state: &State, asked: u128) -> u128 {
+        state.resources.options.generations.map_or(0, |all| all.saturating_sub(self.finished)).max(asked)
+    }
+
     /// How long the present engine runs before a trial. One that is in the middle of a long step has no pace yet, so it
     /// gets longer. A tree engine's first step may be most of the run.
     fn patience(&self) -> Duration {
         match self.pace.generations {
-            0 if !self.has_begun => LONGEST_INTERVAL,
+            0 if self.finished == 0 => LONGEST_INTERVAL,
             0 => 4 * self.interval,
             _ => self.interval,
         }
@@ -121,11 +142,8 @@ impl Race {
             let Some(choice) = rival_for(state, census, to_tree).await else { continue };
             self.is_trees_turn = !to_tree;
             let (pace, time_limit) = (Pace::default(), Duration::from_secs_f64(time_limit));
-            return match state.copy(choice, UNWATCHED).await {
-                Ok(rival) => Ok(Some(Trial { rival, pace, time_limit, copy_time: began.elapsed() })),
-                Err(error) if error.kind() == ErrorKind::Device => Err(error),
-                Err(_) => Ok(None),
-            };
+            let rival = copy_for(state, choice).await?;
+            return Ok(rival.map(|rival| Trial { choice, rival, pace, time_limit, copy_time: began.elapsed() }));
         }
         Ok(None)
     }
@@ -139,32 +157,56 @@ impl Race {
         let time_limit = if state.resources.options.is_interactive { time_limit.min(0.2) } else { time_limit };
         let is_too_short = seconds_left < (4.0 * time_limit).max(interval) || !to_tree && interval < 0.1;
         // A rival that lost would lose again, unless it gets about twice as long or the pattern has had time to change.
-        let would_lose = |(limit, cost): (f64, f64)| time_limit < 1.9 * limit && interval < 16.0 * cost;
+        let would_lose = |(limit, cost): (f64, f64)| time_limit < 1.9 * limit && interval < 4.0 * cost;
         (!is_too_short && !self.last_losses[usize::from(to_tree)].is_some_and(would_lose)).then_some(time_limit)
     }
 
-    async fn continue_trial(&mut self, mut trial: Trial, state: &mut State, generations: u128, deadline: Instant) {
+    /// The rival is asked for `generations` at a time, as the board is, since short steps suit some engines better.
+    async fn continue_trial(
+        &mut self,
+        mut trial: Trial,
+        state: &mut State,
+        generations: u128,
+        deadline: Instant,
+    ) -> Result<()> {
         let deadline = deadline.min(Instant::now() + trial.time_limit.saturating_sub(trial.pace.time));
-        let failure = trial.pace.measure(&mut trial.rival, generations - trial.pace.generations, deadline).await.err();
+        let asked = (generations - trial.pace.generations % generations).min(u128::MAX - trial.rival.generation);
+        let failure = trial.pace.measure(&mut trial.rival, asked, deadline).await.err();
+        let is_within_request = trial.pace.generations <= generations;
         // A tree engine that reaches the coordinate limit takes over and reports it. Another would take far longer.
         let is_at_limit =
             failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::Input) && trial.rival.is_tree();
-        let failed = failure.is_some();
         // A tree engine's pace is uneven, and leaving it discards its cached results, so its rival needs a wider lead.
         let lead = if state.is_tree() { 4.0 } else { 1.5 };
-        let is_ahead = trial.pace.generations > 0 && trial.pace.rate() > lead * self.pace.rate();
-        let is_over = failed || trial.pace.time >= trial.time_limit;
-        if is_at_limit || !failed && (trial.pace.generations == generations || is_ahead && is_over) {
-            log::info!("moving from {} to {} at generation {}", state.kind(), trial.rival.kind(), state.generation);
-            (*state, self.last_losses) = (trial.rival, [None; 2]);
+        let is_ahead = failure.is_none() && trial.pace.generations > 0 && trial.pace.rate() > lead * self.pace.rate();
+        let is_over = failure.is_some() || asked == 0 || trial.pace.time >= trial.time_limit;
+        let is_finished = trial.pace.generations == generations;
+        let has_ended_job = is_finished && self.horizon(state, generations) == generations;
+        if is_at_limit && is_within_request || has_ended_job || is_ahead && (is_over || is_finished) {
+            // A rival that has gone past what was asked for has to start again from the board.
+            let winner =
+                if is_within_request { Some(trial.rival) } else { copy_for(state, trial.into_choice()).await? };
+            if let Some(winner) = winner {
+                log::info!("moving from {} to {} at generation {}", state.kind(), winner.kind(), state.generation);
+                (*state, self.last_losses) = (winner, [None; 2]);
+            }
         } else if !is_over {
             self.trial = Some(trial);
-            return;
+            return Ok(());
         } else {
             let loss = (trial.time_limit.as_secs_f64(), (trial.copy_time + trial.pace.time).as_secs_f64());
             self.last_losses[usize::from(trial.rival.is_tree())] = Some(loss);
         }
         self.double_interval();
+        Ok(())
+    }
+}
+
+/// The board on another engine, or `None` if that one cannot take it.
+async fn copy_for(state: &mut State, choice: EngineKind) -> Result<Option<State>> {
+    match state.copy(choice, UNWATCHED).await {
+        Err(error) if error.kind() == ErrorKind::Device => Err(error),
+        copy => Ok(copy.ok()),
     }
 }
 

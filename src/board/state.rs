@@ -74,7 +74,7 @@ impl State {
             let done = match self.engine.advance(request).await {
                 Err(error) if error.kind() == ErrorKind::Memory && !self.is_tree() => {
                     let generation = text::grouped(self.generation);
-                    return Err(error.within(format!("the pattern has outgrown its memory at generation {generation}")));
+                    return Err(error.within(format!("the pattern has outgrown its engine at generation {generation}")));
                 }
                 done => done?,
             };

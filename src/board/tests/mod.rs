@@ -79,6 +79,20 @@ fn auto_moves_to_hashlife_instead_of_failing() {
 }
 
 #[test]
+fn auto_moves_to_hashlife_in_a_long_job_that_asks_for_a_little_at_a_time() {
+    let (cells, every) = (library::find("gosper-glider-gun").unwrap().pattern().cells, 3000);
+    let resources = Resources::new(ResourceOptions { generations: Some(1 << 40), ..ResourceOptions::default() });
+    let mut auto =
+        block_on(Start { cells, ..Start::default() }.build(&resources, EngineKind::Auto, UNWATCHED)).unwrap();
+    while auto.engine() != EngineKind::HashLife {
+        assert!(auto.generation() < 1_000_000, "the CPU is by now hundreds of times slower");
+        block_on(auto.run(every, UNWATCHED)).unwrap();
+    }
+    let expected = census_after(&mut board("gosper-glider-gun", EngineKind::HashLife, PLENTY), auto.generation());
+    assert_eq!((auto.generation() % every, census_after(&mut auto, 0)), (0, expected));
+}
+
+#[test]
 fn auto_moves_to_hashlife_for_an_edit_that_tiles_cannot_hold() {
     let mut auto = board("glider", EngineKind::Auto, 1 << 20);
     block_on(auto.edit(&Edit::fill(Rect::new(10, 10, 1 << 20, 1 << 20), true), UNWATCHED)).unwrap();

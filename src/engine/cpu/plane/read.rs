@@ -77,7 +77,10 @@ pub fn census(tiles: &Tiles, area: Option<Rect>, detail: Detail, workers: &Worke
             let mut all = Bitmap::new(
                 Rect::new(0, rows.start.into(), 64 * width as u64, rows.len() as u64).moved(run[0].0.corner()),
             );
-            rows.for_each(|y| all.add(row_of(run, y as u32, area, &mut words)));
+            for y in rows.map(|y| y as u32) {
+                let Span { start, words } = row_of(run, y, area, &mut words);
+                all.row_mut(start.y)[..words.len()].copy_from_slice(words);
+            }
             *part = *part + Census::of(all.spans(), detail);
         }
     });

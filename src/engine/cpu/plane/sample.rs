@@ -15,6 +15,9 @@ use crate::world::{Activity, Point, Rect, Share, View};
 /// From this level on, blocks are added up from the tiles' summaries.
 const FAR_LEVEL: u32 = 5;
 
+/// The empty blocks that are kept round the live ones, for births, and for a theme's glow and trails.
+const MARGIN: u64 = 64;
+
 pub struct Sampler<'a> {
     tiles: &'a mut Tiles,
     workers: &'a Workers,
@@ -40,7 +43,7 @@ impl<'a> Sampler<'a> {
         let live = near.iter().filter(|&&index| tiles.cells[index as usize].live_rows != 0);
         let corners = live.map(|&index| tiles.tiles[index as usize].place.corner());
         let live = corners.map(|corner| Rect::new(corner.x, corner.y, 64, 64)).reduce(Rect::union)?;
-        let blocks = blocks_over(live.grown(Activity::LOOK_AHEAD.into()), level).intersection(seen)?;
+        let blocks = blocks_over(live, level).grown(MARGIN).intersection(seen)?;
         Some(Self { tiles, workers, vectors, blocks, level, near })
     }
 

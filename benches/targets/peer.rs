@@ -52,7 +52,7 @@ impl Match<'_> {
         let ours = json_lines(&mut self.ours(harness))[0]["population"].to_string();
         assert_eq!(ours.trim_matches('"'), population, "{} must end as Golly has it", self.name());
         let time_ours = || wall_seconds(&mut self.ours(harness));
-        best(if time_ours() < 0.15 { 9 } else { 3 }, [&time_ours, &|| wall_seconds(&mut self.golly(harness))])
+        best(if time_ours() < 0.15 { 9 } else { 5 }, [&time_ours, &|| wall_seconds(&mut self.golly(harness))])
     }
 
     pub fn name(&self) -> String {

@@ -80,6 +80,9 @@ impl Passes {
         }
         self.last = Some(pending.kind);
         let is_settled = self.due.is_empty() && pending.kind.can_follow(pending.kind);
+        if tiles.is_wasteful() {
+            self.shrink(tiles);
+        }
         Ok(if is_settled { request.generations / generations * generations } else { generations })
     }
 
@@ -98,9 +101,6 @@ impl Passes {
 
     fn plan(&mut self, tiles: &mut Tiles, kernel: &Kernel, workers: &Workers, request: StepRequest) -> Result<Pending> {
         self.abandon(tiles);
-        if tiles.is_wasteful() {
-            self.shrink(tiles);
-        }
         let pending = |kind: PassKind, has_blocks: bool, lengths: Vec<usize>| {
             let jobs = lengths.into_iter().map(|length| Job { length, is_done: false }).collect();
             Pending { kind, has_blocks, jobs, next: (0, 0) }

@@ -21,6 +21,12 @@ pub fn grouped(number: impl Into<u128>) -> String {
     groups.join(",")
 }
 
+/// Such as `1 soup` or `1,200 soups`.
+pub fn counted(number: impl Into<u128>, noun: &str) -> String {
+    let number = number.into();
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
 /// A size in binary units, such as `21.0 GiB`.
 pub fn bytes(count: impl Into<u128>) -> String {
     let (value, unit) = scaled(count.into() as f64, 1024.0, &["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);

@@ -9,7 +9,7 @@ use crate::board::{Board, Start};
 use crate::engine::{EngineKind, Resources};
 use crate::error::Result;
 use crate::progress::{Progress, UNWATCHED};
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 use crate::world::{Census, Detail, Edges, Point, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let in_words = |count| format!("{} generation{}", grouped(count), if count == 1 { "" } else { "s" });
+        let in_words = |count: u64| counted(count, "generation");
         match *self {
             Self::Dies { after: 0 } => f.write_str("empty"),
             Self::Dies { after } => write!(f, "dies out after {}", in_words(after)),

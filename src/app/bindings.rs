@@ -99,6 +99,7 @@ fn build() -> Vec<Binding> {
         ("Panels", "Size, rule and engine", vec![key(Key::O)], Intent::Toggle(Tab::Board)),
         ("Panels", "Colours and camera", vec![key(Key::V)], Intent::Toggle(Tab::View)),
         ("Panels", "Timeline and population", vec![key(Key::T)], Intent::Toggle(Tab::Time)),
+        ("Panels", "Census of the objects", vec![shift(Key::C)], Intent::Toggle(Tab::Census)),
         ("Panels", "Compare CPU and GPU", vec![key(Key::C)], Intent::Toggle(Tab::Compare)),
         ("Panels", "How Life works", vec![key(Key::N)], Intent::Toggle(Tab::Learn)),
         ("Panels", "Keys", vec![key(Key::F1), key(Key::Questionmark)], Intent::Toggle(Tab::Keys)),

@@ -35,14 +35,15 @@ pub enum Tab {
     Board,
     View,
     Time,
+    Census,
     Compare,
     Learn,
     Keys,
 }
 
 impl Tab {
-    pub const ALL: [Self; 7] =
-        [Self::Library, Self::Board, Self::View, Self::Time, Self::Compare, Self::Learn, Self::Keys];
+    pub const ALL: [Self; 8] =
+        [Self::Library, Self::Board, Self::View, Self::Time, Self::Census, Self::Compare, Self::Learn, Self::Keys];
 
     pub fn title(self) -> String {
         format!("{self:?}")

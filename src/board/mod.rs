@@ -64,6 +64,11 @@ impl Board {
         self.state.kind()
     }
 
+    /// Whether the engine stores every cell of a rectangle, so that reading an empty area takes as long as a full one.
+    pub fn is_grid(&self) -> bool {
+        self.state.is_grid()
+    }
+
     /// The adapter or the processor that the engine runs on.
     pub fn device(&self) -> String {
         self.engine().maker().device(self.resources())

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::options::Subject;
 use super::terminal::{self, Bar};
 use super::{interrupt, report};
-use crate::analysis::identify::{Identity, identify};
+use crate::analysis::{describe::Description, identify::Identity, objects::name_of};
 use crate::error::{ErrorKind, Result};
 use crate::format::library;
 use crate::text::grouped;
@@ -46,6 +46,9 @@ struct Facts<'a> {
     period: Option<u64>,
     displacement: Option<[i64; 2]>,
     speed: Option<String>,
+    apgcode: Option<&'a str>,
+    /// The generation from which all that is left is periodic or escaping.
+    lifespan: Option<u64>,
     /// In cells a generation, if that is more than 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     speed_of_light: Option<u32>,
@@ -68,11 +71,12 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let resources = arguments.subject.resources.resources(0);
     let (start, bar) = (arguments.subject.start(&resources)?, Bar::new("identifying"));
-    let identity = match identify(&resources, &start, &|fraction| bar.show(fraction)).await {
-        Err(error) if error.kind() == ErrorKind::Memory => Identity::Unknown { generations: 0 },
-        identity => identity?,
+    let description = match Description::of(&resources, &start, &|fraction| bar.show(fraction)).await {
+        Err(error) if error.kind() == ErrorKind::Memory => Identity::Unknown { generations: 0 }.into(),
+        description => description?,
     };
     drop(bar);
+    let identity = description.identity;
     let (settles_after, period, displacement) = match identity {
         Identity::Repeats { after, period, shift } => (Some(after), Some(period), Some([shift.x, shift.y])),
         Identity::Dies { after } => (Some(after), None, None),
@@ -93,6 +97,8 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         period,
         displacement,
         speed: identity.speed(),
+        apgcode: description.apgcode.as_deref(),
+        lifespan: description.lifespan(),
         speed_of_light: Some(start.rule.range()).filter(|&range| range > 1),
     };
     if arguments.json {
@@ -101,8 +107,13 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     let named = [("name", facts.name), ("author", facts.author)]
         .into_iter()
         .filter_map(|(key, text)| Some((key, text?.to_owned())));
+    let apgcode = facts.apgcode.map(|code| match name_of(code) {
+        Some(name) => ("apgcode", format!("{code} ({name})")),
+        None => ("apgcode", code.to_owned()),
+    });
+    let lifespan = facts.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| ("lifespan", grouped(lifespan)));
+    let named = named.chain([("behaviour", description.to_string())]).chain(apgcode).chain(lifespan);
     let counted = [
-        ("behaviour", identity.to_string()),
         ("rule", facts.rule),
         ("generation", grouped(facts.generation)),
         ("population", grouped(facts.population)),

@@ -10,6 +10,7 @@ use super::report::Outcome;
 use super::{interrupt, terminal};
 use crate::device::Gpu;
 use crate::engine::EngineKind;
+use crate::engine::gpu::shape::STRIP_WORDS;
 use crate::engine::gpu::source::{AGE, COUNT, WEIGH, ranged_shader, states_shader, step_shader, tree_shader};
 use crate::engine::gpu::tuning::{self, Search, Tuning, trial};
 use crate::engine::gpu::{self, Shape};
@@ -131,7 +132,9 @@ pub fn shader(arguments: &ShaderArguments) -> Result<()> {
         terminal::print("shape     tile rows  kept words  offered to")?;
     }
     for shape in Shape::all() {
-        let (rows, words) = (shape.kept_rows(), shape.kept_words());
+        let rows = shape.kept_rows();
+        // The words of 32 cells that a thread steps and that are not rim, on average.
+        let words = f64::from(STRIP_WORDS * rows) / f64::from(shape.threads);
         let vendors: Vec<&str> = shape.vendors().iter().map(|vendor| vendor.name()).collect();
         terminal::print(if arguments.json {
             json!({"shape": shape.to_string(), "vendors": vendors, "kept_words": words, "tile_rows": rows}).to_string()

@@ -2,6 +2,7 @@
 
 pub mod advice;
 mod bench;
+mod census;
 mod chart;
 mod check;
 mod devices;
@@ -13,6 +14,7 @@ mod output;
 mod render;
 mod report;
 mod run;
+mod search;
 mod sweep;
 mod terminal;
 mod verify;
@@ -50,6 +52,10 @@ enum Command {
     Render(render::Arguments),
     /// Say what a pattern is; with none, list the library
     Info(info::Arguments),
+    /// Count the still lifes, oscillators and spaceships on a board
+    Census(census::Arguments),
+    /// Run Catagolue's soups to their ends, and count what they leave
+    Search(search::Arguments),
     /// List the adapters, and the largest board that each holds
     Devices(devices::Arguments),
     /// Time every shape of the GPU kernel, and remember the fastest
@@ -68,6 +74,8 @@ async fn execute(command: Command) -> Result<Outcome> {
         Command::Bench(arguments) => return bench::execute(arguments).await,
         Command::Render(arguments) => render::execute(arguments).await?,
         Command::Info(arguments) => info::execute(arguments).await?,
+        Command::Census(arguments) => census::execute(arguments).await?,
+        Command::Search(arguments) => search::execute(arguments).await?,
         Command::Devices(arguments) => devices::execute(arguments).await?,
         Command::Tune(arguments) => return kernels::tune(arguments).await,
         Command::Shader(arguments) => kernels::shader(&arguments)?,

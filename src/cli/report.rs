@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::terminal;
+use crate::analysis::objects::name_of;
 use crate::board::Board;
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::text::{grouped, metric};
+use crate::text::{grouped, metric, printable};
 use crate::world::{Detail, Rect};
 
 /// How a command that did not fail came out.
@@ -67,6 +69,23 @@ impl State {
             ("time", format!("{:.3} s{}", self.seconds, rate.unwrap_or_default())),
         ])
     }
+}
+
+/// A table of objects, and an empty line. Each row is a count, an apgcode, and where to find one.
+pub fn print_objects(place_heading: &str, rows: Vec<(u128, &str, String)>) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let heading = ["count", place_heading, "name", "apgcode"].map(str::to_owned);
+    let row = |(count, apgcode, place): (u128, &str, String)| {
+        [grouped(count), place, name_of(apgcode).unwrap_or_default().to_owned(), printable(apgcode)]
+    };
+    let rows: Vec<[String; 4]> = [heading].into_iter().chain(rows.into_iter().map(row)).collect();
+    let [counts, places, names] = [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    for [count, place, name, apgcode] in &rows {
+        terminal::print(format_args!("{count:>counts$}   {name:<names$}   {place:>places$}   {apgcode}"))?;
+    }
+    terminal::print("")
 }
 
 pub fn labelled_lines(rows: &[(&str, String)]) -> String {

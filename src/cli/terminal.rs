@@ -63,6 +63,11 @@ impl Bar {
         Ok(())
     }
 
+    /// Returns false if there is no bar to be seen.
+    pub fn relabel(&self, label: &str) -> bool {
+        self.bar.get().inspect(|bar| bar.set_message(label.to_owned())).is_some_and(|bar| !bar.is_hidden())
+    }
+
     /// Also cancels the work after Ctrl-C.
     pub fn show_or_stop(&self, fraction: f64) -> Result<()> {
         interrupt::check().and_then(|()| self.show(fraction))

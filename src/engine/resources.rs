@@ -56,7 +56,7 @@ pub struct Resources {
     pub memory: Ledger,
     /// The longest that a new board may wait for tuning, however long its job is.
     pub(super) tuning_limit: Duration,
-    pub(super) workers: Workers,
+    pub workers: Workers,
     gpu_state: Arc<Mutex<GpuState>>,
 }
 

@@ -26,7 +26,7 @@ impl Workers {
         Self { threads: if cells < Self::WORTH_SHARING { 1 } else { self.threads }, pool: self.pool.clone() }
     }
 
-    pub(super) fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync + Send) {
+    pub fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync + Send) {
         let start =
             || ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("cpu-{n}")).build().ok();
         match (self.threads > 1 && jobs.len() > 1).then(|| self.pool.get_or_init(start)) {

@@ -1,5 +1,6 @@
 //! Pattern files. Everything here works on `Read` and `Write`, never on paths. docs/formats.md is the manual.
 
+pub mod catagolue;
 mod checksum;
 pub mod library;
 mod limits;

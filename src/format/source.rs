@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use super::library;
+use super::{catagolue, library};
 use crate::error::{Advice, Error, Result};
 use crate::format::read::{self, Opened};
 use crate::platform::files;
 use crate::progress::Progress;
 
-/// Opens a file, `-` for standard input, a name from the library or an apgcode. A file wins over a name.
+/// Opens a file, `-` for standard input, a name from the library, an apgcode or a soup's name. A file wins over a name.
 pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) -> Result<Opened<'a>> {
     let text = name.to_string_lossy();
     if text == "-" {
@@ -47,8 +47,11 @@ pub fn file<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) ->
     read::open(reporting, &options).map_err(|error| error.within(name.display()))
 }
 
-/// A pattern from the library, or an apgcode.
+/// A pattern from the library, an apgcode, or one of Catagolue's soups.
 pub fn built_in(name: &str, options: &read::Options) -> Option<Result<Opened<'static>>> {
     let from_library = library::find(name).map(|entry| Ok(entry.pattern().into()));
-    from_library.or_else(|| read::is_apgcode(name).then(|| read::open(io::Cursor::new(name.to_owned()), options)))
+    let soup = || catagolue::pattern(name, &options.ledger).map(|pattern| pattern.map(Opened::from));
+    from_library
+        .or_else(soup)
+        .or_else(|| read::is_apgcode(name).then(|| read::open(io::Cursor::new(name.to_owned()), options)))
 }

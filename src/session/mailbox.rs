@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::protocol::{Command, Event, Seek};
+use super::protocol::{Command, Event, Look, Seek};
 use crate::error::{Error, Result};
 use crate::platform::task::Signal;
 
@@ -72,6 +72,14 @@ impl Mailbox {
 
     pub fn take_command(&self) -> Option<Command> {
         self.contents().commands.pop_front()
+    }
+
+    /// Takes the next command if all that it does is to move the view.
+    pub fn take_look(&self) -> Option<Look> {
+        match self.contents().commands.pop_front_if(|command| matches!(command, Command::Look(_))) {
+            Some(Command::Look(look)) => Some(look),
+            _ => None,
+        }
     }
 
     /// Whether the next command goes to a generation, which makes a replay to another one pointless.

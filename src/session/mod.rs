@@ -4,6 +4,7 @@
 //! so the two need not share a thread, or a machine.
 
 mod autosave;
+mod census;
 mod change;
 mod checkpoints;
 mod comparison;

@@ -7,7 +7,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::compare::Findings;
+use crate::analysis::{census::ObjectCensus, compare::Findings};
 use crate::error::Report;
 use crate::render::{Aim, Camera, Flight, Picture, Scene, Theme};
 use crate::rule::Rule;
@@ -65,6 +65,8 @@ pub enum Command {
     Copy(Rect),
     Cut(Rect),
     Identify(Option<Rect>),
+    /// Asks for the [`Event::Census`] of the objects that have a cell in an area, or of all of them.
+    TakeCensus(Option<Rect>),
     /// Selects the box round the live cells of an area.
     Shrink(Rect),
     /// Steps the cells of an area once, as if they were alone, and drops any that are born outside it.
@@ -118,6 +120,7 @@ pub enum Event {
     /// Generations from one end of the timeline to the other, each with its population.
     Populations(Vec<(u128, u128)>),
     Comparison(Standing),
+    Census(Box<TakenCensus>),
     Listing(FileName, Result<Listing, Report>),
     Preview(FileName, Result<Preview, Report>),
 
@@ -294,6 +297,16 @@ pub struct Preview {
     pub comment: String,
 }
 
+/// The objects that were on the board, or in an area of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TakenCensus {
+    pub objects: ObjectCensus,
+    pub area: Option<Rect>,
+    pub generation: u128,
+    /// The [`Status::last_change`] of that board.
+    pub last_change: u64,
+}
+
 /// How far a comparison of the engines has got.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Standing {
@@ -310,6 +323,8 @@ pub struct Status {
     pub topology: Topology,
     pub seed: Option<u64>,
     pub generation: u128,
+    /// A number for the last edit that the board has had. With the generation, it tells one board from another.
+    pub last_change: u64,
     /// While the board runs, the population and the bounds may be a few frames old.
     pub population: u128,
     pub bounds: Option<Rect>,

@@ -6,13 +6,14 @@ use super::change::Change;
 use super::document::{Document, Lifted};
 use super::protocol::{Event, Motion};
 use super::scratch::Scratch;
-use crate::analysis::{flight, identify::identify, torus};
+use crate::analysis::{describe, flight, objects::name_of, torus};
 use crate::board::Start;
 use crate::error::{Error, Result};
 use crate::format::write::{self, Description};
 use crate::format::{Format, Notes};
 use crate::memory::Lease;
 use crate::rule::Rule;
+use crate::text::excerpt;
 use crate::world::{Detail, Edit, Rect, Topology};
 
 /// Above this, RLE is hundreds of megabytes, and no clipboard takes it well.
@@ -101,8 +102,14 @@ impl Document {
             None => (cells, rule, topology),
         };
         let start = Start { cells, generation: board.generation() % 2, ..Start::empty(rule, topology) };
-        let identity = identify(board.resources(), &start, &self.progress("Identifying")).await?;
-        self.tell(format!("{}: {identity}", if area.is_some() { "Selection" } else { "Pattern" }));
+        let description = describe::Description::of(board.resources(), &start, &self.progress("Identifying")).await?;
+        let apgcode =
+            description.apgcode.as_ref().map(|code| format!(" ({})", name_of(code).unwrap_or(&excerpt(code))));
+        self.tell(format!(
+            "{}: {description}{}",
+            if area.is_some() { "Selection" } else { "Pattern" },
+            apgcode.unwrap_or_default()
+        ));
         Ok(())
     }
 

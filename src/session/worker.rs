@@ -99,6 +99,7 @@ impl Worker {
             rule: board.rule(),
             topology: board.topology(),
             generation: board.generation(),
+            last_change: timeline.revision().serial,
             population: reporter.counts.population,
             bounds: reporter.counts.bounds,
             inspected: reporter.fate,
@@ -266,6 +267,7 @@ impl Worker {
             Command::Copy(area) => document.copy(area, false).await?,
             Command::Cut(area) => document.copy(area, true).await?,
             Command::Identify(area) => document.identify(area).await?,
+            Command::TakeCensus(area) => document.take_census(area).await?,
             Command::Paste(text) if rules::is_rule_text(&text) => {
                 document.open_rule_text(text.as_bytes(), "the clipboard").await?
             }

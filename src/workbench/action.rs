@@ -4,7 +4,7 @@ use super::Tool;
 use crate::format::library::Entry;
 use crate::rule::Rule;
 use crate::session::protocol::{EngineKind, FileName, PasteMode, Seek, Source, Speed};
-use crate::world::{Point, Topology, Transform};
+use crate::world::{Point, Rect, Topology, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SelectionEdit {
@@ -70,6 +70,8 @@ pub enum Action {
     LookAt(Point),
     /// The same with a glide.
     GoTo(Point),
+    /// Glides to an object that has this box, and zooms so that it can be made out.
+    FlyTo(Rect),
     /// Starts or stops following the selected spaceship, or else the whole pattern.
     ToggleFollow,
 
@@ -94,6 +96,8 @@ pub enum Action {
     AdvanceOutside,
     Shrink,
     Identify,
+    /// Counts the objects of the selection, or else of the board.
+    TakeCensus,
 
     Clear,
     Randomise,

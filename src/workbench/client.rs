@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Report;
-use crate::session::protocol::{Command, Event, FileName, Frame, Link, Source, Standing, Status};
+use crate::session::protocol::{Command, Event, FileName, Frame, Link, Source, Standing, Status, TakenCensus};
 use crate::world::{Coverage, Point, Raster};
 
 /// The newest of each thing that the session has said about the board.
@@ -17,6 +17,7 @@ pub struct Latest {
     /// Population by generation along the timeline, while the viewport asks for it.
     pub populations: Vec<(u128, u128)>,
     pub comparison: Option<Standing>,
+    pub census: Option<Arc<TakenCensus>>,
     /// The text that was last checked as a rule, and why it is none, if it is not.
     pub checked_rule: (String, Option<Report>),
 }
@@ -115,6 +116,7 @@ impl Client {
                 Event::Frame(frame) => latest.frame = Some(Arc::new(frame)),
                 Event::Minimap(frame) => latest.minimap = Some(Arc::new(frame)),
                 Event::Comparison(standing) => latest.comparison = Some(standing),
+                Event::Census(census) => latest.census = Some(census.into()),
                 Event::RuleChecked(text, fault) => latest.checked_rule = (text, fault),
                 Event::Populations(graph) => latest.populations = graph,
                 other => others.push(other),

@@ -16,7 +16,7 @@ impl Workbench {
     pub fn perform(&mut self, action: Action) {
         match action {
             Action::Pan(_) | Action::PanStep(_) | Action::Zoom(..) | Action::Pinch(..) => {}
-            Action::LookAt(_) | Action::GoTo(_) | Action::Fit => {}
+            Action::LookAt(_) | Action::GoTo(_) | Action::FlyTo(_) | Action::Fit => {}
             _ if !self.client.is_awaiting() && self.deferred.is_empty() => {}
             Action::Escape | Action::Cancel if self.latest().busy.is_some() => {
                 self.deferred.clear();
@@ -89,6 +89,7 @@ impl Workbench {
             Action::FitSelection => viewport.fit(true, selection.area.or(bounds), topology),
             Action::LookAt(cell) => viewport.steer(false, |camera| camera.look_at(Rect::cell(cell))),
             Action::GoTo(cell) => viewport.steer(true, |camera| camera.look_at(Rect::cell(cell))),
+            Action::FlyTo(object) => viewport.steer(true, |camera| camera.fit(object.grown(4), 16.0)),
             Action::ToggleFollow if viewport.is_following() => viewport.stop_following(),
             Action::ToggleFollow => self.follow(self.selection.area),
 
@@ -128,6 +129,8 @@ impl Workbench {
             Action::AdvanceOutside => self.advance_part(Command::AdvanceOutside),
             Action::Shrink => self.with_selection(Command::Shrink),
             Action::Identify => self.send(Command::Identify(self.selection.area)),
+            // The objects would not be where the census says for long, if the board ran on.
+            Action::TakeCensus => self.pause_for(Command::TakeCensus(self.selection.area)),
 
             Action::Clear => self.pause_for(Command::Restart(None)),
             Action::Randomise => self.send(Command::Restart(Some(self.settings.current.fresh_soup()))),

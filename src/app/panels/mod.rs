@@ -1,6 +1,7 @@
 //! The bars and side panels.
 
 mod board;
+mod census;
 mod compare;
 mod context_bar;
 mod file_list;
@@ -41,6 +42,7 @@ pub struct SidePanels {
     board: board::Form,
     view: view::Form,
     time: time::Time,
+    census: census::Census,
 }
 
 impl SidePanels {
@@ -60,6 +62,7 @@ impl SidePanels {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
         controls.workbench.viewport.wants_populations = self.tab == Some(Tab::Time);
         controls.workbench.files.shown.clear();
+        self.census.note_tab(self.tab == Some(Tab::Census), controls);
         let Some(tab) = self.tab else { return };
         let panel = if controls.is_narrow {
             Panel::bottom("sheet").exact_size(ui.available_height() * 0.5)
@@ -79,6 +82,7 @@ impl SidePanels {
                 Tab::Board => self.board.show(ui, controls),
                 Tab::View => self.view.show(ui, controls),
                 Tab::Time => self.time.show(ui, controls),
+                Tab::Census => self.census.show(ui, controls),
                 Tab::Compare => compare::show(ui, controls),
                 Tab::Learn => learn::show(ui, controls),
                 Tab::Keys => keys::show(ui, controls),

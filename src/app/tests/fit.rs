@@ -49,8 +49,9 @@ fn every_panel_menu_and_question_fits_the_window_or_scrolls() {
         rest(&mut welcomed);
         welcomed.get_by_label_contains("4.3 billion cells");
         check_fits(&mut welcomed, "the first boards");
-        for (tab, key) in Tab::ALL.into_iter().zip([Key::L, Key::O, Key::V, Key::T, Key::C, Key::N, Key::F1]) {
-            harness.key_press(key);
+        for tab in Tab::ALL {
+            let keys = crate::app::bindings::of(&Intent::Toggle(tab)).unwrap().keys[0];
+            harness.key_press_modifiers(keys.modifiers, keys.logical_key);
             rest(&mut harness);
             harness.get_by_label("Close");
             check_fits(&mut harness, &tab.title());

@@ -1,8 +1,10 @@
 //! The CPU engine: a bit a cell, stepped with vector instructions on all cores.
 //!
 //! `grid/` holds a bounded board, and `plane/` the unbounded one. Both hand their cells to `kernel/` to be stepped.
-//! `general/` holds a board under any other rule, or with twisted edges.
+//! `general/` holds a board under any other rule, or with twisted edges. `arena/` is no engine, but steps
+//! one small pattern after another for a search.
 
+pub mod arena;
 mod count;
 mod general;
 mod grid;

@@ -19,7 +19,7 @@ pub mod ranged;
 mod read;
 mod ring;
 mod sample;
-mod shape;
+pub mod shape;
 pub mod source;
 mod step;
 #[cfg(test)]

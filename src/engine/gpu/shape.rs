@@ -98,12 +98,6 @@ impl Shape {
     pub fn segment_bits(self) -> u32 {
         if self.is_for_software() { 0 } else { self.rows.trailing_zeros() }
     }
-
-    /// The words of 32 cells that a thread steps and that are not rim, on average.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn kept_words(self) -> f64 {
-        f64::from(STRIP_WORDS * self.kept_rows()) / f64::from(self.threads)
-    }
 }
 
 impl fmt::Display for Shape {

@@ -202,7 +202,8 @@ fn unrolled(template: &str, generation: &str, rows: u32) -> String {
     text
 }
 
-fn rule_function(name: &str, circuit: &Circuit) -> String {
+/// A WGSL function from the nine cells of a neighbourhood to the next state, for four words at once.
+pub fn rule_function(name: &str, circuit: &Circuit) -> String {
     let mut text = format!("\nfn {name}(cells: array<vec4<u32>, 9>) -> vec4<u32> {{\n");
     let inputs = (0..INPUTS).map(|cell| format!("cells[{cell}]"));
     let gates = circuit.gates().iter().map(|gate| match gate {

@@ -19,6 +19,12 @@ impl<S: Simd> Row<S> {
     pub fn new(simd: S, [west, cells, east]: [Lanes<S>; 3]) -> Self {
         Self { cells, sum: full_adder(simd, west, east, cells) }
     }
+
+    /// The same row, with its lanes in another order.
+    #[inline(always)]
+    pub fn rearranged(self, order: impl Fn(Lanes<S>) -> Lanes<S>) -> Self {
+        Self { cells: order(self.cells), sum: (order(self.sum.0), order(self.sum.1)) }
+    }
 }
 
 /// One generation of a column of vectors, two rows at a time, so that each row's sum stays in registers for its three

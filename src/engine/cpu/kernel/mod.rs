@@ -2,10 +2,12 @@
 //!
 //! There are two ways in. `block.rs` takes a rectangle through up to 32 generations, which suits a busy area.
 //! `strips.rs` takes many small pieces through up to 8, side by side, which suits scattered activity. Both copy the
-//! cells to `scratch.rs`, so the board crosses the memory bus once for all those generations.
+//! cells to `scratch.rs`, so the board crosses the memory bus once for all those generations. A pattern too small for
+//! that to pay goes through `folded.rs`, which keeps its cells in registers.
 
 mod ageing;
 mod block;
+pub mod folded;
 mod interleaved;
 mod lanes;
 mod logic;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 
 pub use self::block::{MOST_ROWS, Outside, STRIPE_ROWS, Sink, Source, rows_in_a_job};
+
 pub use self::interleaved::interleave;
 use self::logic::{Fixed, Life};
 pub use self::scratch::{DEPTH, LEAD, MOST_WORDS, ROW_WORDS, Row};
@@ -46,6 +49,7 @@ macro_rules! with_logic {
         $work
     }};
 }
+use with_logic;
 
 /// How one of a rule's tables is applied.
 enum Method {

@@ -17,6 +17,7 @@ mod hashlife;
 mod peer;
 mod pictures;
 mod recording;
+mod search;
 #[cfg(feature = "window")]
 mod soak;
 #[cfg(feature = "window")]
@@ -44,6 +45,8 @@ const GROUPS: &[Group] = &[
     ("ranges", families::long_ranges),
     ("hashlife", hashlife::large_patterns),
     ("wireworld", hashlife::wireworld),
+    ("search", search::soups),
+    ("census", search::census),
     ("auto", hashlife::auto),
     #[cfg(feature = "window")]
     ("window", window::frames),

@@ -137,11 +137,6 @@ impl Rule {
         }
     }
 
-    /// A two-state rule with markings for the cells that have been live. There is none if its background flashes.
-    pub(crate) fn with_history(self) -> Option<Self> {
-        (self.is_binary() && !self.alternates()).then(|| Self::new(Family::History(self.phases()[0])))
-    }
-
     /// The colour of a state. With more than two states, every state but 0 has one.
     pub(crate) fn colour(self, state: u8) -> Option<[u8; 3]> {
         let states = self.states();

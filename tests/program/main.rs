@@ -2,6 +2,7 @@
 
 mod architecture;
 mod cases;
+mod census;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod collection;
@@ -14,6 +15,7 @@ mod gpu;
 mod grids;
 mod oracle;
 mod reliability;
+mod search;
 mod states;
 mod stopping;
 mod tables;

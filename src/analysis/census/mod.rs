@@ -69,7 +69,7 @@ impl Counter {
     /// A thread's catalogue, and its probes.
     const THREAD_BYTES: u128 = Catalogue::MOST_BYTES as u128 * 3 / 2;
     /// The cells that probes may step: this many for each live cell, and a share of a fixed number for the whole board.
-    const ALLOWANCE: (u128, u128) = (16, 1 << 25);
+    const ALLOWANCE: (u128, u128) = (16, 1 << 26);
 
     /// Counts the objects that have a cell in `area`, or all of them.
     pub async fn begin(board: &mut Board, area: Option<Rect>, progress: Progress<'_>) -> Result<Self> {

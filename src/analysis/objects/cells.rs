@@ -79,18 +79,33 @@ pub fn shift_between(from: &[Cell], to: &[Cell]) -> Option<Cell> {
     (from.len() == to.len() && moved(from, shift).eq(to.iter().copied())).then_some(shift)
 }
 
-/// Whether a cell of `one` is within [`REACH`] of a cell of `other`, once `other` has been moved by `shift`.
-pub fn are_near(one: &[Cell], other: &[Cell], shift: Cell) -> bool {
-    if one.len() > other.len() {
-        return are_near(other, one, Cell::ZERO - shift);
-    }
-    moved(one, Cell::ZERO - shift).any(|cell| {
-        let mut rest = other;
-        (-REACH..=REACH).any(|y| {
-            rest = &rest[rest.partition_point(|&near| near < cell + Cell::new(-REACH, y))..];
-            rest.first().is_some_and(|&near| near <= cell + Cell::new(REACH, y))
+/// A list of cells in some place.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub cells: &'a [Cell],
+    /// What to add to each.
+    pub shift: Cell,
+    /// A box that they are then in.
+    pub bounds: Rect,
+    /// The distance, across and down, that counts as near.
+    pub reach: i64,
+}
+
+impl Placed<'_> {
+    /// Whether any of the cells is near one of `others`, once those have been moved by `shift`.
+    pub fn is_near(self, others: &[Cell], shift: Cell) -> bool {
+        let area = self.bounds.grown(self.reach as u64);
+        let from_top = &others[others.partition_point(|&other| other + shift < area.origin().into())..];
+        let in_rows = moved(from_top, shift).take_while(|&other| other < Cell::new(area.x, area.bottom()));
+        in_rows.filter(|other| (area.x..area.right()).contains(&other.point().x)).any(|other| {
+            let first =
+                self.cells.partition_point(|&cell| cell + self.shift < other - Cell::new(self.reach, self.reach));
+            let in_rows = moved(&self.cells[first..], self.shift - other);
+            in_rows
+                .take_while(|&apart| apart <= Cell::new(self.reach, self.reach))
+                .any(|apart| apart.point().x.abs() <= self.reach)
         })
-    })
+    }
 }
 
 /// Numbers that are joined into sets. Each set is known by its least member.

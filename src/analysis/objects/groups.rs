@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::catalogue::{Catalogue, Known};
-use super::cells::{self, Cell, REACH};
+use super::cells::{self, Cell, Placed, REACH};
 use crate::world::Rect;
 
 /// A shape that repeats within this many generations is found without a probe. Nearly all do.
@@ -58,18 +58,20 @@ impl Group {
         self.known().is_some_and(|known| known.cycle.moves())
     }
 
-    /// The cells that it is known to use, and the move that puts them in place.
-    pub fn envelope(&self) -> (&[Cell], Cell) {
-        match &self.behaviour {
+    /// The cells that it is known to use.
+    pub fn envelope(&self) -> Placed<'_> {
+        let (cells, shift) = match &self.behaviour {
             Behaviour::Repeats(known) => (&known.envelope, self.cells[0]),
             Behaviour::Changes(envelope) => (envelope, Cell::ZERO),
             Behaviour::Unseen | Behaviour::Replaced => (&self.cells, Cell::ZERO),
-        }
+        };
+        Placed { cells, shift, bounds: self.bounds, reach: REACH }
     }
 
     pub fn is_near(&self, other: &Self) -> bool {
-        let ((ours, our_place), (theirs, their_place)) = (self.envelope(), other.envelope());
-        cells::are_near(ours, theirs, their_place - our_place)
+        let (ours, theirs) = (self.envelope(), other.envelope());
+        let (small, large) = if ours.cells.len() < theirs.cells.len() { (ours, theirs) } else { (theirs, ours) };
+        small.is_near(large.cells, large.shift)
     }
 }
 
@@ -108,8 +110,8 @@ impl Groups {
         let Group { cells, bounds, .. } = &self.all[number];
         // A long diagonal line has a box of far more squares than it has cells.
         let squares = if bounds.cells() >> (2 * Self::SQUARE_LEVEL) > cells.len() as u128 {
-            let (envelope, place) = self.all[number].envelope();
-            cells::sorted(cells::moved(envelope, place).flat_map(|cell| Self::squares_of(Rect::cell(cell.point()))))
+            let Placed { cells, shift, .. } = self.all[number].envelope();
+            cells::sorted(cells::moved(cells, shift).flat_map(|cell| Self::squares_of(Rect::cell(cell.point()))))
         } else {
             Self::squares_of(*bounds).collect()
         };

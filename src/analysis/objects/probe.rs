@@ -3,9 +3,9 @@
 //! That is how a queen bee finds its two blocks, and one half of a pentadecathlon the other.
 
 use super::catalogue::{Catalogue, FREE_FLIGHT};
-use super::cells::{self, Cell, REACH};
+use super::cells::{self, Cell, Placed, REACH};
 use super::groups::{Behaviour, Group, Groups, SHORT_PERIOD};
-use super::small_rule::{Cycle, SmallRule};
+use super::small_rule::Cycle;
 
 pub enum Verdict {
     /// The members are these groups, each of which repeats undisturbed.
@@ -17,18 +17,17 @@ pub enum Verdict {
 pub struct Probe<'a> {
     pub groups: &'a Groups,
     pub catalogue: &'a mut Catalogue,
-    /// The groups that are being run. It begins as one.
+    pub seed: usize,
+    /// The groups that are being run, in order. The seed is one of them.
     pub members: Vec<usize>,
     /// The cells that may still be stepped.
     pub effort: u64,
-    /// Whether to take in changing groups from afar. They may be coming to meet this one, as the engines of a large
-    /// spaceship do.
-    pub is_wide: bool,
+    /// If this is not 0, changing groups are taken in from so far away, without touching. They may be coming to meet
+    /// this one, as the engines of a large spaceship do.
+    pub pull: i64,
 }
 
 impl Probe<'_> {
-    const WIDE_REACH: i64 = 24;
-
     pub fn run(&mut self) -> Verdict {
         loop {
             if let Some(verdict) = self.run_members() {
@@ -37,31 +36,50 @@ impl Probe<'_> {
         }
     }
 
-    /// `None` if they met other groups, which are now members too.
+    /// `None` if they must be run again from the start, with the new members that they have met.
     fn run_members(&mut self) -> Option<Verdict> {
         let all = &self.groups.all;
-        let start = cells::sorted(self.members.iter().flat_map(|&member| all[member].cells.iter().copied()));
-        let (mut now, mut earlier, mut cycle) = (start.clone(), start.clone(), None);
+        let mut start = cells::sorted(self.members.iter().flat_map(|&member| all[member].cells.iter().copied()));
+        let (mut now, mut earlier, mut cycle, mut has_grown) = (start.clone(), start.clone(), None, false);
         for age in 0.. {
             if now.is_empty() || !self.groups.visible.encloses(cells::bounds(&now)) {
                 break;
             }
-            let met = self.met_by(&now, age);
+            let mut met = self.groups.around(cells::bounds(&now), self.pull.max(REACH));
+            // A generation costs about 16 cells' worth more than its cells and the groups round them do.
+            self.effort = self.effort.saturating_sub((now.len() + 2 * met.len() + 16) as u64);
+            if self.effort == 0 {
+                return Some(Verdict::OutOfEffort);
+            }
+            met.retain(|other| self.members.binary_search(other).is_err() && self.meets(&all[*other], &now, age));
             if met.iter().any(|&other| matches!(all[other].behaviour, Behaviour::Unseen)) {
                 break;
-            } else if !met.is_empty() {
-                self.members.extend(met);
-                return None;
             }
             let rule = &self.catalogue.rule;
+            if !met.is_empty() {
+                self.members.extend(&met);
+                self.members.sort_unstable();
+                // A group that repeats can join in as it would be by now. For any other that is not known.
+                for Group { cells, behaviour, .. } in met.into_iter().map(|other| &all[other]) {
+                    let Behaviour::Repeats(known) = behaviour else { return None };
+                    start.extend(cells);
+                    now.extend(cells::moved(&known.after(rule, age), cells[0]));
+                }
+                (start, now, cycle, has_grown) = (cells::sorted(start), cells::sorted(now), None, true);
+            }
             cycle = cycle.or_else(|| rule.cycle(&start, &now, age));
             match cycle {
+                // What the late members touch has not been looked at in every phase.
+                Some(_) if has_grown => return None,
+                None if has_grown && age == FREE_FLIGHT && self.members.iter().any(|&member| all[member].is_ship()) => {
+                    return None;
+                }
                 Some(cycle) if !cycle.moves() || age >= FREE_FLIGHT => return Some(self.as_one(start, cycle)),
                 // It has come to repeat some later state, so it will never be back at the start.
                 None if rule.cycle(&earlier, &now, age).is_some() => break,
                 None if age == FREE_FLIGHT => match self.as_passers_by(&now) {
                     Some(pieces) => return Some(Verdict::Settled(pieces)),
-                    None if all[self.members[0]].is_ship() => break,
+                    None if all[self.seed].is_ship() => break,
                     None => {}
                 },
                 _ => {}
@@ -69,30 +87,25 @@ impl Probe<'_> {
             if age > 1 && age.is_power_of_two() {
                 earlier.clone_from(&now);
             }
-            // A generation costs about 16 cells' worth more than its cells do.
-            let Some(left) = self.effort.checked_sub(now.len() as u64 + 16) else { return Some(Verdict::OutOfEffort) };
-            (self.effort, now) = (left, self.catalogue.rule.step(&now, age));
+            now = self.catalogue.rule.step(&now, age);
         }
         Some(Verdict::NeverRepeats)
     }
 
-    /// The other groups that may affect the members, which have become `now` after `age` generations.
-    fn met_by(&self, now: &[Cell], age: u64) -> Vec<usize> {
-        let rule: &SmallRule = &self.catalogue.rule;
-        let mut others = self.groups.around(cells::bounds(now), if self.is_wide { Self::WIDE_REACH } else { REACH });
-        others.retain(|other| {
-            let group = &self.groups.all[*other];
-            let (envelope, place) = group.envelope();
-            !self.members.contains(other)
-                && match &group.behaviour {
-                    Behaviour::Changes(_) if self.is_wide => true,
-                    Behaviour::Repeats(ship) if ship.cycle.moves() => {
-                        cells::are_near(now, envelope, place) && cells::are_near(now, &ship.after(rule, age), place)
-                    }
-                    _ => cells::are_near(now, envelope, place),
-                }
-        });
-        others
+    /// Whether a group nearby may affect the members, which have become `now` after `age` generations.
+    fn meets(&self, group: &Group, now: &[Cell], age: u64) -> bool {
+        match &group.behaviour {
+            Behaviour::Changes(_) if self.pull > 0 => {
+                Placed { reach: self.pull, ..group.envelope() }.is_near(now, Cell::ZERO)
+            }
+            _ if !group.envelope().is_near(now, Cell::ZERO) => false,
+            Behaviour::Repeats(ship) if ship.cycle.moves() => {
+                let (cells, shift) = (&ship.after(&self.catalogue.rule, age), group.cells[0]);
+                Placed { cells, shift, bounds: cells::bounds(cells).moved(shift.point()), reach: REACH }
+                    .is_near(now, Cell::ZERO)
+            }
+            _ => true,
+        }
     }
 
     fn as_one(&mut self, start: Vec<Cell>, cycle: Cycle) -> Verdict {

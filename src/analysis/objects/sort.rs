@@ -6,6 +6,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::catalogue::{Catalogue, Object};
 use super::cells::{self, Cell, REACH};
 use super::groups::{Behaviour, Group, Groups};
@@ -64,42 +66,43 @@ pub fn sort_out(cells: &[Cell], visible: Rect, allowance: u64, catalogue: &mut C
 fn probe_in_rounds(groups: &mut Groups, seeds: &[usize], mut allowance: u64, catalogue: &mut Catalogue) {
     /// The cells that one probe may step in each round. The first is enough for a pentadecathlon.
     const EFFORTS: [u64; 5] = [1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 24];
-    // Each seed, with whether a probe that is not wide has shown that it never repeats.
-    let mut open: Vec<(usize, bool)> = seeds.iter().map(|&seed| (seed, false)).collect();
+    /// Each round tries these values of [`Probe::pull`] in turn. The first round has only the first.
+    const PULLS: [i64; 3] = [0, 6, 24];
+    // For each pull, the seeds that may yet settle with it, each with the members that its last probe had found.
+    let mut open = PULLS.map(|pull| {
+        let seeds = seeds.iter().filter(|&&seed| pull == 0 || groups.all[seed].known().is_none());
+        seeds.map(|&seed| (seed, vec![seed])).collect::<Vec<_>>()
+    });
     for (round, effort) in EFFORTS.into_iter().enumerate() {
-        // Groups that a probe of this round has already run, as its members.
-        let mut is_tried = vec![false; if open.is_empty() { 0 } else { groups.all.len() }];
-        open.retain_mut(|(seed, is_wide)| {
-            loop {
-                if matches!(groups.all[*seed].behaviour, Behaviour::Replaced) || round > 0 && allowance == 0 {
+        for (pull, open) in PULLS.into_iter().zip(&mut open).take(if round == 0 { 1 } else { PULLS.len() }) {
+            // The changing groups that have been members of a probe that ran out of this effort.
+            let mut tried: FxHashSet<usize> = FxHashSet::default();
+            open.retain_mut(|(seed, found)| {
+                let seed = *seed;
+                if matches!(groups.all[seed].behaviour, Behaviour::Replaced) || round > 0 && allowance == 0 {
                     return false;
-                }
-                if is_tried[*seed] && !*is_wide && groups.all[*seed].known().is_none() {
+                } else if tried.contains(&seed) {
                     return true;
                 }
                 let effort = if round == 0 { effort } else { effort.min(allowance) };
-                let mut probe = Probe { groups, catalogue, members: vec![*seed], effort, is_wide: *is_wide };
+                found.retain(|&member| !matches!(groups.all[member].behaviour, Behaviour::Replaced));
+                let mut probe = Probe { groups, catalogue, seed, members: std::mem::take(found), effort, pull };
                 let (verdict, Probe { members, effort: left, .. }) = (probe.run(), probe);
-                allowance = allowance.saturating_sub(if round == 0 { 0 } else { effort - left + 16 });
+                allowance -= if round == 0 { 0 } else { effort - left };
                 match verdict {
                     Verdict::Settled(settled) => {
                         members.into_iter().for_each(|member| groups.all[member].behaviour = Behaviour::Replaced);
                         settled.into_iter().for_each(|group| groups.add(group));
+                        false
                     }
-                    Verdict::NeverRepeats if *is_wide || groups.all[*seed].known().is_some() => return false,
-                    Verdict::NeverRepeats => {
-                        *is_wide = true;
-                        if round == 0 {
-                            return true;
-                        }
-                    }
+                    Verdict::NeverRepeats => false,
                     Verdict::OutOfEffort => {
-                        let known_before = is_tried.len();
-                        members.into_iter().filter(|&member| member < known_before).for_each(|m| is_tried[m] = true);
-                        return true;
+                        tried.extend(members.iter().filter(|&&member| groups.all[member].known().is_none()));
+                        *found = members;
+                        true
                     }
                 }
-            }
-        });
+            });
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::memory::Lease;
 use crate::progress::Progress;
 use crate::rule::circuit::{Circuit, Style};
 
-pub(super) const STEP: Program = Program {
+const STEP: Program = Program {
     entry: "step_soups",
     source: include_str!("../../../shaders/search.wgsl"),
     buffers: &[(1, Read), (2, Write), (3, Write), (4, Write), (5, Write), (6, Write)],
@@ -25,7 +25,7 @@ pub(super) const STEP: Program = Program {
 const SOW: Program = Program { entry: "sow_soups", ..STEP };
 const GATHER: Program = Program { entry: "gather_soups", ..STEP };
 
-const THREADS: u32 = 64;
+pub(super) const THREADS: u32 = 64;
 const SOUP_TILES: u64 = (TILES * TILES) as u64;
 const SOUP_BYTES: u64 = SOUP_TILES * TILE as u64 * 4;
 /// The records that there is room for, for each soup on average.
@@ -34,7 +34,7 @@ const SOUP_RECORDS: u64 = 512;
 const COUNTS: usize = 4;
 const RECORDS: usize = 3;
 /// The shader's `HARD`.
-const HARD: u32 = 256;
+pub(super) const HARD: u32 = 256;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

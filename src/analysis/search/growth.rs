@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use md5::{Digest, Md5};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::objects::{Catalogue, Cell, cells, sort_out};
 use crate::board::{Board, Start};
@@ -19,7 +20,7 @@ pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
 
 /// The same for every thread and budget, so that a soup's census depends on neither.
-pub const BOARD_BYTES: u64 = 8 << 20;
+pub const BOARD_BYTES: u64 = 6 << 20;
 const MOST_CELLS: u128 = 1 << 16;
 const COUNTED_AT: u64 = 32_000;
 /// The generations in which the cells that are ever live are taken together.
@@ -63,8 +64,7 @@ impl Watched<'_> {
             ..1.65 => "zz_REPLICATOR",
             ..2.1 => "zz_LINEAR",
             ..2.9 => EXPLOSIVE,
-            2.9.. => "zz_QUADRATIC",
-            _ => PATHOLOGICAL,
+            _ => "zz_QUADRATIC",
         }
     }
 }
@@ -75,20 +75,20 @@ fn if_room<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 impl<'a> Growth<'a> {
-    async fn board(&self, rule: Rule, cells: &[Cell]) -> Result<Watched<'a>> {
+    async fn board(&self, cells: &[Cell]) -> Result<Watched<'a>> {
         let options = ResourceOptions { threads: Some(1), memory: Some(BOARD_BYTES), ..ResourceOptions::default() };
-        let resources = Resources::new(options);
+        let (resources, population) = (Resources::new(options), cells.len() as i64);
         let cells = Spans::from_points(cells.iter().map(|cell| cell.point()).collect(), &resources.memory)?.into();
-        let start = Start { cells, ..Start::empty(rule, Topology::Plane) };
+        let start = Start { cells, ..Start::empty(self.rule, Topology::Plane) };
         let board = start.build(&resources, EngineKind::Cpu, self.progress).await?;
-        Ok(Watched { board, populations: Vec::new(), progress: self.progress })
+        Ok(Watched { board, populations: vec![(0, population)], progress: self.progress })
     }
 
     /// The apgcode of each thing that the soup leaves.
     pub async fn census(&mut self, soup: &[Cell]) -> Result<Vec<Arc<str>>> {
         /// Running each of a great many restless clusters would take minutes.
         const MOST_GROWING: usize = 16;
-        let mut whole = self.board(self.rule, soup).await?;
+        let mut whole = self.board(soup).await?;
         let Some(clusters) = if_room(self.last_clusters(&mut whole).await)? else {
             return Ok(vec![whole.irregular_name().into()]);
         };
@@ -120,35 +120,30 @@ impl<'a> Growth<'a> {
 
     /// Runs the soup to where it is counted, and divides its live cells by where they have lately been.
     async fn last_clusters(&self, whole: &mut Watched<'_>) -> Result<Vec<Vec<Cell>>> {
-        const STRIDE: u64 = 256;
+        const STRIDE: u64 = 64;
         for _ in 0..(COUNTED_AT - LAST_GENERATIONS) / STRIDE {
             whole.run(STRIDE).await?;
         }
-        let (cells, _) = self.cells_of(whole).await?;
-        // A rule whose background flashes has no History rule.
-        let Some(history) = self.rule.with_history() else {
-            return Ok(Vec::from_iter(Some(cells).filter(|all| !all.is_empty())));
-        };
-        let mut marked = self.board(history, &cells).await?;
-        marked.board.run(LAST_GENERATIONS.into(), self.progress).await?;
-        let (live, envelope) = self.cells_of(&mut marked).await?;
-        let mut clusters = cells::clusters::<{ cells::REACH as usize }>(&envelope);
+        // A look at every eighth generation is enough to follow a trail, if cells that are a little apart are linked.
+        let (mut live, mut envelope) = (Vec::new(), FxHashSet::default());
+        for _ in 0..LAST_GENERATIONS / 8 {
+            whole.run(8).await?;
+            let (list, _lease) = whole.board.cells(None, self.progress).await?.with_states(whole.board.memory())?;
+            live = list.into_iter().map(|(at, _)| Cell::from(at)).collect();
+            envelope.extend(live.iter().copied());
+            if envelope.len() as u128 > 2 * MOST_CELLS {
+                return Err(Error::memory("the soup covers too many cells"));
+            }
+        }
+        let mut clusters = cells::clusters::<5>(&cells::sorted(envelope));
         clusters.iter_mut().for_each(|cluster| cluster.retain(|cell| live.binary_search(cell).is_ok()));
         clusters.retain(|cluster| !cluster.is_empty());
         Ok(clusters)
     }
 
-    /// The live cells, and those together with any that a History rule has marked.
-    async fn cells_of(&self, watched: &mut Watched<'_>) -> Result<(Vec<Cell>, Vec<Cell>)> {
-        let (list, _lease) = watched.board.cells(None, self.progress).await?.with_states(watched.board.memory())?;
-        let live = list.iter().filter(|(_, state)| *state == 1).map(|&(at, _)| at.into());
-        Ok((live.collect(), list.iter().map(|&(at, _)| at.into()).collect()))
-    }
-
     /// The name of a cluster that does not repeat.
     async fn name(&self, cluster: &[Cell]) -> Result<String> {
-        let mut watched = self.board(self.rule, cluster).await?;
-        watched.run(0).await?;
+        let mut watched = self.board(cluster).await?;
         for most_period in [600, 4800] {
             while watched.populations.len() < 3 * most_period {
                 if if_room(watched.run(1).await)?.is_none() {

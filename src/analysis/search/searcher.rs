@@ -24,7 +24,7 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     /// All that one may use, with an allowance for its lists of cells.
     pub fn bytes() -> u64 {
-        Arena::bytes_for(LIMITS.radius) + 2 * Catalogue::MOST_BYTES as u64 + growth::BOARD_BYTES
+        Arena::bytes_for(LIMITS.radius) + 3 * Catalogue::MOST_BYTES as u64 + growth::BOARD_BYTES
     }
 
     pub fn new(haul: &'a Haul, rule: SmallRule, vectors: Level) -> Self {

@@ -286,6 +286,27 @@ fn the_compare_panel_measures_without_touching_the_board() {
 }
 
 #[test]
+fn the_census_panel_lists_the_rarest_first_and_a_click_flies_to_each_example_in_turn() {
+    let mut harness = window(1200.0);
+    let pattern = "x = 90, y = 2\n2o38b2o45b3o$2o38b2o!";
+    perform(&mut harness, [Action::Open(Source::Bytes("ash.rle".into(), pattern.as_bytes().into()))]);
+    click(&mut harness, "Census");
+    harness.get_by_label("3 objects at generation 0");
+    let top = |label: &str| harness.get_by_label(label).rect().top();
+    assert!(top("1 × blinker") < top("2 × block"));
+    for x in [0, 40, 0] {
+        click(&mut harness, "Fly to xs4_33");
+        let camera = harness.state().workbench.viewport.camera;
+        assert_eq!((camera.cell_at(camera.middle()).x, camera.scale()), (x + 1, 16.0));
+    }
+    assert!(harness.query_by_label("The board has changed since.").is_none());
+    click(&mut harness, "Step");
+    harness.get_by_label("The board has changed since.");
+    click(&mut harness, "Count the board");
+    harness.get_by_label("3 objects at generation 1");
+}
+
+#[test]
 fn the_help_screen_lists_every_binding_and_no_key_has_two() {
     let mut harness = window(1200.0);
     let listed = |harness: &Window| {

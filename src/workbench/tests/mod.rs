@@ -2,6 +2,7 @@
 
 mod building;
 mod camera;
+mod census;
 mod files;
 mod grids;
 mod model;

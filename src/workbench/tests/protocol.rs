@@ -82,6 +82,7 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     stroke(workbench, Tool::Select, &[(1, 1), (-5, 4)]);
     then(workbench, &[UNDO, REDO]);
     then(workbench, &[Action::Transform(Transform::Clockwise), Action::Identify, Action::Copy]);
+    then(workbench, &[Action::TakeCensus]);
     then(workbench, &[Action::Cut, Action::Paste("3o$o!".into()), Action::Transform(Transform::FlipLeftRight)]);
     then(workbench, &[Action::Press([20.5, 128.5]), Action::Release, Action::Press([60.5, 128.5]), Action::Escape]);
     then(workbench, &[Action::Save(file("a.rle")), Action::SavePicture(file("a.png")), Action::List(file(""))]);

@@ -84,21 +84,25 @@ fn step_windows<S: Simd>(
     let (lanes, column_words, zero) = (S::u32s::LEN, FOLDS * stride, S::u32s::splat(simd, 0));
     let inner = S::u32s::from_fn(simd, |lane| if (1..lanes - 1).contains(&lane) { WORD_MASK } else { 0 });
     for &window @ [column, group] in windows {
-        let first = column as usize * column_words + group as usize - 1;
+        // With slices of one length, the compiler checks each fold's place once for all four.
+        let start = column as usize * column_words;
+        let (left, rest) = old[start - column_words..].split_at(column_words);
+        let (own, right, new) =
+            (&rest[..column_words], &rest[column_words..][..column_words], &mut new[start..][..column_words]);
         let mut rows = [zero.bitcast(); FOLDS];
         for (fold, row) in rows.iter_mut().enumerate() {
-            let at = first + fold * stride;
-            let (left, right) = (load(simd, old, at - column_words), load(simd, old, at + column_words));
-            *row = (left >> WORD_CELLS as u32 | load(simd, old, at) | right << WORD_CELLS as u32).bitcast();
+            let at = group as usize - 1 + fold * stride;
+            let (left, right) = (load(simd, left, at), load(simd, right, at));
+            *row = (left >> WORD_CELLS as u32 | load(simd, own, at) | right << WORD_CELLS as u32).bitcast();
         }
         for done in 0..FOLDS {
             rows = generation(rows, done);
         }
         let mut differ = zero;
         for (fold, row) in rows.into_iter().enumerate() {
-            let (at, row) = (first + fold * stride, row.bitcast::<S::u32s>());
-            differ |= row ^ load(simd, old, at);
-            (row & inner | load(simd, new, at) & !inner).store_slice(&mut new[at..][..lanes]);
+            let (at, row) = (group as usize - 1 + fold * stride, row.bitcast::<S::u32s>());
+            differ |= row ^ load(simd, own, at);
+            (row & inner | load(simd, new, at) & !inner).store_slice(&mut new[at..at + lanes]);
         }
         let (differ, end) = (differ & inner, (1 << FOLDS) - 1);
         let (left, right) = (differ & (end << FOLDS), differ & (end << WORD_CELLS));
@@ -136,10 +140,12 @@ fn with_neighbours<S: Simd>(row: Lanes<S>) -> [Lanes<S>; 3] {
 
 #[inline(always)]
 fn by_logic<S: Simd>(simd: S, logic: impl Logic, [a, b, c, d]: [Lanes<S>; FOLDS]) -> [Lanes<S>; FOLDS] {
-    let (a, b) = (Row::new(simd, with_neighbours::<S>(a)), Row::new(simd, with_neighbours::<S>(b)));
-    let (c, d) = (Row::new(simd, with_neighbours::<S>(c)), Row::new(simd, with_neighbours::<S>(d)));
-    let [first, second] = logic.next_two(simd, [d.rearranged(from_above::<S>), a, b, c]);
-    let [third, fourth] = logic.next_two(simd, [b, c, d, a.rearranged(from_below::<S>)]);
+    // Moving lanes takes several cycles, so it is begun first.
+    let (a, d) = (Row::new(simd, with_neighbours::<S>(a)), Row::new(simd, with_neighbours::<S>(d)));
+    let (above, below) = (d.rearranged(from_above::<S>), a.rearranged(from_below::<S>));
+    let (b, c) = (Row::new(simd, with_neighbours::<S>(b)), Row::new(simd, with_neighbours::<S>(c)));
+    let [first, second] = logic.next_two(simd, [above, a, b, c]);
+    let [third, fourth] = logic.next_two(simd, [b, c, d, below]);
     [first, second, third, fourth]
 }
 

@@ -18,7 +18,7 @@ pub struct Description {
     /// Only a pattern that is periodic from the start has one.
     pub apgcode: Option<String>,
     /// How one that never repeats as a whole comes to an end, if it does.
-    ending: Option<Lifespan>,
+    pub ending: Option<Lifespan>,
 }
 
 impl Description {
@@ -65,8 +65,11 @@ impl From<Identity> for Description {
 
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(Lifespan { generations, ships }) = self.ending else { return self.identity.fmt(f) };
+        let Some((generations, Lifespan { ships, dies, .. })) = self.lifespan().zip(self.ending) else {
+            return self.identity.fmt(f);
+        };
         match generations {
+            after if dies => Identity::Dies { after }.fmt(f)?,
             0 => f.write_str("has settled")?,
             _ => write!(f, "settles after {}", counted(generations, "generation"))?,
         }

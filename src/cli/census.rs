@@ -72,6 +72,7 @@ pub async fn execute(Arguments { generations, json, subject }: Arguments) -> Res
     let (bar, began) = (Bar::new("counting"), Instant::now());
     let progress = |done: f64| bar.show(done);
     let mut counter = Counter::begin(&mut board, None, &progress).await?;
+    counter.warning().into_iter().for_each(terminal::warn);
     while !counter.is_finished() {
         counter.advance(&mut board, &progress).await?;
     }
@@ -98,6 +99,9 @@ pub async fn execute(Arguments { generations, json, subject }: Arguments) -> Res
     if json {
         lines.try_for_each(|line| terminal::print(terminal::json(&line)?))?;
         return terminal::print(terminal::json(&summary)?);
+    }
+    if generations == 0 && summary.unsettled_cells > summary.population / 2 {
+        terminal::note("most of the board has not settled; -g N advances it first");
     }
     let rows = lines.map(|line| (line.count, line.apgcode, line.example.to_string()));
     report::print_objects("first at", rows.collect())?;

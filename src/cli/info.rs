@@ -49,6 +49,8 @@ struct Facts<'a> {
     apgcode: Option<&'a str>,
     /// The generation from which all that is left is periodic or escaping.
     lifespan: Option<u64>,
+    /// If it has a lifespan, but never repeats as a whole.
+    escaping_ships: Option<usize>,
     /// In cells a generation, if that is more than 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     speed_of_light: Option<u32>,
@@ -99,6 +101,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         speed: identity.speed(),
         apgcode: description.apgcode.as_deref(),
         lifespan: description.lifespan(),
+        escaping_ships: description.ending.map(|ending| ending.ships),
         speed_of_light: Some(start.rule.range()).filter(|&range| range > 1),
     };
     if arguments.json {

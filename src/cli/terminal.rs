@@ -45,7 +45,8 @@ pub struct Bar {
 }
 
 impl Bar {
-    const STEPS: u64 = 10_000;
+    /// Enough for work that takes days to have moved, and so to have an estimate, within a second.
+    const STEPS: u64 = 1 << 32;
 
     pub fn new(label: &'static str) -> Self {
         Self { label, began: Instant::now(), bar: OnceCell::new() }

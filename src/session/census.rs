@@ -12,6 +12,7 @@ impl Document {
     pub async fn take_census(&mut self, area: Option<Rect>) -> Result<()> {
         let progress = self.progress("Counting objects");
         let mut counter = Counter::begin(&mut self.timeline.board, area, &progress).await?;
+        counter.warning().into_iter().for_each(|warning| self.tell(format!("Census: {warning}.")));
         while !counter.is_finished() {
             while let Some(look) = self.mailbox.take_look() {
                 self.command += 1;

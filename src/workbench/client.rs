@@ -45,6 +45,8 @@ pub struct Client {
     stoppable: u64,
     /// The number of the last command whose answer later actions depend on.
     awaited: u64,
+    /// The number of the last command that asked for a census.
+    census: u64,
     /// The files that commands under way will open or save, by the command's number.
     files: Vec<(u64, FileName)>,
 }
@@ -52,7 +54,7 @@ pub struct Client {
 impl Client {
     pub fn new(link: Box<dyn Link>, status: Status) -> Self {
         let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
-        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, files: Vec::new() }
+        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, census: 0, files: Vec::new() }
     }
 
     pub fn latest(&self) -> &Latest {
@@ -79,6 +81,9 @@ impl Client {
         ) {
             self.stoppable = self.sent;
         }
+        if matches!(command, Command::TakeCensus(_)) {
+            self.census = self.sent;
+        }
         self.link.send(command);
         self.sent
     }
@@ -90,6 +95,10 @@ impl Client {
 
     pub fn is_awaiting(&self) -> bool {
         self.latest.status.commands_done < self.awaited
+    }
+
+    pub fn is_counting(&self) -> bool {
+        self.latest.status.commands_done < self.census
     }
 
     pub fn has_work_to_stop(&self) -> bool {

@@ -106,6 +106,11 @@ impl Workbench {
         self.is_running
     }
 
+    /// Whether a census has been asked for, and has not ended.
+    pub fn is_counting(&self) -> bool {
+        self.client.is_counting()
+    }
+
     /// Whether the session has dealt with everything asked of it, and shown the result.
     pub fn is_settled(&self) -> bool {
         self.client.is_caught_up() && self.deferred.is_empty() && !self.viewport.is_gliding()

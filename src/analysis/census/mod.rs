@@ -9,13 +9,14 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use self::part::{Counts, Part};
+use self::part::{Counts, Part, Stage};
 use super::objects::{Catalogue, SmallRule, cells};
 use crate::board::Board;
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::platform::task;
 use crate::progress::{Progress, UNWATCHED};
+use crate::text::grouped;
 use crate::world::{Bitmap, Detail, Edges, Grid, Point, Rect, Span};
 
 /// The objects that have one apgcode.
@@ -53,7 +54,10 @@ pub struct Counter {
     done: u128,
     /// The areas still to go through, the next one last.
     cores: Vec<Rect>,
+    /// Those that the threads are working on.
+    parts: Vec<Part>,
     margin: u64,
+    is_margin_cut: bool,
     /// The most live cells in a part, with its margin.
     most_cells: u128,
     /// One for each thread.
@@ -95,6 +99,8 @@ impl Counter {
             done: 0,
             cores: Vec::from_iter(wanted.bounds),
             margin: margin.min(grid.area.width.min(grid.area.height) + 32),
+            is_margin_cut: margin < 128,
+            parts: Vec::new(),
             most_cells,
             catalogues: (0..threads).map(|_| Catalogue::new(rule.clone())).collect(),
             counts: Counts::default(),
@@ -102,36 +108,50 @@ impl Counter {
         })
     }
 
+    /// What the user should know before waiting for the answer.
+    pub fn warning(&self) -> Option<String> {
+        if self.population > 1 << 32 {
+            let cells = grouped(self.population);
+            return Some(format!("there are {cells} live cells, and each thread goes through a few million a second"));
+        }
+        let largest = self.margin - Part::UNSURE;
+        self.is_margin_cut.then(|| {
+            format!("with so little memory, an object over {largest} cells across may be counted as unsettled")
+        })
+    }
+
     /// From 0 to 1.
     pub fn done(&self) -> f64 {
-        self.done as f64 / self.population.max(1) as f64
+        (self.done + self.parts.iter().map(Part::done).sum::<u128>()) as f64 / self.population.max(1) as f64
     }
 
     pub fn is_finished(&self) -> bool {
-        self.cores.is_empty()
+        self.cores.is_empty() && self.parts.is_empty()
     }
 
-    /// Goes through a part for each thread.
+    /// Gives each thread a part, and goes on with those for a moment.
     pub async fn advance(&mut self, board: &mut Board, progress: Progress<'_>) -> Result<()> {
-        let mut parts = Vec::new();
-        while parts.len() < self.catalogues.len()
-            && let Some(core) = self.cores.pop()
-        {
+        loop {
             task::take_turns().await;
             progress(self.done())?;
-            parts.extend(self.read(board, core).await?);
+            let Some(core) = self.cores.pop_if(|_| self.parts.len() < self.catalogues.len()) else { break };
+            let part = self.read(board, core).await?;
+            self.parts.extend(part);
         }
+        let jobs = self.parts.iter_mut().zip(&mut self.catalogues).collect();
+        board.resources().workers.each(jobs, |(part, catalogue)| part.advance(catalogue));
+        self.parts.retain_mut(|part| {
+            let Stage::Counted(counts) = &mut part.stage else { return true };
+            self.counts.absorb(std::mem::take(counts));
+            self.done += part.population;
+            false
+        });
         let kept = self.counts.kinds.values().map(|(object, ..)| 800 + 8 * object.cells.len() as u128).sum::<u128>();
-        self.lease.cover(kept, Self::NAME)?;
-        let mut counted: Vec<Counts> = parts.iter().map(|_| Counts::default()).collect();
-        let jobs = parts.into_iter().zip(&mut self.catalogues).zip(&mut counted).collect();
-        board.resources().workers.each(jobs, |(((part, _lease), catalogue), counts)| *counts = part.count(catalogue));
-        counted.into_iter().for_each(|counts| self.counts.absorb(counts));
-        Ok(())
+        self.lease.cover(kept, Self::NAME)
     }
 
     /// `None` if the core is empty, or has too much in it and has been put back as two halves.
-    async fn read(&mut self, board: &mut Board, core: Rect) -> Result<Option<(Part, Lease)>> {
+    async fn read(&mut self, board: &mut Board, core: Rect) -> Result<Option<Part>> {
         /// A grid's cells are read one by one, live or not. Anywhere else it is only the coordinates that must fit.
         const MOST_SIDES: (u64, u64) = (4096, 1 << 28);
         let most_side = if board.is_grid() { MOST_SIDES.0 } else { MOST_SIDES.1 };
@@ -150,20 +170,29 @@ impl Counter {
         if can_halve && seen > self.most_cells {
             return Ok(self.halve(core));
         }
-        let lease = board.memory().reserve(Self::THREAD_BYTES + seen * Self::CELL_BYTES, Self::NAME)?;
+        let _lease = board.memory().reserve(Self::THREAD_BYTES + seen * Self::CELL_BYTES, Self::NAME)?;
         // Past a dead edge nothing is born, and past a twisted one a rule with a favourite direction is another rule.
         let is_walled =
             self.grid.edges == Edges::Dead || self.grid.edges != Edges::Wrap && !self.catalogues[0].rule.is_isotropic();
         let visible = core.grown(self.margin - cells::REACH as u64);
         let visible = visible.intersection(self.grid.area).filter(|_| is_walled).unwrap_or(visible);
         let allowance = Self::ALLOWANCE.0 * seen + Self::ALLOWANCE.1 * live.population / self.population;
-        self.done += live.population;
-        let cells = view::cells(board, &pieces, core.origin()).await?;
-        let Self { grid, area, margin, .. } = *self;
-        Ok(Some((Part { grid, area, core, margin, visible, cells, allowance: allowance as u64 }, lease)))
+        let stage = Stage::Read(view::cells(board, &pieces, core.origin()).await?);
+        let (Self { grid, area, margin, .. }, population, allowance) = (&*self, live.population, allowance as u64);
+        Ok(Some(Part {
+            grid: *grid,
+            area: *area,
+            core,
+            margin: *margin,
+            population,
+            visible,
+            allowance,
+            stage,
+            _lease,
+        }))
     }
 
-    fn halve<T>(&mut self, core: Rect) -> Option<T> {
+    fn halve(&mut self, core: Rect) -> Option<Part> {
         let halves = view::cut(core, core.width.max(core.height) / 2, core.width > core.height);
         self.cores.extend(halves.into_iter().rev());
         None

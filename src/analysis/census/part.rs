@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::objects::{Catalogue, Cell, Object, cells, sort_out};
+use crate::analysis::objects::{Catalogue, Cell, Object, Sorted, Sorter, cells};
+use crate::memory::Lease;
 use crate::world::{Grid, Point, Rect};
 
 /// How many objects of a kind are remembered by their places.
@@ -62,22 +63,51 @@ pub struct Part {
     pub area: Rect,
     pub core: Rect,
     pub margin: u64,
+    /// The live cells in the core.
+    pub population: u128,
     /// Where the cells are known to evolve as they would on the plane.
     pub visible: Rect,
-    /// Counted from the core's top-left cell.
-    pub cells: Vec<Cell>,
-    /// As [`sort_out`] takes it.
+    /// As a [`Sorter`] takes it.
     pub allowance: u64,
+    pub stage: Stage,
+    pub _lease: Lease,
+}
+
+pub enum Stage {
+    /// With the cells, counted from the core's top-left one.
+    Read(Vec<Cell>),
+    Probing(Box<Sorter>),
+    Counted(Counts),
 }
 
 impl Part {
     /// The part of a margin in which an object cannot be told for sure, since unseen cells may touch it.
-    const UNSURE: u64 = 12;
+    pub const UNSURE: u64 = 12;
 
-    pub fn count(mut self, catalogue: &mut Catalogue) -> Counts {
+    /// Goes on with the part for a tenth of a second or so.
+    pub fn advance(&mut self, catalogue: &mut Catalogue) {
+        const EFFORT: u64 = 1 << 22;
+        let mut sorter = match std::mem::replace(&mut self.stage, Stage::Read(Vec::new())) {
+            Stage::Read(mut cells) => {
+                cells.sort_unstable();
+                let visible = self.visible.moved(Point::default() - self.core.origin());
+                Box::new(Sorter::new(&cells, visible, self.allowance, catalogue))
+            }
+            Stage::Probing(sorter) => sorter,
+            counted @ Stage::Counted(_) => return self.stage = counted,
+        };
+        let is_sorted = sorter.probe(EFFORT, catalogue);
+        self.stage = if is_sorted { Stage::Counted(self.count(sorter.finish())) } else { Stage::Probing(sorter) };
+    }
+
+    /// How many of its live cells to count as done, for a progress bar.
+    pub fn done(&self) -> u128 {
+        let Stage::Probing(sorter) = &self.stage else { return 0 };
+        self.population * u128::from(self.allowance - sorter.allowance) / u128::from(self.allowance.max(1))
+    }
+
+    fn count(&self, sorted: Sorted) -> Counts {
         let (origin, mut counts) = (self.core.origin(), Counts::default());
-        self.cells.sort_unstable();
-        let sorted = sort_out(&self.cells, self.visible.moved(Point::default() - origin), self.allowance, catalogue);
         let mut unsettled = sorted.unsettled;
         for (place, object) in &sorted.objects {
             let bounds = cells::bounds(&object.cells).moved(origin + place.point());

@@ -51,7 +51,7 @@ impl Sub for Cell {
 pub const REACH: i64 = 2;
 
 /// All the places that a [`Cell`] can be.
-pub const EVERYWHERE: Rect = Rect::centred(1 << 31, 1 << 31);
+pub(super) const EVERYWHERE: Rect = Rect::centred(1 << 31, 1 << 31);
 
 pub fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
     let mut cells: Vec<Cell> = cells.into_iter().collect();

@@ -19,4 +19,4 @@ pub use self::catalogue::{Catalogue, Known, Object};
 pub use self::cells::Cell;
 pub use self::names::name_of;
 pub use self::small_rule::{Cycle, SmallRule};
-pub use self::sort::sort_out;
+pub use self::sort::{Sorted, Sorter, sort_out};

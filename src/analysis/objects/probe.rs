@@ -7,10 +7,13 @@ use super::cells::{self, Cell, Placed, REACH};
 use super::groups::{Behaviour, Group, Groups, SHORT_PERIOD};
 use super::small_rule::Cycle;
 
+/// What has grown this much wider or taller is taken to be throwing out ships, and is not followed further.
+const MOST_SPREAD: u64 = 200;
+
 pub enum Verdict {
     /// The members are these groups, each of which repeats undisturbed.
     Settled(Vec<Group>),
-    NeverRepeats,
+    Unsettled,
     OutOfEffort,
 }
 
@@ -41,11 +44,14 @@ impl Probe<'_> {
         let all = &self.groups.all;
         let mut start = cells::sorted(self.members.iter().flat_map(|&member| all[member].cells.iter().copied()));
         let (mut now, mut earlier, mut cycle, mut has_grown) = (start.clone(), start.clone(), None, false);
+        let mut extent = cells::bounds(&start);
         for age in 0.. {
-            if now.is_empty() || !self.groups.visible.encloses(cells::bounds(&now)) {
+            let bounds = cells::bounds(&now);
+            let has_spread = bounds.width > extent.width + MOST_SPREAD || bounds.height > extent.height + MOST_SPREAD;
+            if now.is_empty() || has_spread || !self.groups.visible.encloses(bounds) {
                 break;
             }
-            let mut met = self.groups.around(cells::bounds(&now), self.pull.max(REACH));
+            let mut met = self.groups.around(bounds, self.pull.max(REACH));
             // A generation costs about 16 cells' worth more than its cells and the groups round them do.
             self.effort = self.effort.saturating_sub((now.len() + 2 * met.len() + 16) as u64);
             if self.effort == 0 {
@@ -66,6 +72,7 @@ impl Probe<'_> {
                     now.extend(cells::moved(&known.after(rule, age), cells[0]));
                 }
                 (start, now, cycle, has_grown) = (cells::sorted(start), cells::sorted(now), None, true);
+                extent = cells::bounds(&start);
             }
             cycle = cycle.or_else(|| rule.cycle(&start, &now, age));
             match cycle {
@@ -89,7 +96,7 @@ impl Probe<'_> {
             }
             now = self.catalogue.rule.step(&now, age);
         }
-        Some(Verdict::NeverRepeats)
+        Some(Verdict::Unsettled)
     }
 
     /// Whether a group nearby may affect the members, which have become `now` after `age` generations.

@@ -4,9 +4,10 @@
 //! is done with. Each of the others is a *seed* for a probe. Most seeds on a busy board never repeat, and that cannot
 //! be proved, so all get a little effort, and then more in rounds for as long as the allowance lasts.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::catalogue::{Catalogue, Object};
 use super::cells::{self, Cell, REACH};
@@ -14,7 +15,11 @@ use super::groups::{Behaviour, Group, Groups};
 use super::probe::{Probe, Verdict};
 use crate::world::Rect;
 
-#[derive(Default)]
+/// The cells that one probe may step in each round. The first is enough for a pentadecathlon.
+const EFFORTS: [u64; 5] = [1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 24];
+/// From the second round on, a changing seed is also probed with each of these as its [`Probe::pull`].
+const PULLS: [i64; 2] = [6, 24];
+
 pub struct Sorted {
     /// Each object, with the place of its first cell.
     pub objects: Vec<(Cell, Arc<Object>)>,
@@ -22,87 +27,116 @@ pub struct Sorted {
     pub unsettled: Vec<Cell>,
 }
 
-/// Nothing is known of the cells outside `visible`. `allowance` is how many cells may be stepped in all, after the
-/// first round.
-pub fn sort_out(cells: &[Cell], visible: Rect, allowance: u64, catalogue: &mut Catalogue) -> Sorted {
-    let clusters = cells::clusters::<{ REACH as usize }>(cells).into_iter();
-    let mut groups = Groups::new(clusters.map(|cells| Group::of(cells, visible, catalogue)).collect(), visible);
-    let is_seed = |&number: &usize| match &groups.all[number].behaviour {
-        Behaviour::Repeats(known) if known.cycle.period == 1 && !known.cycle.moves() => false,
-        Behaviour::Repeats(_) => groups.neighbours(number).next().is_some(),
-        behaviour => matches!(behaviour, Behaviour::Changes(_)),
-    };
-    let seeds: Vec<usize> = (0..groups.all.len()).filter(is_seed).collect();
-    probe_in_rounds(&mut groups, &seeds, allowance, catalogue);
-
-    // A seed that is left has not settled, and nor has anything that it is about to touch.
-    let is_left = |&number: &usize| match groups.all[number].behaviour {
-        Behaviour::Unseen => true,
-        Behaviour::Replaced => false,
-        _ => seeds.binary_search(&number).is_ok(),
-    };
-    let mut is_settled = vec![true; groups.all.len()];
-    for number in (0..groups.all.len()).filter(is_left) {
-        let touched = groups.around(groups.all[number].bounds, REACH).into_iter();
-        touched.for_each(|other| {
-            let group = &groups.all[other];
-            is_settled[other] = is_settled[other] && group.known().is_some() && !group.is_near(&groups.all[number]);
-        });
-    }
-    let mut sorted = Sorted { objects: Vec::with_capacity(2 * groups.all.len()), unsettled: Vec::new() };
-    for (Group { cells, behaviour, .. }, is_settled) in groups.all.into_iter().zip(is_settled) {
-        match behaviour {
-            Behaviour::Repeats(known) if is_settled => {
-                sorted.objects.extend(known.objects.iter().map(|(place, object)| (cells[0] + *place, object.clone())));
-            }
-            Behaviour::Replaced => {}
-            _ => sorted.unsettled.extend(cells),
-        }
-    }
-    sorted
+/// A probe that is waiting for its turn.
+struct Attempt {
+    seed: usize,
+    round: usize,
+    pull: i64,
+    /// Those that it had found when it last ran out of effort.
+    members: Vec<usize>,
 }
 
-/// Replaces each seed that settles, and the groups that it needs, with groups that repeat.
-fn probe_in_rounds(groups: &mut Groups, seeds: &[usize], mut allowance: u64, catalogue: &mut Catalogue) {
-    /// The cells that one probe may step in each round. The first is enough for a pentadecathlon.
-    const EFFORTS: [u64; 5] = [1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 24];
-    /// Each round tries these values of [`Probe::pull`] in turn. The first round has only the first.
-    const PULLS: [i64; 3] = [0, 6, 24];
-    // For each pull, the seeds that may yet settle with it, each with the members that its last probe had found.
-    let mut open = PULLS.map(|pull| {
-        let seeds = seeds.iter().filter(|&&seed| pull == 0 || groups.all[seed].known().is_none());
-        seeds.map(|&seed| (seed, vec![seed])).collect::<Vec<_>>()
-    });
-    for (round, effort) in EFFORTS.into_iter().enumerate() {
-        for (pull, open) in PULLS.into_iter().zip(&mut open).take(if round == 0 { 1 } else { PULLS.len() }) {
-            // The changing groups that have been members of a probe that ran out of this effort.
-            let mut tried: FxHashSet<usize> = FxHashSet::default();
-            open.retain_mut(|(seed, found)| {
-                let seed = *seed;
-                if matches!(groups.all[seed].behaviour, Behaviour::Replaced) || round > 0 && allowance == 0 {
-                    return false;
-                } else if tried.contains(&seed) {
-                    return true;
-                }
-                let effort = if round == 0 { effort } else { effort.min(allowance) };
-                found.retain(|&member| !matches!(groups.all[member].behaviour, Behaviour::Replaced));
-                let mut probe = Probe { groups, catalogue, seed, members: std::mem::take(found), effort, pull };
-                let (verdict, Probe { members, effort: left, .. }) = (probe.run(), probe);
-                allowance -= if round == 0 { 0 } else { effort - left };
-                match verdict {
-                    Verdict::Settled(settled) => {
-                        members.into_iter().for_each(|member| groups.all[member].behaviour = Behaviour::Replaced);
-                        settled.into_iter().for_each(|group| groups.add(group));
-                        false
-                    }
-                    Verdict::NeverRepeats => false,
-                    Verdict::OutOfEffort => {
-                        tried.extend(members.iter().filter(|&&member| groups.all[member].known().is_none()));
-                        *found = members;
-                        true
-                    }
-                }
-            });
+pub struct Sorter {
+    groups: Groups,
+    seeds: Vec<usize>,
+    attempts: VecDeque<Attempt>,
+    /// For a changing group and a pull, the last round in which it was a member of a probe that ran out of effort.
+    tried: FxHashMap<(usize, i64), usize>,
+    /// The cells that may still be stepped after the first round.
+    pub allowance: u64,
+}
+
+/// Does all of a [`Sorter`]'s work at once, for cells that are alone on the plane.
+pub fn sort_out(cells: &[Cell], allowance: u64, catalogue: &mut Catalogue) -> Sorted {
+    let mut sorter = Sorter::new(cells, cells::EVERYWHERE, allowance, catalogue);
+    sorter.probe(u64::MAX, catalogue);
+    sorter.finish()
+}
+
+impl Sorter {
+    /// Nothing is known of the cells outside `visible`.
+    pub fn new(cells: &[Cell], visible: Rect, allowance: u64, catalogue: &mut Catalogue) -> Self {
+        let clusters = cells::clusters::<{ REACH as usize }>(cells).into_iter();
+        let groups = Groups::new(clusters.map(|cells| Group::of(cells, visible, catalogue)).collect(), visible);
+        let is_seed = |&number: &usize| match &groups.all[number].behaviour {
+            Behaviour::Repeats(known) if known.cycle.period == 1 && !known.cycle.moves() => false,
+            Behaviour::Repeats(_) => groups.neighbours(number).next().is_some(),
+            behaviour => matches!(behaviour, Behaviour::Changes(_)),
+        };
+        let seeds: Vec<usize> = (0..groups.all.len()).filter(is_seed).collect();
+        let attempt = |round: usize, pull: i64| move |&seed: &usize| Attempt { seed, round, pull, members: Vec::new() };
+        let changing = || seeds.iter().filter(|&&seed| groups.all[seed].known().is_none());
+        let pulling = PULLS.into_iter().flat_map(|pull| changing().map(attempt(1, pull)));
+        let attempts = seeds.iter().map(attempt(0, 0)).chain(pulling).collect();
+        Self { groups, seeds, attempts, tried: FxHashMap::default(), allowance }
+    }
+
+    /// Runs probes until they have stepped about `effort` cells. Returns true if there are none left to run.
+    pub fn probe(&mut self, mut effort: u64, catalogue: &mut Catalogue) -> bool {
+        while effort > 0
+            && let Some(attempt) = self.attempts.pop_front()
+        {
+            effort = effort.saturating_sub(self.make(attempt, catalogue));
         }
+        self.attempts.is_empty()
+    }
+
+    /// If the seed settles, it and the groups that it needs are replaced by groups that repeat. Returns the effort used.
+    fn make(&mut self, Attempt { seed, round, pull, mut members }: Attempt, catalogue: &mut Catalogue) -> u64 {
+        let is_replaced = |number: usize| matches!(self.groups.all[number].behaviour, Behaviour::Replaced);
+        let effort = EFFORTS.get(round).map_or(0, |&most| if round == 0 { most } else { most.min(self.allowance) });
+        if is_replaced(seed) || effort == 0 {
+            return 0;
+        } else if self.tried.get(&(seed, pull)) == Some(&round) {
+            self.attempts.push_back(Attempt { seed, round: round + 1, pull, members });
+            return 0;
+        }
+        members.retain(|&member| !is_replaced(member));
+        members.extend(members.is_empty().then_some(seed));
+        let mut probe = Probe { groups: &self.groups, catalogue, seed, members, effort, pull };
+        let (verdict, Probe { members, effort: left, .. }) = (probe.run(), probe);
+        match verdict {
+            Verdict::Settled(settled) => {
+                members.into_iter().for_each(|member| self.groups.all[member].behaviour = Behaviour::Replaced);
+                settled.into_iter().for_each(|group| self.groups.add(group));
+            }
+            Verdict::Unsettled => {}
+            Verdict::OutOfEffort => {
+                let changing = members.iter().filter(|&&member| self.groups.all[member].known().is_none());
+                self.tried.extend(changing.map(|&member| ((member, pull), round)));
+                self.attempts.push_back(Attempt { seed, round: round + 1, pull, members });
+            }
+        }
+        self.allowance -= if round == 0 { 0 } else { effort - left };
+        effort - left
+    }
+
+    /// A seed that is left has not settled, and nor has anything that it is about to touch.
+    pub fn finish(self) -> Sorted {
+        let Self { groups, seeds, .. } = self;
+        let is_left = |&number: &usize| match groups.all[number].behaviour {
+            Behaviour::Unseen => true,
+            Behaviour::Replaced => false,
+            _ => seeds.binary_search(&number).is_ok(),
+        };
+        let mut is_settled = vec![true; groups.all.len()];
+        for number in (0..groups.all.len()).filter(is_left) {
+            for other in groups.around(groups.all[number].bounds, REACH) {
+                let group = &groups.all[other];
+                is_settled[other] = is_settled[other] && group.known().is_some() && !group.is_near(&groups.all[number]);
+            }
+        }
+        let mut sorted = Sorted { objects: Vec::with_capacity(2 * groups.all.len()), unsettled: Vec::new() };
+        for (Group { cells, behaviour, .. }, is_settled) in groups.all.into_iter().zip(is_settled) {
+            match behaviour {
+                Behaviour::Repeats(known) if is_settled => {
+                    let objects = known.objects.iter();
+                    sorted.objects.extend(objects.map(|(place, object)| (cells[0] + *place, object.clone())));
+                }
+                Behaviour::Replaced => {}
+                _ => sorted.unsettled.extend(cells),
+            }
+        }
+        sorted
     }
 }

@@ -18,8 +18,7 @@ pub fn pattern(text: &str, x: i64, y: i64) -> Vec<Cell> {
 
 /// The names of the objects in order, and the number of cells that have not settled.
 fn sorted(rule: &SmallRule, parts: &[Vec<Cell>]) -> (Vec<String>, usize) {
-    let sorted =
-        sort_out(&cells::sorted(parts.concat()), cells::EVERYWHERE, 1 << 24, &mut Catalogue::new(rule.clone()));
+    let sorted = sort_out(&cells::sorted(parts.concat()), 1 << 24, &mut Catalogue::new(rule.clone()));
     let name = |object: &Object| name_of(&object.apgcode).unwrap_or(&object.apgcode).to_owned();
     let mut names: Vec<String> = sorted.objects.iter().map(|(_, object)| name(object)).collect();
     names.sort();

@@ -1,6 +1,6 @@
 //! The file from which a search carries on: one JSON object, which docs/search.md describes.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::Path;
 
@@ -33,11 +33,14 @@ pub fn write(path: &Path, haul: &Haul, tally: &Tally) -> Result<()> {
 
 /// `None` if there is no such file yet, or it is empty.
 pub fn read(path: &Path) -> Result<Option<(Haul, Tally)>> {
-    let file = match File::open(path).and_then(|file| Ok((file.metadata()?, file))) {
+    let file = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         Err(error) => return Err(files::failure("read", path, error)),
-        Ok((metadata, _)) if metadata.is_file() && metadata.len() == 0 => return Ok(None),
-        Ok((_, file)) => file,
+        Ok(metadata) if !metadata.is_file() => {
+            return Err(Error::input(format!("{} is not a file, so it cannot be a checkpoint", path.display())));
+        }
+        Ok(metadata) if metadata.len() == 0 => return Ok(None),
+        Ok(_) => File::open(path).map_err(|error| files::failure("read", path, error))?,
     };
     let text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
     let parsed = serde_json::from_reader(text).map_err(|error| {

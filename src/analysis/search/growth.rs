@@ -97,7 +97,7 @@ impl<'a> Growth<'a> {
         drop(whole);
         for cluster in clusters {
             (self.progress)(0.0)?;
-            let sorted = sort_out(&cluster, cells::EVERYWHERE, 1 << 20, self.catalogue);
+            let sorted = sort_out(&cluster, 1 << 20, self.catalogue);
             if sorted.unsettled.is_empty() {
                 apgcodes.extend(sorted.objects.into_iter().map(|(_, object)| object.apgcode.clone()));
             } else {

@@ -8,7 +8,7 @@ use super::growth::{self, Growth};
 use super::haul::{Haul, LIMITS};
 use super::stepped::Stepped;
 use super::tally::Tally;
-use crate::analysis::objects::{Catalogue, SmallRule, cells, sort_out};
+use crate::analysis::objects::{Catalogue, SmallRule, sort_out};
 use crate::analysis::settle::{CutOff, Settler};
 use crate::engine::cpu::arena::Arena;
 use crate::error::{Error, Result};
@@ -94,7 +94,7 @@ impl<'a> Searcher<'a> {
             }
         }
         let ash = self.settler.cells(None);
-        let sorted = sort_out(&ash, cells::EVERYWHERE, 1 << 26, &mut self.settler.catalogue);
+        let sorted = sort_out(&ash, 1 << 26, &mut self.settler.catalogue);
         let ships = self.settler.ships.iter().flat_map(|ship| &ship.known.objects);
         self.found.clear();
         self.found.extend(sorted.objects.iter().chain(ships).map(|(_, object)| object.apgcode.clone()));

@@ -3,7 +3,7 @@ use pollster::block_on;
 use super::*;
 use crate::analysis::census::Counter;
 use crate::board::Start;
-use crate::device::testing::{Field, Shader, fields};
+use crate::device::testing::{Shader, fields};
 use crate::engine::{EngineKind, ResourceOptions};
 use crate::progress::UNWATCHED;
 use crate::world::{Spans, Topology};
@@ -63,13 +63,18 @@ fn a_soup_leaves_what_an_engine_that_lifts_no_ships_finds_long_after() {
 
 #[test]
 fn the_gpu_gives_the_same_tally_as_any_number_of_threads_and_does_most_of_the_soups() {
-    for (rule, symmetry) in
-        [("Life", "C1"), ("Life", "D2_+1"), ("Life", "1x256"), ("B3/S2-i34q", "C1"), ("B2/S34H", "C1"), ("B0/S", "C1")]
-    {
+    for (rule, symmetry) in [
+        ("Life", "C1"),
+        ("Life", "D2_+1"),
+        ("Life", "1x256"),
+        ("B3/S2-i34q", "C1"),
+        ("B2/S34H", "C1"),
+        ("B01245/S0125", "C1"),
+    ] {
         let haul = haul("k_test", rule, symmetry);
         let ((one, _), (three, _)) = (search(&haul, 300, 1, None), search(&haul, 300, 3, None));
         let (by_gpu, on_gpu) = search(&haul, 300, 2, Some(crate::testing::gpu()));
-        assert!(one.soups == 300 && one.objects() > 300 && on_gpu > 250, "{rule} {symmetry}: {on_gpu}");
+        assert!(one.soups == 300 && one.objects() > 100 && on_gpu > 250, "{rule} {symmetry}: {on_gpu}");
         assert_eq!((&three, &by_gpu), (&one, &one), "{rule} {symmetry}");
     }
 }

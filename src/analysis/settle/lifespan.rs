@@ -21,6 +21,8 @@ pub struct Lifespan {
     pub generations: u64,
     /// How many spaceships escape.
     pub ships: usize,
+    /// Whether nothing at all is left.
+    pub dies: bool,
 }
 
 /// `None` if the cells do not settle within the limits, or in about `time`. They should be near the origin.
@@ -71,7 +73,11 @@ pub async fn lifespan(
     let phases = rule.generations(cells).zip(from..from + super::INTERVAL);
     let last_different = phases.filter(|(cells, generation)| !is_final(cells, *generation)).last();
     let ships = ships_among(&ends);
-    Ok(Some(Lifespan { generations: last_different.map_or(0, |(_, generation)| generation + 1), ships }))
+    Ok(Some(Lifespan {
+        generations: last_different.map_or(0, |(_, generation)| generation + 1),
+        ships,
+        dies: ends.is_empty(),
+    }))
 }
 
 fn ships_among(ends: &[Ship]) -> usize {
@@ -80,7 +86,7 @@ fn ships_among(ends: &[Ship]) -> usize {
 
 /// All that a settled pattern has left. What does not move is given as ships that stand still.
 fn last_objects(settler: &mut Settler) -> Option<Vec<Ship>> {
-    let sorted = sort_out(&settler.cells(None), cells::EVERYWHERE, 1 << 26, &mut settler.catalogue);
+    let sorted = sort_out(&settler.cells(None), 1 << 26, &mut settler.catalogue);
     let mut things = sorted.unsettled.is_empty().then(|| settler.ships.clone())?;
     for (place, object) in sorted.objects {
         let known = settler.catalogue.identify(&object.cells, object.cycle.period)?;

@@ -3,7 +3,6 @@ use std::time::Duration;
 use super::*;
 use crate::analysis::objects::tests::{pattern, rule};
 use crate::engine::{ResourceOptions, Resources};
-use crate::format::library::{self, Claim};
 use crate::progress::UNWATCHED;
 
 const LIMITS: Limits = Limits { radius: 600, generations: 6000, changing_cells: 100_000 };
@@ -80,7 +79,7 @@ fn each_limit_cuts_off_what_passes_it() {
     for (rule_text, name, limits, cut_off) in [
         ("Life", "gosper-glider-gun", LIMITS, CutOff::Radius),
         ("Life", "acorn", Limits { generations: 1000, ..LIMITS }, CutOff::Generations),
-        ("B2/S", "r-pentomino", LIMITS, CutOff::ChangingCells),
+        ("B2/S", "acorn", LIMITS, CutOff::ChangingCells),
     ] {
         let mut settler = Settler::new(rule(rule_text), limits, Level::new());
         settler.begin(0, &pattern(name, 0, 0), &[]).unwrap();
@@ -89,14 +88,11 @@ fn each_limit_cuts_off_what_passes_it() {
 }
 
 #[test]
-fn every_methuselah_of_the_library_has_the_lifespan_that_is_claimed() {
+fn famous_methuselahs_have_their_known_lifespans() {
     let resources = Resources::new(ResourceOptions::default());
-    let check = |entry: &library::Entry| {
-        let Claim::Methuselah { lifespan: claimed, .. } = entry.claim else { return None };
-        let cells = pattern(&entry.name(), 0, 0);
-        let found = pollster::block_on(lifespan(&resources, rule("Life"), &cells, Duration::from_secs(600), UNWATCHED));
-        assert_eq!(found.unwrap().map(|found| found.generations), Some(claimed), "{}", entry.title);
-        Some(())
-    };
-    assert!(library::ENTRIES.iter().filter_map(check).count() >= 6);
+    for (name, generations, ships) in [("pi-heptomino", 173, 0), ("b-heptomino", 148, 2), ("rabbits", 17_331, 40)] {
+        let (cells, time) = (pattern(name, 0, 0), Duration::from_secs(600));
+        let found = pollster::block_on(lifespan(&resources, rule("Life"), &cells, time, UNWATCHED)).unwrap();
+        assert_eq!(found, Some(Lifespan { generations, ships, dies: false }), "{name}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, CursorIcon, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use super::widgets::{Controls, cell_picture, colour_of};
+use super::widgets::{Controls, cell_picture, colour_of, show_error};
 use crate::analysis::census::Kind;
 use crate::analysis::objects::{SmallRule, name_of};
 use crate::render::Theme;
@@ -40,9 +40,19 @@ impl Census {
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls<'_>) {
+        if let Err(refusal) = SmallRule::new(controls.workbench.status().rule, 0) {
+            return show_error(ui, &refusal);
+        }
         let subject = if controls.workbench.selection.area().is_some() { "selection" } else { "board" };
         let verb = if controls.workbench.is_running() { "Pause and count" } else { "Count" };
-        controls.button(ui, &format!("{verb} the {subject}"), Action::TakeCensus);
+        if controls.workbench.is_counting() {
+            ui.horizontal(|ui| {
+                controls.button(ui, "Stop counting", Action::Cancel);
+                ui.label("Counting…");
+            });
+        } else {
+            controls.button(ui, &format!("{verb} the {subject}"), Action::TakeCensus);
+        }
         let Some(census) = controls.workbench.latest().census.clone() else {
             ui.label(
                 "Lists the still lifes, oscillators and spaceships, rarest first. The cells are left as they are.",

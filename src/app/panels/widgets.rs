@@ -53,7 +53,7 @@ pub fn cell_picture(ui: &mut Ui, side: f32, size: [u64; 2], cells: impl Iterator
     if ui.is_rect_visible(rect) {
         ui.painter().rect_filled(rect, 3.0, Color32::BLACK);
         for (Point { x, y }, colour) in cells {
-            let cell = Rect::from_min_size(corner + vec2(x as f32, y as f32) * step, Vec2::splat(step));
+            let cell = Rect::from_min_size(corner + vec2(x as f32, y as f32) * step, Vec2::splat(step.max(1.0)));
             ui.painter().rect_filled(cell.shrink(if step > 5.0 { 0.5 } else { 0.0 }), 0.0, colour);
         }
     }

@@ -50,7 +50,7 @@ fn every_panel_menu_and_question_fits_the_window_or_scrolls() {
         welcomed.get_by_label_contains("4.3 billion cells");
         check_fits(&mut welcomed, "the first boards");
         for tab in Tab::ALL {
-            let keys = crate::app::bindings::of(&Intent::Toggle(tab)).unwrap().keys[0];
+            let keys = crate::app::bindings::of(&crate::app::intent::Intent::Toggle(tab)).unwrap().keys[0];
             harness.key_press_modifiers(keys.modifiers, keys.logical_key);
             rest(&mut harness);
             harness.get_by_label("Close");

@@ -12,10 +12,9 @@ use super::options::{ResourceArguments, engine_parser};
 use super::terminal::{self, Bar};
 use super::{interrupt, report};
 use crate::analysis::objects::name_of;
-use crate::analysis::search::{Haul, LIMITS, Search, Tally, checkpoint};
+use crate::analysis::search::{Haul, LIMITS, Search, Steppers, Tally, checkpoint};
 use crate::board::{BoardOptions, start::TypedRule};
 use crate::count;
-use crate::device::Gpu;
 use crate::engine::{EngineKind, Resources, gpu};
 use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::format::catagolue::Symmetry;
@@ -79,7 +78,7 @@ struct Summary<'a> {
     /// These three leave out what was done before a checkpoint.
     seconds: f64,
     soups_per_second: f64,
-    /// The soups that the CPU ran from their start, although the engine is the GPU.
+    /// The soups that the GPU had stepped, and the CPU had to run again from the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     hard_cases: Option<u64>,
 }
@@ -126,14 +125,14 @@ impl Arguments {
         Ok((haul, tally))
     }
 
-    /// The GPU to use, if any. `resources` knows how much work there is.
-    async fn gpu(&self, resources: &Resources) -> Result<Option<Arc<Gpu>>> {
+    /// `resources` knows how much work there is.
+    async fn steppers(&self, resources: &Resources) -> Result<Steppers> {
         match self.engine.unwrap_or_default() {
-            EngineKind::Gpu => resources.computing_gpu().await.map(Some),
+            EngineKind::Gpu => resources.computing_gpu().await.map(Steppers::Gpu),
             EngineKind::Auto if gpu::is_worth_using(resources, Rule::LIFE, Rect::centred(8192, 8192)).await => {
-                Ok(resources.open_gpu())
+                resources.computing_gpu().await.map(Steppers::Both)
             }
-            EngineKind::Auto | EngineKind::Cpu => Ok(None),
+            EngineKind::Auto | EngineKind::Cpu => Ok(Steppers::Threads),
             other => Err(Error::input(format!("the {other} engine does not search soups"))
                 .advise(Advice::UseEngine("auto, cpu or gpu".into()))),
         }
@@ -213,9 +212,9 @@ impl Watcher<'_> {
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let (haul, tally) = arguments.start()?;
-    // A soup is about as much work as a sixteenth of a generation of the board that `Arguments::gpu` asks about.
+    // A soup is about as much work as a sixteenth of a generation of the board that `steppers` asks about.
     let resources = arguments.resources.resources(u128::from(arguments.soups - tally.soups) / 16);
-    let (mut gpu, first, began) = (arguments.gpu(&resources).await?, tally.soups, Instant::now());
+    let (mut steppers, first, began) = (arguments.steppers(&resources).await?, tally.soups, Instant::now());
     let (bar, next_line) = (Bar::new("searching"), began + Watcher::LINE_INTERVAL);
     let mut watcher =
         Watcher { arguments: &arguments, haul: &haul, bar, began, first, next_checkpoint: began, next_line };
@@ -224,24 +223,23 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     drop(tally);
     interrupt::defer();
     let outcome = loop {
-        match search.run(arguments.soups, &resources, gpu.clone(), |tally, new_kinds| watcher.watch(tally, new_kinds)) {
+        match search.run(arguments.soups, &resources, &steppers, |tally, new_kinds| watcher.watch(tally, new_kinds)) {
             Err(error)
-                if gpu.is_some()
-                    && arguments.engine != Some(EngineKind::Gpu)
-                    && matches!(error.kind(), ErrorKind::Device | ErrorKind::Memory) =>
+                if matches!((&steppers, error.kind()), (Steppers::Both(_), ErrorKind::Device | ErrorKind::Memory)) =>
             {
                 watcher.bar.hidden(|| terminal::warn(format_args!("{}; carrying on with the CPU", error.cause())));
-                gpu = None;
+                steppers = Steppers::Threads;
             }
             outcome => break outcome,
         }
     };
     watcher.bar.clear();
-    let (on_gpu, cpu) = (search.stepped_on_gpu.load(Ordering::Relaxed), resources.describe_cpu(search.threads));
+    let (hard_cases, cpu) = (search.hard_cases.load(Ordering::Relaxed), resources.describe_cpu(search.threads));
     let tally = search.into_tally();
     if tally.soups == first && outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::Interrupted) {
         return outcome;
     }
+    let gpu = steppers.gpu();
     let summary = Summary {
         root: &haul.root,
         rule: haul.rule.to_string(),
@@ -250,10 +248,10 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         objects: tally.objects(),
         cut_off: tally.cut_off,
         engine: if gpu.is_some() { EngineKind::Gpu } else { EngineKind::Cpu },
-        device: gpu.as_ref().map_or(cpu, |gpu| crate::device::describe(&gpu.info)),
+        device: gpu.map_or(cpu, |gpu| crate::device::describe(&gpu.info)),
         seconds: began.elapsed().as_secs_f64(),
         soups_per_second: watcher.rate(&tally),
-        hard_cases: gpu.map(|_| (tally.soups - first).saturating_sub(on_gpu)),
+        hard_cases: gpu.map(|_| hard_cases),
     };
     let kept = watcher.keep(&tally);
     if arguments.json { print_json(&tally, &summary) } else { print_text(&haul, &tally, &summary) }

@@ -30,7 +30,9 @@ fn the_r_pentomino_leaves_its_famous_objects_on_every_engine() {
 #[test]
 fn gollys_collections_of_oscillators_and_spaceships_are_all_objects() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, least_kinds) in [("low-period.rle", 100), ("spaceship-types.rle", 20), ("honey-farm-hasslers.rle", 30)] {
+    for (name, least_kinds) in
+        [("low-period.rle", 100), ("corderships.rle", 5), ("spaceship-types.rle", 20), ("honey-farm-hasslers.rle", 30)]
+    {
         let summary = json_lines(teralife(folder.path(), "census").arg(golly::pattern(name))).pop().unwrap();
         assert!(
             summary["kinds"].as_u64().unwrap() >= least_kinds && summary["unsettled_cells"] == 0,

@@ -31,6 +31,9 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
+    /// A pull this strong takes in spaceships too. Some large objects have gliders flying about inside them.
+    pub const PULL_ON_SHIPS: i64 = 32;
+
     pub fn run(&mut self) -> Verdict {
         loop {
             if let Some(verdict) = self.run_members() {
@@ -52,8 +55,8 @@ impl Probe<'_> {
                 break;
             }
             let mut met = self.groups.around(bounds, self.pull.max(REACH));
-            // A generation costs about 16 cells' worth more than its cells and the groups round them do.
-            self.effort = self.effort.saturating_sub((now.len() + 2 * met.len() + 16) as u64);
+            // Besides its cells, a generation costs a look at each group round them, and about 16 cells' worth more.
+            self.effort = self.effort.saturating_sub((now.len() + (2 + self.pull as usize) * met.len() + 16) as u64);
             if self.effort == 0 {
                 return Some(Verdict::OutOfEffort);
             }
@@ -101,10 +104,10 @@ impl Probe<'_> {
 
     /// Whether a group nearby may affect the members, which have become `now` after `age` generations.
     fn meets(&self, group: &Group, now: &[Cell], age: u64) -> bool {
+        let is_pulled = || Placed { reach: self.pull, ..group.envelope() }.is_near(now, Cell::ZERO);
         match &group.behaviour {
-            Behaviour::Changes(_) if self.pull > 0 => {
-                Placed { reach: self.pull, ..group.envelope() }.is_near(now, Cell::ZERO)
-            }
+            Behaviour::Changes(_) if self.pull > 0 => is_pulled(),
+            _ if self.pull >= Self::PULL_ON_SHIPS && group.is_ship() => is_pulled(),
             _ if !group.envelope().is_near(now, Cell::ZERO) => false,
             Behaviour::Repeats(ship) if ship.cycle.moves() => {
                 let (cells, shift) = (&ship.after(&self.catalogue.rule, age), group.cells[0]);

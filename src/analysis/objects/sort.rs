@@ -18,7 +18,7 @@ use crate::world::Rect;
 /// The cells that one probe may step in each round. The first is enough for a pentadecathlon.
 const EFFORTS: [u64; 5] = [1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 24];
 /// From the second round on, a changing seed is also probed with each of these as its [`Probe::pull`].
-const PULLS: [i64; 2] = [6, 24];
+const PULLS: [i64; 3] = [6, 24, Probe::PULL_ON_SHIPS];
 
 pub struct Sorted {
     /// Each object, with the place of its first cell.

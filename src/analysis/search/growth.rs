@@ -59,8 +59,11 @@ impl Watched<'_> {
             let pairs = self.populations.windows(2).filter(|pair| pair[1].0 <= end);
             pairs.map(|pair| ((pair[1].0 - pair[0].0) as i64 * pair[1].1) as f64).sum()
         };
+        // A replicator's population rises and falls by so much that one run may show no growth at all.
+        let late = || self.populations.iter().filter(|(generation, _)| *generation >= end / 2).map(|last| last.1);
+        let swings = late().max() > late().min().map(|least| 2 * least + 200);
         match (sum_until(end) / sum_until(end / 2)).log2() {
-            ..1.15 => PATHOLOGICAL,
+            ..1.15 if !swings => PATHOLOGICAL,
             ..1.65 => "zz_REPLICATOR",
             ..2.1 => "zz_LINEAR",
             ..2.9 => EXPLOSIVE,

@@ -7,21 +7,21 @@ pub mod checkpoint;
 mod gpu;
 mod growth;
 mod haul;
+mod queue;
 mod searcher;
 mod stepped;
 mod tally;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use self::gpu::SoupStepper;
+use self::queue::{Job, Queue, lock};
 use self::searcher::Searcher;
-use self::stepped::Stepped;
 use self::tally::Collector;
 use super::objects::SmallRule;
 use crate::device::Gpu;
@@ -31,33 +31,38 @@ use crate::error::{Error, Result};
 pub use self::haul::{Haul, LIMITS};
 pub use self::tally::Tally;
 
-/// Some soups, and the batch that they are in if the GPU has stepped them.
-type Job = (Range<u64>, Option<Arc<Stepped>>);
+/// What steps the soups.
+#[derive(Clone)]
+pub enum Steppers {
+    Threads,
+    /// The threads only finish the GPU's soups.
+    Gpu(Arc<Gpu>),
+    /// They also begin their own whenever the GPU has none for them, so a slow GPU cannot hold them up.
+    Both(Arc<Gpu>),
+}
+
+impl Steppers {
+    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
+        if let Self::Gpu(gpu) | Self::Both(gpu) = self { Some(gpu) } else { None }
+    }
+}
 
 pub struct Search<'a> {
     haul: &'a Haul,
     rule: SmallRule,
     collector: Mutex<Collector>,
     is_stopped: AtomicBool,
-    /// The soups that were counted from where the GPU left them.
-    pub stepped_on_gpu: AtomicU64,
+    /// The soups that the GPU had stepped, and a thread had to run again from the start.
+    pub hard_cases: AtomicU64,
     /// Those of the last run. A small budget has room for fewer than were asked for.
     pub threads: usize,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn chunks(all: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
-    all.clone().step_by(size as usize).map(move |first| first..all.end.min(first.saturating_add(size)))
 }
 
 impl<'a> Search<'a> {
     /// Carries on after the soups in `tally`.
     pub fn new(haul: &'a Haul, tally: Tally) -> Result<Self> {
         let (rule, collector) = (SmallRule::new(haul.rule, 0)?, Mutex::new(Collector::new(tally)));
-        Ok(Self { haul, rule, collector, is_stopped: false.into(), stepped_on_gpu: 0.into(), threads: 0 })
+        Ok(Self { haul, rule, collector, is_stopped: false.into(), hard_cases: 0.into(), threads: 0 })
     }
 
     pub fn into_tally(self) -> Tally {
@@ -72,7 +77,7 @@ impl<'a> Search<'a> {
         &mut self,
         end: u64,
         resources: &Resources,
-        gpu: Option<Arc<Gpu>>,
+        steppers: &Steppers,
         mut watch: impl FnMut(&Tally, &[(u64, Arc<str>)]) -> Result<()>,
     ) -> Result<()> {
         /// About what the tally takes for a kind, with its copy on the way to a checkpoint.
@@ -80,23 +85,22 @@ impl<'a> Search<'a> {
         let soups = lock(&self.collector).restart()..end;
         let left = end.saturating_sub(soups.start);
         // With a GPU, half of the budget is kept for its batches.
-        let room = resources.memory.free() / Searcher::bytes() / if gpu.is_some() { 2 } else { 1 };
+        let room = resources.memory.free() / Searcher::bytes() / if steppers.gpu().is_some() { 2 } else { 1 };
         self.threads = (resources.threads() as u64).min(room).min(left).max(1) as usize;
         let _threads = resources.memory.reserve(self.threads as u128 * u128::from(Searcher::bytes()), "the search")?;
-        let stepper = gpu.map(|gpu| SoupStepper::new(resources, gpu, &self.rule, left)).transpose()?;
-        let size = (left / (8 * self.threads as u64)).clamp(1, 64);
-        let (sender, stepped) = mpsc::sync_channel(stepper.as_ref().map_or(0, |it| (it.soups / size) as usize));
-        let jobs: Mutex<Box<dyn Iterator<Item = Job> + Send>> = Mutex::new(match stepper {
-            Some(_) => Box::new(stepped.into_iter()),
-            None => Box::new(chunks(soups.clone(), size).map(|soups| (soups, None))),
-        });
+        let stepper =
+            steppers.gpu().map(|gpu| SoupStepper::new(resources, gpu.clone(), &self.rule, left)).transpose()?;
+        let job_size = (left / (8 * self.threads as u64)).clamp(1, 64);
+        let (sender, stepped) = mpsc::sync_channel(stepper.as_ref().map_or(0, |it| (it.soups / job_size) as usize));
+        let (feeder, threads_take_fresh) = (stepper.zip(Some(sender)), !matches!(steppers, Steppers::Gpu(_)));
+        let queue = &Queue { fresh: soups.into(), stepped: stepped.into(), job_size, threads_take_fresh };
         self.is_stopped.store(false, Relaxed);
-        let (search, jobs, mut kinds) = (&*self, &jobs, resources.memory.lease());
+        let (search, mut kinds) = (&*self, resources.memory.lease());
         std::thread::scope(|scope| {
             let (report, results) = mpsc::channel();
             let mut tasks: Vec<Box<dyn FnOnce() -> Result<()> + Send>> = Vec::new();
-            tasks.extend((0..search.threads).map(|_| Box::new(|| search.work(jobs, resources)) as _));
-            tasks.extend(stepper.map(|stepper| Box::new(move || search.feed(stepper, soups, size, sender)) as _));
+            tasks.extend((0..search.threads).map(|_| Box::new(|| search.work(queue, resources)) as _));
+            tasks.extend(feeder.map(|feeder| Box::new(move || search.feed(queue, feeder)) as _));
             let mut outcome = tasks
                 .into_iter()
                 .try_for_each(|task| {
@@ -125,27 +129,28 @@ impl<'a> Search<'a> {
         if self.is_stopped.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
     }
 
-    fn work(&self, jobs: &Mutex<Box<dyn Iterator<Item = Job> + Send + '_>>, resources: &Resources) -> Result<()> {
+    fn work(&self, queue: &Queue, resources: &Resources) -> Result<()> {
         let mut searcher = Searcher::new(self.haul, self.rule.clone(), resources.vectors());
-        let next_job = || lock(jobs).next();
-        while let Some((mut soups, stepped)) = next_job() {
-            let (first, mut tally, mut on_gpu) = (soups.start, Tally::default(), 0);
+        while let Some((mut soups, stepped)) = queue.next_job() {
+            let (first, mut tally, mut hard_cases) = (soups.start, Tally::default(), 0);
             let outcome: Result<()> = soups.try_for_each(|soup| {
                 self.check()?;
-                on_gpu += u64::from(searcher.count(soup, stepped.as_deref(), &mut tally, &|_| self.check())?);
+                let has_carried_on = searcher.count(soup, stepped.as_deref(), &mut tally, &|_| self.check())?;
+                hard_cases += u64::from(stepped.is_some() && !has_carried_on);
                 Ok(())
             });
-            self.stepped_on_gpu.fetch_add(on_gpu, Relaxed);
+            self.hard_cases.fetch_add(hard_cases, Relaxed);
             lock(&self.collector).add(first, tally);
             outcome?;
         }
         Ok(())
     }
 
-    fn feed(&self, mut stepper: SoupStepper, soups: Range<u64>, size: u64, jobs: SyncSender<Job>) -> Result<()> {
-        for batch in chunks(soups, stepper.soups) {
+    fn feed(&self, queue: &Queue, (mut stepper, jobs): (SoupStepper, SyncSender<Job>)) -> Result<()> {
+        while let Some(batch) = queue.take_fresh(stepper.soups) {
             let stepped = Arc::new(pollster::block_on(stepper.step(self.haul, batch.clone(), &|_| self.check()))?);
-            for mut job in chunks(batch, size).map(|soups| (soups, Some(stepped.clone()))) {
+            for first in batch.clone().step_by(queue.job_size as usize) {
+                let mut job = (first..batch.end.min(first + queue.job_size), Some(stepped.clone()));
                 // The threads may all have stopped, so this cannot wait for one without looking.
                 while let Err(mpsc::TrySendError::Full(unsent)) = jobs.try_send(job) {
                     self.check()?;

@@ -22,13 +22,13 @@ fn tally_of_one(haul: &Haul, soup: u64) -> Tally {
     tally
 }
 
-/// The tally, and the soups that were counted from where the GPU left them.
-fn search(haul: &Haul, soups: u64, threads: usize, gpu: Option<Arc<Gpu>>) -> (Tally, u64) {
+/// The tally, and the hard cases.
+fn search(haul: &Haul, soups: u64, threads: usize, steppers: Steppers) -> (Tally, u64) {
     let resources = Resources::new(ResourceOptions { threads: Some(threads), ..ResourceOptions::default() });
     let mut search = Search::new(haul, Tally::default()).unwrap();
-    search.run(soups, &resources, gpu, |_, _| Ok(())).unwrap();
-    let on_gpu = search.stepped_on_gpu.load(Relaxed);
-    (search.into_tally(), on_gpu)
+    search.run(soups, &resources, &steppers, |_, _| Ok(())).unwrap();
+    let hard_cases = search.hard_cases.load(Relaxed);
+    (search.into_tally(), hard_cases)
 }
 
 #[test]
@@ -72,9 +72,10 @@ fn the_gpu_gives_the_same_tally_as_any_number_of_threads_and_does_most_of_the_so
         ("B01245/S0125", "C1"),
     ] {
         let haul = haul("k_test", rule, symmetry);
-        let ((one, _), (three, _)) = (search(&haul, 300, 1, None), search(&haul, 300, 3, None));
-        let (by_gpu, on_gpu) = search(&haul, 300, 2, Some(crate::testing::gpu()));
-        assert!(one.soups == 300 && one.objects() > 100 && on_gpu > 250, "{rule} {symmetry}: {on_gpu}");
+        let ((one, _), (three, _)) =
+            (search(&haul, 300, 1, Steppers::Threads), search(&haul, 300, 3, Steppers::Both(crate::testing::gpu())));
+        let (by_gpu, hard_cases) = search(&haul, 300, 2, Steppers::Gpu(crate::testing::gpu()));
+        assert!(one.soups == 300 && one.objects() > 100 && hard_cases < 50, "{rule} {symmetry}: {hard_cases}");
         assert_eq!((&three, &by_gpu), (&one, &one), "{rule} {symmetry}");
     }
 }
@@ -85,6 +86,7 @@ fn growth_is_cut_off_and_gets_catagolues_name() {
         (haul("k_teralife", "Life", "C1"), 21786, "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
         (haul("fresh1", "Life", "C1"), 417_545, "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"),
         (haul("fresh3", "HighLife", "C1"), 337, "zz_REPLICATOR"),
+        (haul("fresh3", "HighLife", "C1"), 924, "zz_REPLICATOR"),
         (haul("k_test", "Seeds", "C1"), 0, "zz_EXPLOSIVE"),
     ] {
         let tally = tally_of_one(&haul, soup);
@@ -100,7 +102,7 @@ fn tallies_that_arrive_in_any_order_give_the_same_total_and_a_gap_holds_back_the
         collector.add(soup, tally_of_one(&haul, soup));
         assert_eq!(collector.total.soups, total);
     }
-    assert_eq!(collector.total, search(&haul, 6, 1, None).0);
+    assert_eq!(collector.total, search(&haul, 6, 1, Steppers::Threads).0);
     assert_eq!(collector.new_kinds.len(), collector.total.kinds.len());
 }
 

@@ -91,10 +91,10 @@ fn a_click_that_waits_its_turn_lands_on_the_cell_that_was_under_it() {
 fn identify_gives_one_answer_wherever_an_object_lies_on_a_torus() {
     let area = TORUS.area().unwrap();
     for (name, answer) in [
-        ("glider", "spaceship of period 4, moving at c/4 diagonal"),
-        ("lightweight-spaceship", "spaceship of period 4, moving at c/2 orthogonal"),
-        ("pulsar", "oscillator of period 3"),
-        ("beehive", "still life"),
+        ("glider", "spaceship of period 4, moving at c/4 diagonal (glider)"),
+        ("lightweight-spaceship", "spaceship of period 4, moving at c/2 orthogonal (lightweight spaceship)"),
+        ("pulsar", "oscillator of period 3 (pulsar)"),
+        ("beehive", "still life (beehive)"),
     ] {
         let cells = library::find(name).unwrap().pattern().cells;
         let (cells, _lease) = cells.with_states(&crate::memory::Ledger::new(1 << 20)).unwrap();

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::{platform::FileJob, workbench::Action};
+use crate::platform::{FileJob, window::page_address};
+use crate::workbench::Action;
 
 /// An action, or something that only concerns the window.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +45,11 @@ pub enum Tab {
 impl Tab {
     pub const ALL: [Self; 8] =
         [Self::Library, Self::Board, Self::View, Self::Time, Self::Census, Self::Compare, Self::Learn, Self::Keys];
+
+    /// How many of [`ALL`](Self::ALL) a wide toolbar has room for. A page's also has Share.
+    pub fn in_toolbar() -> usize {
+        if page_address().is_some() { 6 } else { 7 }
+    }
 
     pub fn title(self) -> String {
         format!("{self:?}")

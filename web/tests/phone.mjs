@@ -7,11 +7,11 @@ import { native } from "./visit.mjs";
 const BAR = { Run: 46, Step: 114, Tool: 168, Library: 228, Menu: 290 };
 const TOOLS = ["Draw", "Soup", "Select", "Pencil", "Eraser", "Hand"];
 const MENU = {
-  296: ["Undo", "Redo", "Paste"],
-  345: ["Select all", "Randomise", "Clear"],
-  405: ["Fit", "Fit the cells", "Follow"],
-  454: ["Go to (0, 0)", "Go to a cell", "Zoom in"],
-  563: ["Board", "View", "Time"],
+  247: ["Undo", "Redo", "Paste"],
+  296: ["Select all", "Randomise", "Clear"],
+  356: ["Fit", "Fit the cells", "Follow"],
+  405: ["Go to (0, 0)", "Go to a cell", "Zoom in"],
+  514: ["Board", "View", "Time"],
   672: ["Open", "Save", "Save picture"],
 };
 const SELECTION = ["Copy", "Cut", "Empty", "Invert", "Fill with soup", "Turn left", "Turn right"];

@@ -42,7 +42,9 @@ fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
         action("Zoom out", Action::Zoom(0.5, None)),
         action("Identify", Action::Identify),
     ];
-    let tabs = Tab::ALL[if is_narrow { 1 } else { 7 }..].iter().map(|&tab| item(&tab.title(), Intent::Toggle(tab)));
+    let tabs = Tab::ALL[if is_narrow { 1 } else { Tab::in_toolbar() }..]
+        .iter()
+        .map(|&tab| item(&tab.title(), Intent::Toggle(tab)));
     let files = vec![
         item("Open…", Intent::ChooseFile(FileJob::Open)),
         item("Save…", Intent::ChooseFile(FileJob::Save)),

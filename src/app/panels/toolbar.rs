@@ -36,7 +36,7 @@ pub fn toolbar(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) 
             ui.separator();
             board_buttons(ui, controls);
             ui.separator();
-            tabs(ui, controls, &Tab::ALL[..7], open_tab);
+            tabs(ui, controls, &Tab::ALL[..Tab::in_toolbar()], open_tab);
             page_address().inspect(|_| controls.button(ui, "Share", Intent::Share));
         }
         menu::show(ui, controls, open_tab);

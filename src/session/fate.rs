@@ -8,7 +8,7 @@ use crate::board::Board;
 use crate::error::Result;
 use crate::rule::{CENTRE, Family, Ranged, Rule};
 use crate::text::excerpt;
-use crate::world::{Bitmap, Edges, Grid, Point, Rect};
+use crate::world::{Bitmap, Grid, Point, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fate {
@@ -60,7 +60,7 @@ impl Fate {
     /// `None` off the board.
     pub async fn of(board: &mut Board, cell: Point) -> Result<Option<Self>> {
         let (rule, topology, phase) = (board.rule(), board.topology(), (board.generation() % 2) as usize);
-        let grid = topology.grid().unwrap_or(Grid::new(topology.limits(), topology.edges().unwrap_or(Edges::Dead)));
+        let grid = topology.grid_to_limits();
         if !grid.area.contains(cell) {
             return Ok(None);
         }

@@ -87,6 +87,11 @@ impl Topology {
         Some(Grid { area: Rect::centred(width.into(), height.into()), edges, shift })
     }
 
+    /// A grid for any topology: whatever is endless reaches to the limit of the coordinates.
+    pub fn grid_to_limits(self) -> Grid {
+        self.grid().unwrap_or(Grid::new(self.limits(), self.edges().unwrap_or(Edges::Dead)))
+    }
+
     /// The cells of a bounded board.
     pub fn area(self) -> Option<Rect> {
         self.grid().map(|grid| grid.area)

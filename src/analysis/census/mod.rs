@@ -78,7 +78,7 @@ impl Counter {
     /// Counts the objects that have a cell in `area`, or all of them.
     pub async fn begin(board: &mut Board, area: Option<Rect>, progress: Progress<'_>) -> Result<Self> {
         let rule = SmallRule::new(board.rule(), board.generation())?;
-        let (grid, whole) = (view::grid_of(board.topology()), board.census(Detail::Counts).await?);
+        let (grid, whole) = (board.topology().grid_to_limits(), board.census(Detail::Counts).await?);
         let wanted = match area {
             Some(area) => board.census_within(area, progress).await?,
             None => whole,

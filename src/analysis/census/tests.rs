@@ -14,7 +14,7 @@ fn board_with(rule: &str, cells: &[Cell], options: ResourceOptions, engine: Engi
     let RuleAndGrid { rule, grid } =
         RuleAndGrid::parse(rule, &Lookup { keeps_markings: true, ..Lookup::default() }).unwrap();
     let (resources, topology) = (Resources::new(options), grid.unwrap_or_default());
-    let on_board = cells.iter().map(|cell| view::grid_of(topology).cell_at(cell.point()).unwrap());
+    let on_board = cells.iter().map(|cell| topology.grid_to_limits().cell_at(cell.point()).unwrap());
     let start = Start {
         cells: Spans::from_points(on_board.collect(), &resources.memory).unwrap().into(),
         soup: cells.is_empty().then_some(Soup { seed: 1, density: Density::HALF }),

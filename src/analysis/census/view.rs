@@ -4,7 +4,7 @@ use crate::analysis::objects::Cell;
 use crate::board::Board;
 use crate::error::{Error, Result};
 use crate::progress::UNWATCHED;
-use crate::world::{Edges, Grid, Point, Rect, Topology};
+use crate::world::{Edges, Grid, Point, Rect};
 
 /// Under a History or Super rule, the one state that does more than mark a cell: it kills its neighbours.
 const BOUNDARY_STATE: u8 = 6;
@@ -16,11 +16,6 @@ pub struct Piece {
     corners: [Point; 2],
     /// The moves on the board that are one cell right and one cell down in the view.
     steps: [Point; 2],
-}
-
-/// The board's cells and edges, for any topology.
-pub fn grid_of(topology: Topology) -> Grid {
-    topology.grid().unwrap_or(Grid::new(topology.limits(), topology.edges().unwrap_or(Edges::Dead)))
 }
 
 impl Piece {

@@ -21,6 +21,8 @@
 mod analysis;
 #[cfg(feature = "window")]
 mod app;
+#[cfg(any(test, feature = "python"))]
+mod batch;
 mod board;
 #[cfg(not(target_family = "wasm"))]
 mod cli;
@@ -32,8 +34,12 @@ mod engine;
 mod error;
 mod format;
 mod memory;
+#[cfg(not(target_family = "wasm"))]
+mod pictures;
 mod platform;
 mod progress;
+#[cfg(feature = "python")]
+mod python;
 mod render;
 mod rule;
 #[cfg(feature = "window")]
@@ -47,17 +53,21 @@ mod text;
 mod workbench;
 mod world;
 
-#[doc(hidden)]
-#[cfg(target_family = "wasm")]
-pub use app::browser::start as program;
-/// The program's entry point. It is public only so that the binary can reach it.
-#[doc(hidden)]
-#[cfg(not(target_family = "wasm"))]
-pub use cli::main as program;
 pub use engine::EngineKind;
 pub use error::{Error, ErrorKind};
 pub use format::{Format, Pattern, ReadOptions};
 pub use rule::Rule;
-#[cfg(not(target_family = "wasm"))]
-pub use simulation::{Simulation, SimulationBuilder};
 pub use world::{Edges, Point, Rect};
+
+// `program` is the entry point. It is public only so that the binary can reach it.
+cfg_select! {
+    target_family = "wasm" => {
+        #[doc(hidden)]
+        pub use app::browser::start as program;
+    }
+    _ => {
+        #[doc(hidden)]
+        pub use cli::main as program;
+        pub use simulation::{Simulation, SimulationBuilder};
+    }
+}

@@ -1,9 +1,21 @@
 //! Numbers and untrusted text, made fit to show.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
 /// Replaces with spaces the characters that could control a terminal, reorder a line or end a comment.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
+}
+
+/// A copy that lasts as long as the program, so that options can be `Copy`. Each text is kept only once.
+pub fn kept(text: &str) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let copy = kept.get(text).copied().unwrap_or_else(|| text.to_owned().leak());
+    kept.insert(copy);
+    copy
 }
 
 /// The start of `text`, short enough to quote in a message.

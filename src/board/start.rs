@@ -12,6 +12,7 @@ use crate::format::{Notes, Pattern, Placement};
 use crate::memory::Ledger;
 use crate::progress::Progress;
 use crate::rule::{Family, Lookup, Rule, RuleAndGrid, parse_grid};
+use crate::text;
 use crate::world::{Cells, Density, Edges, Edit, Point, Rect, Soup, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +62,11 @@ impl FromStr for TypedRule {
         let (name, suffix) = if path.to_ascii_lowercase().ends_with(".rule") {
             (Lookup::text_at(path.as_ref())?, text[path.len()..].trim_start_matches(':'))
         } else {
-            let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+            // The whole text of a rule file has no grid.
+            let (name, suffix) = text.split_once(':').filter(|_| !text.trim().contains('\n')).unwrap_or((text, ""));
             (name.to_owned(), suffix)
         };
-        // Leaking keeps the options `Copy`, and a run of the program parses only one.
-        Ok(Self { name: name.leak(), grid: parse_grid(suffix)? })
+        Ok(Self { name: text::kept(&name), grid: parse_grid(suffix)? })
     }
 }
 
@@ -231,5 +232,18 @@ impl Start {
         }
         board.add(&self.cells, progress).await?;
         board.finish().await
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl Board {
+    /// Adds the cells that [`BoardOptions::resolve`] left unread.
+    pub async fn add_chunks(&mut self, chunks: Option<Chunks<'_>>, progress: Progress<'_>) -> Result<()> {
+        let Some(mut chunks) = chunks else { return Ok(()) };
+        while let Some(chunk) = chunks.next_chunk()? {
+            let done = chunks.area().fraction_through(chunk.area());
+            self.edit(&Edit::add(chunk), progress).await.and_then(|()| progress(done))?;
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::format::states::MARKINGS_DROPPED;
 use crate::format::{read::Reading, source};
 use crate::platform;
 use crate::rule::names;
-use crate::world::{Density, Edges, Edit};
+use crate::world::{Density, Edges};
 
 pub fn edges_parser() -> impl TypedValueParser<Value = Edges> {
     clap::builder::PossibleValuesParser::new(Edges::ALL.map(Edges::name)).try_map(|name| name.parse())
@@ -195,12 +195,7 @@ pub async fn load(
     let (start, chunks) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE).map_err(named)?;
     bar.hidden(|| announce(&start, options));
     let mut board = start.build(resources, engine, &progress).await?;
-    if let Some(mut chunks) = chunks {
-        while let Some(chunk) = chunks.next_chunk().map_err(named)? {
-            let done = chunks.area().fraction_through(chunk.area());
-            board.edit(&Edit::add(chunk), &progress).await.and_then(|()| progress(done)).map_err(named)?;
-        }
-    }
+    board.add_chunks(chunks, &progress).await.map_err(named)?;
     Ok((board, start))
 }
 

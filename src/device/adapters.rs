@@ -1,13 +1,28 @@
 //! Finding adapters, and choosing among them.
 
+use std::sync::OnceLock;
+
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor, InstanceFlags, Surface};
 
 use super::is_software;
 use crate::error::{Advice, Error, Result};
 use crate::platform;
 
+/// The process that first loaded the drivers.
+static LOADED_IN: OnceLock<u32> = OnceLock::new();
+
+/// Fails in a process that was forked after the drivers were loaded. Their threads stayed behind, so a call would hang.
+pub fn check_not_forked() -> Result<()> {
+    if LOADED_IN.get().is_none_or(|&process| process == platform::task::process_id()) {
+        return Ok(());
+    }
+    let error = Error::device("this process was forked from one that had opened a GPU, so it cannot use one");
+    Err(error.advise("start processes by spawning them").or_advise(Advice::UseEngine("cpu".into())))
+}
+
 /// `WGPU_BACKEND` and wgpu's other variables apply.
 pub fn instance(mut descriptor: InstanceDescriptor) -> Instance {
+    LOADED_IN.get_or_init(platform::task::process_id);
     // Our indirect counts come from our own shader and are within the limit; checking each costs another dispatch.
     descriptor.flags = InstanceFlags::empty();
     Instance::new(descriptor.with_env())

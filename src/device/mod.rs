@@ -13,7 +13,7 @@ mod vendor;
 #[cfg(target_os = "linux")]
 mod visible_devices;
 
-pub use adapters::{can_compute, choose, describe, driver, instance};
+pub use adapters::{can_compute, check_not_forked, choose, describe, driver, instance};
 pub use batch::{Batch, Binding, Groups};
 pub use capacity::dedicated_memory;
 pub use gpu::Gpu;

@@ -74,6 +74,19 @@ impl Resources {
         Self { workers: Workers::new(options.threads), options, memory, tuning_limit, gpu_state: Arc::default() }
     }
 
+    /// Resources with a budget of their own. They share these ones' threads and GPU, unless `options` choose others.
+    #[cfg(feature = "python")]
+    pub fn sibling(&self, options: ResourceOptions, default_budget: u64) -> Self {
+        let is_own_gpu = options.adapter.is_some() || options.memory.is_some();
+        Self {
+            memory: Ledger::new(options.memory.unwrap_or(default_budget)),
+            workers: options.threads.map_or_else(|| self.workers.clone(), |threads| Workers::new(Some(threads))),
+            gpu_state: if is_own_gpu { Arc::default() } else { self.gpu_state.clone() },
+            tuning_limit: self.tuning_limit,
+            options,
+        }
+    }
+
     /// Resources for a grid that may not last for the whole job, and so should not wait long for tuning.
     pub fn with_short_tuning(&self) -> Self {
         Self { tuning_limit: Self::SHORT_TUNING, ..self.clone() }
@@ -126,6 +139,7 @@ impl Resources {
     }
 
     pub async fn gpu(&self) -> Result<Arc<Gpu>> {
+        device::check_not_forked()?;
         if let Some(gpu) = self.open_gpu() {
             return Ok(gpu);
         }

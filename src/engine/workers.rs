@@ -4,11 +4,20 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
+use crate::platform::task;
+
+/// A forked process inherits its parent's pool, but not the threads. So it adds a pool of its own after that one.
+struct Pool {
+    process: u32,
+    threads: Option<ThreadPool>,
+    next: OnceLock<Box<Pool>>,
+}
+
 /// The threads start when first needed, so a small run never pays for them.
 #[derive(Clone)]
 pub struct Workers {
     pub threads: usize,
-    pool: Arc<OnceLock<Option<ThreadPool>>>,
+    pool: Arc<OnceLock<Box<Pool>>>,
 }
 
 impl Workers {
@@ -26,10 +35,23 @@ impl Workers {
         Self { threads: if cells < Self::WORTH_SHARING { 1 } else { self.threads }, pool: self.pool.clone() }
     }
 
+    /// `None` if the system gives no threads.
+    fn pool(&self) -> Option<&ThreadPool> {
+        let (process, mut slot) = (task::process_id(), &*self.pool);
+        let start = || {
+            let builder = ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("cpu-{n}"));
+            Box::new(Pool { process, threads: builder.build().ok(), next: OnceLock::new() })
+        };
+        loop {
+            match slot.get_or_init(start) {
+                pool if pool.process == process => return pool.threads.as_ref(),
+                inherited => slot = &inherited.next,
+            }
+        }
+    }
+
     pub fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync + Send) {
-        let start =
-            || ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("cpu-{n}")).build().ok();
-        match (self.threads > 1 && jobs.len() > 1).then(|| self.pool.get_or_init(start)) {
+        match (self.threads > 1 && jobs.len() > 1).then(|| self.pool()) {
             Some(Some(pool)) => pool.install(|| jobs.into_par_iter().with_max_len(1).for_each(work)),
             _ => jobs.into_iter().for_each(work),
         }

@@ -189,6 +189,12 @@ impl Rule {
         }
     }
 
+    /// Whether engines store this generation complemented. See [`phases`](Self::phases).
+    #[cfg(any(test, feature = "python"))]
+    pub(crate) fn is_complemented_at(self, generation: u128) -> bool {
+        self.0.table().is_some_and(|table| table.get(0) && (table.get(511) || generation % 2 == 1))
+    }
+
     /// Whether odd and even generations follow different tables.
     pub(crate) fn alternates(self) -> bool {
         self.0.table().is_some_and(|table| table.get(0) && !table.get(511))

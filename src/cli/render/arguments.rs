@@ -7,20 +7,14 @@ use clap::Args;
 use crate::cli::options::Subject;
 use crate::count;
 use crate::error::{Error, Result};
+use crate::pictures::{Pixels, Schedule};
 use crate::platform::{Container, files};
 use crate::render::{FilmKind, Theme};
 use crate::world::Rect;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pixels {
-    /// The most on a side.
-    Most(u32),
-    Exact([u32; 2]),
-}
-
 fn pixels(text: &str) -> Result<Pixels> {
     let wrong = || Error::input("expected N or WxH, such as 1024 or 1280x720, with sides from 16 to 8192");
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=8192).contains(side)).ok_or_else(wrong);
+    let side = |text: &str| text.trim().parse().ok().filter(|side| Pixels::SIDES.contains(side)).ok_or_else(wrong);
     Ok(match text.split_once(['x', 'X', '×']) {
         Some((width, height)) => Pixels::Exact([side(width)?, side(height)?]),
         None => Pixels::Most(side(text)?),
@@ -73,25 +67,6 @@ pub struct Arguments {
     pub subject: Subject,
 }
 
-/// The generations that a film's frames show, counted from its start.
-#[derive(Clone, Copy)]
-pub struct Schedule {
-    pub generations: u128,
-    frames: u32,
-    /// With none, the frames are spread as evenly as can be.
-    stride: Option<u128>,
-}
-
-impl Schedule {
-    pub fn stops(self) -> impl Iterator<Item = u128> {
-        let (all, gaps) = (self.generations, u128::from(self.frames - 1).max(1));
-        (0..u128::from(self.frames)).map(move |frame| match self.stride {
-            Some(stride) => frame.saturating_mul(stride).min(all),
-            None => all / gaps * frame + all % gaps * frame / gaps,
-        })
-    }
-}
-
 impl Arguments {
     /// `None` for a single picture.
     pub fn film_kind(&self) -> Result<Option<FilmKind>> {
@@ -129,10 +104,8 @@ impl Arguments {
 
     pub fn schedule(&self, kind: Option<FilmKind>) -> Schedule {
         if let Some(frames) = self.frames.filter(|_| kind.is_some_and(|kind| kind != FilmKind::Gif)) {
-            return Schedule { generations: self.generations.unwrap_or((frames - 1).into()), frames, stride: None };
+            return Schedule::evenly(self.generations.unwrap_or((frames - 1).into()), frames);
         }
-        let generations = self.generations.unwrap_or(0);
-        let stride = generations.div_ceil((self.frames.unwrap_or(301) - 1).into()).max(1);
-        Schedule { generations, frames: generations.div_ceil(stride) as u32 + 1, stride: Some(stride) }
+        Schedule::in_strides(self.generations.unwrap_or(0), self.frames.unwrap_or(301))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `grid/` holds a bounded board, and `plane/` the unbounded one. Both hand their cells to `kernel/` to be stepped.
 //! `general/` holds a board under any other rule, or with twisted edges. `arena/` is no engine, but steps
-//! one small pattern after another for a search.
+//! one small pattern after another for a search. Nor is `stack/`, which steps 256 small boards at once.
 
 pub mod arena;
 mod count;
@@ -11,6 +11,8 @@ mod grid;
 mod kernel;
 mod maker;
 mod plane;
+#[cfg(any(test, feature = "python"))]
+pub mod stack;
 
 pub use self::maker::CpuMaker;
 

@@ -47,7 +47,7 @@ impl Branch {
 
     #[inline(always)]
     fn is(&self, level: u8, children: [Id; 4]) -> bool {
-        (bytemuck::cast::<_, u128>(self.children) == bytemuck::cast(children)) & (self.level == level)
+        (bytemuck::cast::<_, u128>(self.children) == bytemuck::cast::<_, u128>(children)) & (self.level == level)
     }
 }
 

@@ -6,6 +6,7 @@ use super::classify::usual_state;
 use crate::error::{Advice, Error, Result};
 use crate::memory::Ledger;
 use crate::rule::Lookup;
+use crate::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -67,9 +68,8 @@ impl FromStr for Reading {
     fn from_str(name: &str) -> Result<Self> {
         let reading = match name.split_once(':') {
             Some(("live", mark)) => mark.parse().ok().filter(|&mark| usual_state(mark).is_some()).map(Self::Live),
-            // Leaking keeps `Reading` `Copy`, and a user chooses only a few.
-            Some(("json", key)) => Some(Self::Json(key.to_owned().leak())),
-            Some(("zip", path)) => Some(Self::Zip(path.to_owned().leak())),
+            Some(("json", key)) => Some(Self::Json(text::kept(key))),
+            Some(("zip", path)) => Some(Self::Zip(text::kept(path))),
             _ => NAMED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, reading)| reading),
         };
         reading.ok_or_else(|| {

@@ -26,6 +26,11 @@ pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
     wasm_bindgen_futures::spawn_local(work);
 }
 
+/// A page has one process, and cannot fork.
+pub fn process_id() -> u32 {
+    0
+}
+
 thread_local!(static TURN_BEGAN: Cell<Instant> = Cell::new(Instant::now()));
 
 /// Lets the page draw and take input, if this task has had the thread for a good part of a frame.

@@ -26,6 +26,10 @@ pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
     pollster::block_on(work);
 }
 
+pub fn process_id() -> u32 {
+    std::process::id()
+}
+
 /// Long work calls this often. In a browser it yields to the page, and on a thread it does nothing.
 pub async fn take_turns() {}
 

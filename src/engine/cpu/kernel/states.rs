@@ -61,7 +61,13 @@ impl StateKernel {
     }
 
     pub fn step(&self, mut stripe: Stripe<'_>, odd: bool) {
-        let (rows, vectors) = (&mut stripe, self.vectors);
+        self.step_cells(&mut stripe, odd);
+        dispatch!(self.vectors, simd => fill_sides(simd, &mut stripe.live[stripe.new..][..=stripe.count]));
+    }
+
+    /// Leaves it to the caller to put the new rows' neighbours at their sides.
+    pub fn step_cells(&self, rows: &mut Stripe<'_>, odd: bool) {
+        let vectors = self.vectors;
         let own_code = self.counts.filter(|_| rows.room.is_none() && rows.danger.is_none());
         match (own_code, self.family) {
             (Some(Counts::LIFE), Family::Binary(_)) => dispatch!(vectors, simd => rows.fused::<_, 0>(simd, Life, Few)),
@@ -77,7 +83,6 @@ impl StateKernel {
                 self.age(rows);
             }
         }
-        dispatch!(vectors, simd => fill_sides(simd, &mut stripe.live[stripe.new..][..=stripe.count]));
     }
 
     /// Fills the new buffer with the cells that would live.

@@ -1,11 +1,23 @@
 //! Which cells a picture shows, and how large they are.
 
-use super::arguments::Pixels;
+use std::ops::RangeInclusive;
+
 use crate::render::Camera;
 use crate::world::{Rect, Topology};
 
 /// The largest that cells are made, in pixels, unless the user has said which cells to show.
 const LARGEST: f64 = 24.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pixels {
+    /// The most on a side.
+    Most(u32),
+    Exact([u32; 2]),
+}
+
+impl Pixels {
+    pub const SIDES: RangeInclusive<u32> = 16..=8192;
+}
 
 /// The board, or where that is endless the live cells with a margin.
 pub fn whole(topology: Topology, live: Option<Rect>) -> Rect {

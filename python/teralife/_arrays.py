@@ -1,0 +1,77 @@
+"""From any array to the contiguous bytes that the engines take, without changing a value."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arguments import kind_of
+
+States = NDArray[np.uint8]
+
+
+def as_array(cells: object) -> NDArray[Any]:
+    """An array of real numbers, which is not a copy if it can be helped."""
+    array: NDArray[Any]
+    if type(cells) is np.ndarray:
+        array = cells
+    elif isinstance(cells, np.ma.MaskedArray) and np.ma.getmaskarray(cells).any():
+        raise ValueError("some cells are masked, and so have no state; use the array's filled() method")
+    else:
+        array = np.asarray(cells)
+    if array.dtype.kind not in "biuf":
+        given = f"an array of {array.dtype}" if array.ndim else kind_of(cells)
+        raise TypeError(f"the cells must be an array of bools, integers or floats, not {given}")
+    return array
+
+
+def check_room(array: NDArray[Any], bytes_each: int, memory: int | None) -> None:
+    """Refuses work that needs so many bytes for each cell. A broadcast or mapped array may be far past the memory."""
+    if memory is not None or array.size > 1 << 20:
+        _native.check_room(array.size * bytes_each, f"an array of shape {array.shape}", memory)
+
+
+def to_states(array: NDArray[Any], states: int) -> States:
+    """The cells at a byte each, in reading order. They may be a view of the array."""
+    if array.dtype.kind == "b":
+        # NumPy takes any byte but 0 for True.
+        cells = _to_bytes(array.view(np.uint8))
+        return cells if cells.max(initial=0) <= 1 else np.minimum(cells, 1)
+    if array.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            cells = _to_bytes(array)
+        if cells.max(initial=0) < states and np.array_equal(cells, array):
+            return cells
+    # As unsigned numbers, negative ones are the largest, so one pass finds both kinds of fault.
+    elif array.view(array.dtype.str.replace("i", "u")).max(initial=0) < min(states, _limit(array.dtype)):
+        return _to_bytes(array)
+    raise _first_fault(array, states)
+
+
+def _limit(integers: np.dtype[Any]) -> int:
+    return 128 if integers == np.int8 else 256
+
+
+def _to_bytes(array: NDArray[Any]) -> States:
+    if array.itemsize == 1 and array.flags.c_contiguous:
+        return array.view(np.uint8)
+    return array.astype(np.uint8, order="C")
+
+
+def _first_fault(array: NDArray[Any], states: int) -> ValueError:
+    is_state = (array >= 0) & (array < states)
+    if array.dtype.kind == "f":
+        is_state &= array == np.floor(array)
+    index = np.unravel_index(np.argmin(is_state), array.shape)
+    value = array[index]
+    place = f"the cell at [{', '.join(map(str, index))}]" if index else "the value"
+    allowed = "0 and 1" if states == 2 else f"0 to {states - 1}"
+    hint = "; to make every other value live, pass cells != 0" if states == 2 and index and value > 1 else ""
+    return ValueError(f"{place} is {'NaN' if value != value else value}, but the rule's states are {allowed}{hint}")
+
+
+def check_holds(dtype: np.dtype[Any], states: int) -> None:
+    """Refuses a type that could not hold the result."""
+    if states > (2 if dtype.kind == "b" else _limit(dtype)):
+        raise TypeError(f"an array of {dtype} cannot hold the rule's {states} states; use cells.astype(numpy.uint8)")

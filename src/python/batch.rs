@@ -1,0 +1,81 @@
+//! `teralife.step`.
+
+use numpy::{PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::call::detached;
+use super::errors::{exception, parsed};
+use super::resources::resources;
+use crate::batch::Task;
+use crate::board::BoardOptions;
+use crate::engine::ResourceOptions;
+use crate::error::{Error, Result};
+use crate::rule::{Family, Rule};
+use crate::world::{Edges, Grid, Topology};
+
+/// A rule that has been looked up, with the grid that came after its colon.
+#[pyclass(frozen, name = "Rule", module = "teralife._native")]
+pub struct ParsedRule {
+    rule: Rule,
+    grid: Option<Topology>,
+}
+
+#[pymethods]
+impl ParsedRule {
+    #[new]
+    fn new(py: Python<'_>, text: &str) -> PyResult<Self> {
+        detached(py, |_| {
+            let options = BoardOptions { typed_rule: Some(text.parse()?), keeps_states: true, ..Default::default() };
+            Ok(Self { rule: options.own_rule()?.unwrap_or_default(), grid: options.grid() })
+        })
+    }
+
+    #[getter]
+    fn states(&self) -> u16 {
+        self.rule.states()
+    }
+
+    /// Whether the same text may mean another rule later, because a file has changed.
+    #[getter]
+    fn is_from_file(&self) -> bool {
+        matches!(self.rule.family(), Family::Named(named) if named.source.is_some())
+    }
+}
+
+impl ParsedRule {
+    /// The rule's own grid must agree with the array, and with any edges other than the default.
+    fn grid_for(&self, width: u64, height: u64, edges: Edges) -> Result<Grid> {
+        let own = Topology::bounded(width, height, self.grid.and_then(Topology::edges).unwrap_or(edges));
+        let Some(named) = self.grid else { return own.map(Topology::grid_to_limits) };
+        let cause = match named.grid() {
+            _ if named.sides() != (width, height) => format!("the cells are {width} wide and {height} high"),
+            Some(grid) if edges == Edges::default() || edges == grid.edges => return Ok(grid),
+            _ => format!("the edges are given as \"{edges}\""),
+        };
+        Err(Error::input(format!("the rule's grid is a {named}, but {cause}")))
+    }
+}
+
+/// Fills `new` with what `old` becomes. Both are contiguous, and their last two axes are rows and columns.
+#[pyfunction]
+pub fn step(
+    py: Python<'_>,
+    arrays: (PyReadonlyArrayDyn<'_, u8>, PyReadwriteArrayDyn<'_, u8>),
+    generations: u128,
+    rule: &ParsedRule,
+    edges: &str,
+    engine: &str,
+    limits: (Option<usize>, Option<u64>),
+) -> PyResult<()> {
+    let ((old, mut new), (threads, memory)) = (arrays, limits);
+    let &[.., height, width] = old.shape() else { return Err(PyValueError::new_err("a board has rows and columns")) };
+    let grid = rule.grid_for(width as u64, height as u64, parsed("edges", edges)?).map_err(exception)?;
+    let task = Task { rule: rule.rule, grid, generations, engine: parsed("engine", engine)? };
+    let resources = resources(py, ResourceOptions { threads, memory, ..ResourceOptions::default() });
+    let (old, new) = (old.as_slice()?, new.as_slice_mut()?);
+    detached(py, move |caller| {
+        let _lease = resources.memory.reserve(new.len() as u128, "the result")?;
+        task.run(&resources, old, new, caller.progress)
+    })
+}

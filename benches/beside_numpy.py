@@ -47,18 +47,21 @@ def life(cells: Array, edges: str) -> Array:
 
 def high_life(cells: Array, edges: str) -> Array:
     counts = totals(cells, edges) - cells
-    return np.logical_or((counts | cells) == 3, (counts == 6) & (cells == 0)).view(np.uint8)
+    lives: Array = ((counts | cells) == 3) | ((counts == 6) & (cells == 0))
+    return lives.view(np.uint8)
 
 
 def brians_brain(cells: Array, edges: str) -> Array:
     live = (cells == 1).view(np.uint8)
-    return np.add(live + live, (cells == 0) & (totals(live, edges) == 2))
+    after: Array = live + live + ((cells == 0) & (totals(live, edges) == 2))
+    return after
 
 
 def wireworld(cells: Array, edges: str) -> Array:
     heads = totals((cells == 1).view(np.uint8), edges)
     fires = ((cells == 3) & (heads - 1 < 2)).view(np.uint8)
-    return np.subtract(cells + (cells - 1 < 2), fires + fires)
+    after: Array = cells + (cells - 1 < 2) - fires - fires
+    return after
 
 
 RULES = {"Life": (life, 2), "HighLife": (high_life, 2), "Brian's Brain": (brians_brain, 3), "WireWorld": (wireworld, 4)}

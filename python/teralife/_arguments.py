@@ -6,6 +6,8 @@ from typing import Any
 
 FilePath = str | os.PathLike[str]
 
+_MOST_GENERATIONS = 2**128 - 1
+
 
 def kind_of(value: object) -> str:
     """What to call a value of the wrong type."""
@@ -25,7 +27,7 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
 
 
 def generation_count(generations: object) -> int:
-    return whole_number("generations", generations, 0, 2**128 - 1)
+    return whole_number("generations", generations, 0, _MOST_GENERATIONS)
 
 
 def threads_and_memory(threads: object, memory: object) -> tuple[int | None, int | None]:
@@ -43,6 +45,8 @@ def text(name: str, value: object) -> str:
 
 def rule_text(rule: object) -> str:
     """A rule is text, or the path of its file."""
+    if isinstance(rule, str):
+        return rule
     return text("rule", os.fspath(rule) if isinstance(rule, os.PathLike) else rule)
 
 

@@ -10,6 +10,9 @@ from ._arguments import kind_of
 
 States = NDArray[np.uint8]
 
+# Cells that fit in a processor's cache.
+_SLAB = 1 << 18
+
 
 def as_array(cells: object) -> NDArray[Any]:
     """An array of real numbers, which is not a copy if it can be helped."""
@@ -34,44 +37,49 @@ def check_room(array: NDArray[Any], bytes_each: int, memory: int | None) -> None
 
 def to_states(array: NDArray[Any], states: int) -> States:
     """The cells at a byte each, in reading order. They may be a view of the array."""
-    if array.dtype.kind == "b":
+    kind = array.dtype.kind
+    if kind == "b":
         # NumPy takes any byte but 0 for True.
         cells = _to_bytes(array.view(np.uint8))
         return cells if cells.max(initial=0) <= 1 else np.minimum(cells, 1)
-    if array.dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
-            cells = _to_bytes(array)
-        if cells.max(initial=0) < states and np.array_equal(cells, array):
+    # A NaN fails every comparison.
+    is_in_range = array.max(initial=0) < states and (kind == "u" or array.min(initial=0) >= 0)
+    if is_in_range:
+        cells = _to_bytes(array)
+        if kind != "f" or np.array_equal(cells, array):
             return cells
-    # As unsigned numbers, negative ones are the largest, so one pass finds both kinds of fault.
-    elif array.view(array.dtype.str.replace("i", "u")).max(initial=0) < min(states, _limit(array.dtype)):
-        return _to_bytes(array)
-    raise _first_fault(array, states)
-
-
-def _limit(integers: np.dtype[Any]) -> int:
-    return 128 if integers == np.int8 else 256
+    raise first_fault(array, states) or ValueError("the array changed while it was being read")
 
 
 def _to_bytes(array: NDArray[Any]) -> States:
     if array.itemsize == 1 and array.flags.c_contiguous:
         return array.view(np.uint8)
-    return array.astype(np.uint8, order="C")
+    if array.size <= _SLAB or abs(array.strides[-1]) == min(map(abs, array.strides)):
+        return array.astype(np.uint8, order="C")
+    # Transposing is several times as fast from a copy of a slab, which is in the cache.
+    cells, count = np.empty(array.shape, np.uint8), _SLAB * len(array) // array.size
+    for start in range(0, len(array), count or 1):
+        part = slice(start, start + count) if count else start
+        cells[part] = array[part].astype(np.uint8, order="K") if count else _to_bytes(array[part])
+    return cells
 
 
-def _first_fault(array: NDArray[Any], states: int) -> ValueError:
-    is_state = (array >= 0) & (array < states)
+def first_fault(array: NDArray[Any], states: int) -> ValueError | None:
+    """An error that names the first cell that is not a state, if there is one."""
+    is_state = (array >= 0) & (array <= states - 1)
     if array.dtype.kind == "f":
         is_state &= array == np.floor(array)
+    if np.all(is_state):
+        return None
     index = np.unravel_index(np.argmin(is_state), array.shape)
     value = array[index]
     place = f"the cell at [{', '.join(map(str, index))}]" if index else "the value"
     allowed = "0 and 1" if states == 2 else f"0 to {states - 1}"
-    hint = "; to make every other value live, pass cells != 0" if states == 2 and index and value > 1 else ""
+    hint = "; for every cell that is not 0 to be live, pass cells != 0" if states == 2 and index and value > 1 else ""
     return ValueError(f"{place} is {'NaN' if value != value else value}, but the rule's states are {allowed}{hint}")
 
 
 def check_holds(dtype: np.dtype[Any], states: int) -> None:
     """Refuses a type that could not hold the result."""
-    if states > (2 if dtype.kind == "b" else _limit(dtype)):
+    if states > (2 if dtype.kind == "b" else 128 if dtype == np.int8 else 256):
         raise TypeError(f"an array of {dtype} cannot hold the rule's {states} states; use cells.astype(numpy.uint8)")

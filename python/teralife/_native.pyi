@@ -43,7 +43,7 @@ class Board:
     ) -> None: ...
 
 def step(
-    arrays: tuple[_States, _States],
+    arrays: tuple[_States, _States, str, int],
     generations: int,
     rule: Rule,
     edges: str,

@@ -56,7 +56,7 @@ def soup_and_seed(soup: Any, seed: object, has_pattern: bool) -> tuple[float | N
     """As on the command line, a seed alone means a soup of one half."""
     if soup is not None and (isinstance(soup, bool) or not isinstance(soup, numbers.Real)):
         raise TypeError(f"soup must be a density from 0 to 1, not {_arguments.kind_of(soup)}")
-    if soup is not None and not 0 <= soup <= 1:
+    if soup is not None and (soup < 0 or not soup <= 1):
         raise ValueError(f"soup must be a density from 0 to 1, not {soup}")
     if seed is None:
         return None if soup is None else float(soup), None

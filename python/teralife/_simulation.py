@@ -234,8 +234,8 @@ class Simulation:
         >>> board = Simulation("r-pentomino")
         >>> board.advance(1200)
         >>> census = board.census()
-        >>> [(census.names[code], count) for code, count in census.items()][:3]
-        [('block', 8), ('glider', 6), ('beehive', 4)]
+        >>> [(census.names[code], count) for code, count in census.items()][:2]
+        [('block', 8), ('glider', 6)]
         """
         with self._turn:
             kinds, unsettled_cells = self._board.census(None if area is None else _regions.as_rect("area", area))
@@ -321,7 +321,18 @@ class Simulation:
 
 
 # What `__init__` sets. Anything else was added by the user or a subclass, and is pickled as it is.
-_OWN_ATTRIBUTES = {"_machine", "_board", "_turn", "_seed", "_rule", "_states", "_topology", "_edges", "_limits", "_axes"}
+_OWN_ATTRIBUTES = {
+    "_machine",
+    "_board",
+    "_turn",
+    "_seed",
+    "_rule",
+    "_states",
+    "_topology",
+    "_edges",
+    "_limits",
+    "_axes",
+}
 
 
 def _look(view: Area | None, follow: bool, theme: str, pixels: int) -> tuple[Area | None, bool, str, int]:

@@ -10,6 +10,10 @@ from ._arguments import FilePath
 
 Cell = TypeVar("Cell", bound=np.generic)
 
+# The compiled module reads and writes these itself. Others go by way of bytes.
+_DIRECT_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQfd"))
+_BYTE = np.dtype(np.uint8)
+
 # Looking a rule up takes longer than stepping a small board.
 _recent_rules: dict[str, _native.Rule] = {}
 
@@ -89,12 +93,20 @@ def step(
         wanted = "(H, W), or (N, H, W) for a batch" if array.ndim not in (2, 3) else "at least one row and one column"
         raise ValueError(f"the cells have shape {array.shape}, and must have {wanted}")
     count, found = _arguments.generation_count(generations), _look_up(_arguments.rule_text(rule))
-    threads, memory = _arguments.threads_and_memory(threads, memory)
-    _arrays.check_holds(array.dtype, found.states)
-    is_bytes = array.itemsize == 1
-    _arrays.check_room(array, 2 - array.flags.c_contiguous if is_bytes else 2 + array.itemsize, memory)
-
-    old, new = _arrays.to_states(array, found.states), np.empty(array.shape, np.uint8)
+    limits = _arguments.threads_and_memory(threads, memory)
     edges, engine = _arguments.text("edges", edges), _arguments.text("engine", engine)
-    _native.step((old, new), count, found, edges, engine, (threads, memory))
-    return new.view(array.dtype) if is_bytes else new.astype(array.dtype)
+    dtype, states, flags = array.dtype, found.states, array.flags
+    if states > 2:
+        _arrays.check_holds(dtype, states)
+    is_direct = flags.c_contiguous and flags.aligned and dtype in _DIRECT_TYPES and array.size > 0
+    _arrays.check_room(array, dtype.itemsize + (not is_direct) + (dtype.itemsize > 1), limits[1])
+
+    old = array if is_direct else _arrays.to_states(array, states)
+    new = np.empty(array.shape, old.dtype)
+    try:
+        arrays = old.view(_BYTE), new.view(_BYTE), old.dtype.kind, old.itemsize
+        _native.step(arrays, count, found, edges, engine, limits)
+    except ValueError as error:
+        # If a cell is at fault, say which.
+        raise _arrays.first_fault(array, states) or error from None
+    return new if is_direct else new.view(dtype) if dtype.itemsize == 1 else new.astype(dtype)

@@ -45,7 +45,9 @@ def life_history(cells, edges):
     is_live, counts = cells % 2 == 1, count(cells % 2 == 1, edges)
     survives = np.isin(counts, [2, 3]) & (count(cells == 6, edges) == 0)
     dead = np.choose(cells, [0, 2, 2, 4, 4, 4, 6])
-    return np.where(is_live, np.where(survives, cells, dead), np.where(counts == 3, np.choose(cells, [1, 0, 1, 0, 3, 0, 6]), cells))
+    return np.where(
+        is_live, np.where(survives, cells, dead), np.where(counts == 3, np.choose(cells, [1, 0, 1, 0, 3, 0, 6]), cells)
+    )
 
 
 # Each rule's function, and its number of states.
@@ -75,5 +77,7 @@ def step(cells, generations=1, rule="B3/S23", edges="wrap"):
 def soup(shape, rule="B3/S23", seed=1):
     """Most cells are in state 0 or 1, since few others are neighbours."""
     random = np.random.default_rng(seed)
-    states = np.where(random.random(shape) < 0.25, random.integers(0, RULES[rule][1], shape), random.random(shape) < 0.45)
+    states = np.where(
+        random.random(shape) < 0.25, random.integers(0, RULES[rule][1], shape), random.random(shape) < 0.45
+    )
     return states.astype(np.uint8)

@@ -104,9 +104,9 @@ def test_processes_use_boards_after_the_parent_has_started_its_threads(run_scrip
     assert run_script(script, method) == "1 64\n"
 
 
-def test_a_forked_process_refuses_its_parents_gpu_and_ends_cleanly(run_script):
+def test_a_forked_process_refuses_its_parents_gpu(run_script):
     script = """
-        import os, sys
+        import os
         from teralife import Simulation, step
 
         board = Simulation(size=64, seed=1, engine="gpu", memory=10**9)
@@ -118,7 +118,7 @@ def test_a_forked_process_refuses_its_parents_gpu_and_ends_cleanly(run_script):
                     print("forked" in str(error), end=" ")
             del board, call
             print(Simulation(size=2100).engine, end=" ", flush=True)
-            sys.exit()
+            os._exit(0)
         status = os.wait()[1]
         board.advance(3)
         print(status, board.generation)

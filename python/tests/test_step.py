@@ -1,10 +1,10 @@
 from pathlib import Path
 
 import numpy as np
-import oracle
 import pytest
 from numpy.testing import assert_array_equal
 
+import oracle
 from teralife import step
 
 PLAIN_ONLY = "R2,C0,M1,S7..12,B8..11,NM"

@@ -1,129 +1,155 @@
-//! Steps a batch of boards that are held at a byte a cell, as NumPy holds them.
+//! Steps a batch of boards that are held as NumPy holds them: a number for each cell, row by row, board after board.
 //!
 //! | The boards | Are stepped |
 //! |---|---|
-//! | Many and small, under a rule that is a circuit, on the CPU | 256 at a time, a bit of each vector for each: `engine/cpu/stack.rs` |
+//! | Many and small, under a rule that is a circuit | 256 at a time, a bit of each vector for each: `engine/cpu/stack/` |
+//! | Few and small, or under a rule that is no circuit but has a small tree | End to end, a byte a cell: `engine/cpu/walker.rs` |
 //! | Small, under any other rule or on the GPU | Side by side on one large board: `mosaic.rs` |
-//! | Few or large | Each on an engine, as a mosaic of one |
+//! | Large | Each on an engine, as a mosaic of one |
 //!
 //! A batch has no generation, so B0 cannot follow Golly in complementing the odd ones. Here it means what it says.
 
 mod mosaic;
+mod numbers;
 pub mod rows;
 mod share;
+mod task;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
+
 use self::mosaic::{Mosaic, Plan};
-use crate::engine::{EngineKind, Resources, cpu::stack::Stack};
+use self::numbers::Converter;
+pub use self::numbers::{Flag, Number};
+pub use self::task::Task;
+use crate::engine::cpu::stack::Stack;
+use crate::engine::cpu::walker::{SmallTree, Walker};
+use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::rule::{Family, Rule};
-use crate::world::{Grid, Topology};
+use crate::world::Grid;
 
-/// What is to be done to each board.
-#[derive(Clone, Copy, Debug)]
-pub struct Task {
-    pub rule: Rule,
-    pub grid: Grid,
-    pub generations: u128,
-    pub engine: EngineKind,
+/// The nanoseconds of work that are worth starting threads for.
+const WORTH_SHARING: f64 = 400e3;
+
+/// A task with its cells. `progress` is called on the calling thread alone.
+pub struct Batch<'a, T> {
+    pub task: Task,
+    pub resources: &'a Resources,
+    pub old: &'a [T],
+    pub new: &'a mut [T],
+    pub progress: Progress<'a>,
 }
 
-impl Task {
-    fn cells(self) -> usize {
-        self.grid.area.cells() as usize
-    }
-
-    fn topology(self) -> Result<Topology> {
-        Topology::new(self.grid.area.width, self.grid.area.height, self.grid.edges, self.grid.shift)
-    }
-
-    /// Fills `new` with what the boards in `old` become. They lie one after another, row by row, and have only states
-    /// of the rule. `progress` is called on this thread alone.
-    pub fn run(self, resources: &Resources, old: &[u8], new: &mut [u8], progress: Progress<'_>) -> Result<()> {
-        self.engine.check(self.rule, self.topology()?)?;
-        if old.len() != new.len() || !old.len().is_multiple_of(self.cells()) {
+impl<T: Number> Batch<'_, T> {
+    /// Fills `new` with what the boards in `old` become. Fails if a number is not one of the rule's states.
+    pub fn run(self) -> Result<()> {
+        let (task, boards) = (self.task, self.boards());
+        if self.old.len() != self.new.len() || self.old.len() != boards * task.cells() {
             return Err(Error::input("the cells are not a whole number of boards"));
         }
-        if self.generations == 0 || old.is_empty() {
-            new.copy_from_slice(old);
+        task.engine.check(task.rule, task.topology()?)?;
+        // Each job checks its own cells, but a fault in the last should not wait for a long run of the others.
+        if !(1..100).contains(&task.generations) {
+            numbers::check(self.old, task.rule.states())?;
+        }
+        if task.generations == 0 || boards == 0 {
+            self.new.copy_from_slice(self.old);
             return Ok(());
         }
-        let boards = old.len() / self.cells();
-        let threads = if self.nanoseconds_alone() * boards as f64 > 500e3 { resources.threads() } else { 1 };
-        let is_on_cpu = matches!(self.engine, EngineKind::Auto | EngineKind::Cpu);
-        let has_room = Stack::bytes_for(self.grid.area, self.rule) * threads as u128 <= resources.memory.free().into();
-        if is_on_cpu && has_room && self.suits_stack(boards) && Stack::takes(self.rule, old) {
-            self.in_stacks(resources, threads, old, new, progress)
+        let (threads, free) = (self.resources.threads(), u128::from(self.resources.memory.free()));
+        let fits = |bytes: u128| bytes * threads.min(boards) as u128 <= free;
+        let can_stack = |_: &f64| fits(Stack::bytes_for(task.grid.area, task.rule)) && !self.has_walls();
+        let in_stacks = task.time_in_stacks(boards).filter(can_stack).unwrap_or(f64::MAX);
+        let on_engine = task.time_on_engine(boards, threads);
+        let walking = |shuffles: usize| {
+            let time = task.time_walking(boards, shuffles);
+            time.filter(|&time| time < in_stacks.min(on_engine) && fits(Walker::bytes_for(task.grid.area)))
+        };
+        let threads_for = |time: f64| if time > WORTH_SHARING { threads } else { 1 };
+        // The tree is made only if the smallest would do, which has a shuffle for each of five cells.
+        if let Some(tree) = walking(5).and_then(|_| SmallTree::of(task.rule))
+            && let Some(time) = walking(tree.shuffles())
+        {
+            self.walking(tree, threads_for(time))
+        } else if in_stacks < on_engine {
+            self.in_stacks(threads_for(in_stacks))
         } else {
-            self.in_mosaics(resources, threads, old, new, progress)
+            self.in_mosaics(threads_for(on_engine))
         }
     }
 
-    /// Roughly how long one board takes on an engine of its own.
-    fn nanoseconds_alone(self) -> f64 {
-        let (width, height) = (self.grid.area.width as f64, self.grid.area.height as f64);
-        let generation = match self.rule.family() {
-            // An engine steps a halo too, and whole vectors of each row.
-            Family::Binary(_) if self.grid.is_plain() => (width + 256.0) * (height + 32.0) * 0.012,
-            _ => (width + 512.0) * (height + 32.0) * 0.02,
-        };
-        4000.0 + width * height * 0.25 + self.generations as f64 * generation
+    fn boards(&self) -> usize {
+        self.old.len() / self.task.cells()
     }
 
-    /// A stack takes as long for one board as for all that it can hold, and a large one does not stay in the cache.
-    fn suits_stack(self, boards: usize) -> bool {
-        const MOST_VECTORS: u64 = 1 << 16;
-        let vectors = Stack::stepped_vectors(self.grid.area);
-        let nanoseconds = vectors as f64 * (8.0 + self.generations as f64 * if vectors < 1 << 12 { 4.0 } else { 6.0 });
-        vectors <= MOST_VECTORS && nanoseconds < self.nanoseconds_alone() * boards.min(Stack::BOARDS) as f64
+    /// A stack has no plane for the walls of a History rule, which are in state 6.
+    fn has_walls(&self) -> bool {
+        let has_wall = |cells: &[T]| cells.iter().fold(false, |is_found, cell| is_found | (cell.state().0 == 6));
+        matches!(self.task.rule.family(), Family::History(_)) && self.old.chunks(4096).any(has_wall)
     }
 
-    fn in_stacks(
+    /// Shares out jobs of so many boards. Each thread makes its tools with `begin`.
+    fn in_jobs<Tools>(
         self,
-        resources: &Resources,
+        boards: usize,
         threads: usize,
-        old: &[u8],
-        new: &mut [u8],
-        progress: Progress<'_>,
+        begin: impl Fn() -> Result<Tools> + Sync,
+        step: impl Fn(&mut Tools, &[u8], &mut [u8], Progress<'_>) -> Result<()> + Sync,
     ) -> Result<()> {
+        let (cells, states) = (boards * self.task.cells(), self.task.rule.states());
+        let helpers = if threads == 1 || self.boards() <= boards { self.resources.threads() } else { 1 };
+        let begin = || Ok((begin()?, Converter::new(states, helpers)));
+        let jobs = self.old.chunks(cells).zip(self.new.chunks_mut(cells));
+        share::each(jobs, threads, self.progress, begin, |(tools, converter), job, progress| {
+            converter.with_states(job, progress, |old, new| step(tools, old, new, progress))
+        })
+    }
+
+    fn in_stacks(self, threads: usize) -> Result<()> {
+        let (Task { rule, grid, generations, .. }, resources) = (self.task, self.resources);
         // Threads that would be idle take stacks that are not full, which at least shares the copying in and out.
-        let each = (old.len() / self.cells()).div_ceil(threads).next_multiple_of(64).min(Stack::BOARDS) * self.cells();
-        let begin = || Stack::new(resources, self.grid, self.rule);
-        share::each(
-            old.chunks(each).zip(new.chunks_mut(each)),
-            threads,
-            progress,
-            begin,
-            |stack, (old, new), progress| stack.step(old, new, self.generations, progress),
-        )
+        let each = self.boards().div_ceil(threads).next_multiple_of(64).min(Stack::BOARDS);
+        let step = |stack: &mut Stack, old: &[u8], new: &mut [u8], progress: Progress<'_>| {
+            stack.step(old, new, generations, progress)
+        };
+        self.in_jobs(each, threads, || Stack::new(resources, grid, rule), step)
     }
 
-    fn in_mosaics(
-        self,
-        resources: &Resources,
-        threads: usize,
-        old: &[u8],
-        new: &mut [u8],
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    fn walking(self, tree: SmallTree, threads: usize) -> Result<()> {
+        // A loop of calls on one small board would otherwise spend most of its time making the walker again.
+        thread_local!(static LAST: RefCell<Option<(Rule, Grid, Walker)>> = const { RefCell::new(None) });
+        let (Task { rule, grid, generations, .. }, resources) = (self.task, self.resources);
+        let at_once = Walker::boards_at_once(grid.area);
+        let each = at_once * (self.boards() / at_once / (8 * threads)).clamp(1, 16);
+        let bytes = Walker::bytes_for(grid.area);
+        let begin = || resources.memory.reserve(bytes, "a copy of the board");
+        self.in_jobs(each, threads, begin, |_, old, new, progress| {
+            let mut walker = match LAST.take().filter(|last| (last.0, last.1) == (rule, grid)) {
+                Some((.., walker)) => walker,
+                None => Walker::new(tree.clone(), grid, resources.vectors())?,
+            };
+            walker.step(old, new, generations, progress)?;
+            LAST.set((bytes <= 4 << 20).then_some((rule, grid, walker)));
+            Ok(())
+        })
+    }
+
+    fn in_mosaics(self, threads: usize) -> Result<()> {
         /// An engine's own threads share a board of this many cells well, and a GPU may be worth opening for it.
         const LARGE: usize = 1 << 22;
-        let boards = old.len() / self.cells();
-        let is_shared = self.engine != EngineKind::Gpu && self.cells() < LARGE && boards > 1 && threads > 1;
-        let threads = if is_shared { threads.min(boards) } else { 1 };
-        let plan = Plan::new(self, boards.div_ceil(threads), resources.memory.free() / threads as u64);
-        let mut resources =
-            if is_shared { resources.with_threads((resources.threads() / threads).max(1)) } else { resources.clone() };
-        resources.options.generations = Some(self.generations.saturating_mul(boards as u128));
-        let (each, begin) = (plan.boards() * self.cells(), || Mosaic::new(&resources, plan));
-        share::each(
-            old.chunks(each).zip(new.chunks_mut(each)),
-            threads,
-            progress,
-            begin,
-            |mosaic, (old, new), progress| pollster::block_on(mosaic.step(old, new, progress)),
-        )
+        let (task, boards, mut resources) = (self.task, self.boards(), self.resources.clone());
+        let threads = if task.engine != EngineKind::Gpu && task.cells() < LARGE { threads.min(boards) } else { 1 };
+        if threads > 1 {
+            resources = resources.with_threads(resources.threads() / threads);
+        }
+        resources.options.generations = Some(task.generations.saturating_mul(boards as u128));
+        let plan = Plan::new(task, boards.div_ceil(threads), resources.memory.free() / threads as u64);
+        let step = |mosaic: &mut Mosaic, old: &[u8], new: &mut [u8], progress: Progress<'_>| {
+            pollster::block_on(mosaic.step(old, new, progress))
+        };
+        self.in_jobs(plan.boards(), threads, || Mosaic::new(&resources, plan), step)
     }
 }

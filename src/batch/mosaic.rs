@@ -5,7 +5,7 @@
 //!
 //! A board that is alone needs no halo, since the engine has its edges.
 
-use super::{Task, rows};
+use super::{rows, task::Task};
 use crate::board::{Board, Start};
 use crate::engine::{EngineKind, Resources};
 use crate::error::Result;
@@ -35,7 +35,7 @@ impl Plan {
         // A GPU needs more work at a time than a core's cache can hold.
         let (largest_tile, most_cells) = if is_on_gpu { (1 << 18, 1 << 25) } else { (1 << 14, 1 << 20) };
         if boards > 1 && width * height <= largest_tile && engine != EngineKind::Reference {
-            let most = ((bytes / 4).min(most_cells) as usize / (width * height)).max(1);
+            let most = ((bytes / 8).min(most_cells) as usize / (width * height)).max(1);
             let each = boards.div_ceil(boards.div_ceil(most));
             let rows = (each * width / height).isqrt().clamp(1, each);
             return Self { columns: each.div_ceil(rows), rows, ..one };
@@ -93,7 +93,7 @@ impl Mosaic {
         Ok(Self { plan, board, area: topology.limits(), is_empty: true, ghosts, line: Vec::new() })
     }
 
-    /// As [`Task::run`], for at most the plan's number of boards.
+    /// Fills `new` with what the boards in `old` become. There are at most the plan's number of boards.
     pub async fn step(&mut self, old: &[u8], new: &mut [u8], progress: Progress<'_>) -> Result<()> {
         let Plan { task: Task { generations, .. }, depth, .. } = self.plan;
         let mut done = 0;

@@ -52,3 +52,15 @@ pub fn each<Job, Tools>(
     });
     failure.into_inner().map_or(Ok(()), Err)
 }
+
+/// The same for short jobs that need no tools.
+pub fn each_alone<Job>(
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    threads: usize,
+    progress: Progress<'_>,
+    work: impl Fn(Job) -> Result<()> + Sync,
+) -> Result<()> {
+    // A thread has to be given a few jobs to pay for its start.
+    let threads = threads.min(jobs.len() / 4);
+    each(jobs, threads, progress, || Ok(()), |(), job, _| work(job))
+}

@@ -57,15 +57,21 @@ fn soups(task: Task, boards: usize) -> Vec<u8> {
     (0..boards * task.cells()).map(state).collect()
 }
 
+/// The result of stepping in one way. It starts as junk, so that a cell that is left out shows.
+fn stepped(task: Task, resources: &Resources, old: &[u8], way: impl FnOnce(Batch<'_, u8>) -> Result<()>) -> Vec<u8> {
+    let mut new = vec![9; old.len()];
+    way(Batch { task, resources, old, new: &mut new, progress: UNWATCHED }).unwrap();
+    new
+}
+
 /// The rule's own definition where it has one for nine cells, since the reference engine complements under B0.
 fn expected(task: Task, old: &[u8]) -> Vec<u8> {
     let Task { rule, grid, .. } = task;
     let one_board = |board: &[u8]| {
         let mut board = board.to_vec();
         if rule.family().next([0; 9]).is_none() {
-            let (old, resources) = (board.clone(), Resources::new(ResourceOptions::default()));
-            Task { engine: EngineKind::Reference, ..task }.run(&resources, &old, &mut board, UNWATCHED).unwrap();
-            return board;
+            let resources = Resources::new(ResourceOptions::default());
+            return stepped(Task { engine: EngineKind::Reference, ..task }, &resources, &board, |batch| batch.run());
         }
         let (origin, width) = (grid.area.origin(), grid.area.width as i64);
         for _ in 0..task.generations {
@@ -73,7 +79,9 @@ fn expected(task: Task, old: &[u8]) -> Vec<u8> {
                 let at = grid.cell_at(origin + Point::new(x, y)).map(|at| at - origin);
                 at.map_or(0, |at| board[(at.y * width + at.x) as usize])
             };
-            let nine = |cell: i64| [0, 1, 2, 3, 4, 5, 6, 7, 8].map(|i| state(cell % width + i % 3 - 1, cell / width + i / 3 - 1));
+            let nine = |cell: i64| {
+                [0, 1, 2, 3, 4, 5, 6, 7, 8].map(|i| state(cell % width + i % 3 - 1, cell / width + i / 3 - 1))
+            };
             board = (0..board.len() as i64).map(|cell| rule.family().next(nine(cell)).unwrap()).collect();
         }
         board
@@ -90,11 +98,36 @@ fn stacks_follow_every_circuit_on_every_grid_with_every_width_of_vector() {
         let expected = expected(task, &old);
         for (name, level) in vector_levels() {
             let resources = Resources::new(ResourceOptions { vectors: Some(level), ..ResourceOptions::default() });
-            let mut new = vec![9; old.len()];
-            task.in_stacks(&resources, 1, &old, &mut new, UNWATCHED).unwrap();
+            let new = stepped(task, &resources, &old, |batch| batch.in_stacks(1));
             assert!(new == expected, "{rule} on {grid:?} with {name}");
         }
     }
+}
+
+#[test]
+fn walkers_follow_every_small_tree_on_every_grid_with_every_width_of_vector() {
+    let rules = ["B3/S23", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", "W30", "B017/S1", "34/2/5H", "LifeHistory", "WireWorld"];
+    for (rule, grid) in rules.into_iter().flat_map(|rule| grids().into_iter().map(move |grid| (rule, grid))) {
+        let task = task(rule, grid, 3, EngineKind::Cpu);
+        let (old, tree) = (soups(task, Walker::boards_at_once(grid.area) + 2), SmallTree::of(task.rule).unwrap());
+        let expected = expected(task, &old);
+        for (name, level) in vector_levels() {
+            let mut new = vec![9; old.len()];
+            Walker::new(tree.clone(), grid, level).unwrap().step(&old, &mut new, 3, UNWATCHED).unwrap();
+            assert!(new == expected, "{rule} on {grid:?} with {name}");
+        }
+    }
+}
+
+#[test]
+fn only_a_number_that_is_exactly_a_state_is_taken() {
+    fn is_state(number: impl Number) -> bool {
+        numbers::check(&[number], 3).is_ok()
+    }
+    assert!([0.0, -0.0, 1.0, 2.0].into_iter().all(|number: f64| is_state(number) && is_state(number as f32)));
+    let faults = [3.0, -1.0, 0.5, 1.0 + 1e-6, 1e-30, 257.0, -255.0, 8388609.0, 1e30, f64::NAN, f64::INFINITY];
+    assert!(!faults.into_iter().any(|number| is_state(number) || is_state(number as f32)));
+    assert!(is_state(2u64) && is_state(Flag(200)) && !is_state(3u8) && !is_state(256u16) && !is_state(1u64 << 32));
 }
 
 fn check_mosaics(engine: EngineKind, rules: &[&str], grids: &[Grid]) {
@@ -104,8 +137,7 @@ fn check_mosaics(engine: EngineKind, rules: &[&str], grids: &[Grid]) {
         let task = task(rule, grid, 7, engine);
         for boards in [1, 13].into_iter().filter(|_| task.rule.range() == 1 || grid.is_plain()) {
             let old = soups(task, boards);
-            let mut new = vec![9; old.len()];
-            task.in_mosaics(&resources, 2, &old, &mut new, UNWATCHED).unwrap();
+            let new = stepped(task, &resources, &old, |batch| batch.in_mosaics(2));
             assert!(new == expected(task, &old), "{boards} of {rule} on {grid:?}");
         }
     }
@@ -127,20 +159,23 @@ fn an_engine_that_is_used_again_keeps_nothing_of_the_last_board() {
     for (rule, edges) in [("B3/S23", Edges::Dead), ("B017/S1", Edges::Wrap), ("345/2/4", Edges::Klein)] {
         let task = task(rule, Grid::new(Rect::centred(150, 131), edges), 3, EngineKind::Cpu);
         let old = soups(task, 3);
-        let mut new = vec![9; old.len()];
-        task.in_mosaics(&resources, 1, &old, &mut new, UNWATCHED).unwrap();
+        let new = stepped(task, &resources, &old, |batch| batch.in_mosaics(1));
         assert!(new == expected(task, &old), "{rule}");
     }
 }
 
 #[test]
 fn an_endless_job_stops_when_it_is_cancelled_however_it_is_shared() {
-    for (rule, boards, threads) in [("B3/S23", 600, 1), ("B3/S23", 600, 3), ("WireWorld", 9, 3), ("B3/S23", 1, 1)] {
+    for (rule, boards, threads) in
+        [("B3/S23", 600, 1), ("B3/S23", 600, 3), ("WireWorld", 90, 3), ("LifeSuper", 9, 3), ("B3/S23", 1, 1)]
+    {
         let task = task(rule, grids()[0], u128::MAX, EngineKind::Cpu);
         let resources = Resources::new(ResourceOptions { threads: Some(threads), ..ResourceOptions::default() });
         let (old, reports) = (soups(task, boards), Cell::new(0));
         let progress = |_| if reports.replace(reports.get() + 1) < 5 { Ok(()) } else { Err(Error::interrupted()) };
-        let error = task.run(&resources, &old, &mut old.clone(), &progress).unwrap_err();
+        let error = Batch { task, resources: &resources, old: &old, new: &mut old.clone(), progress: &progress }
+            .run()
+            .unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Interrupted);
     }
 }

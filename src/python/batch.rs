@@ -7,10 +7,11 @@ use pyo3::prelude::*;
 use super::call::detached;
 use super::errors::{exception, parsed};
 use super::resources::resources;
-use crate::batch::Task;
+use crate::batch::{Batch, Flag, Number, Task};
 use crate::board::BoardOptions;
-use crate::engine::ResourceOptions;
+use crate::engine::{ResourceOptions, Resources};
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::rule::{Family, Rule};
 use crate::world::{Edges, Grid, Topology};
 
@@ -57,25 +58,40 @@ impl ParsedRule {
     }
 }
 
-/// Fills `new` with what `old` becomes. Both are contiguous, and their last two axes are rows and columns.
+/// Fills `new` with what `old` becomes. Each is the bytes of a contiguous, aligned array, whose type has this kind and size.
 #[pyfunction]
 pub fn step(
     py: Python<'_>,
-    arrays: (PyReadonlyArrayDyn<'_, u8>, PyReadwriteArrayDyn<'_, u8>),
+    arrays: (PyReadonlyArrayDyn<'_, u8>, PyReadwriteArrayDyn<'_, u8>, char, usize),
     generations: u128,
     rule: &ParsedRule,
     edges: &str,
     engine: &str,
     limits: (Option<usize>, Option<u64>),
 ) -> PyResult<()> {
-    let ((old, mut new), (threads, memory)) = (arrays, limits);
-    let &[.., height, width] = old.shape() else { return Err(PyValueError::new_err("a board has rows and columns")) };
-    let grid = rule.grid_for(width as u64, height as u64, parsed("edges", edges)?).map_err(exception)?;
+    let ((old, mut new, kind, size), (threads, memory)) = (arrays, limits);
+    let &[.., height, row_bytes] = old.shape() else { return Err(PyValueError::new_err("a board has rows")) };
+    let run = match (kind, size) {
+        ('b', 1) => run::<Flag>,
+        ('i' | 'u', 1) => run::<u8>,
+        ('i' | 'u', 2) => run::<u16>,
+        ('i' | 'u', 4) => run::<u32>,
+        ('i' | 'u', 8) => run::<u64>,
+        ('f', 4) => run::<f32>,
+        ('f', 8) => run::<f64>,
+        _ => return Err(PyValueError::new_err("the cells have not been converted")),
+    };
+    let grid = rule.grid_for((row_bytes / size) as u64, height as u64, parsed("edges", edges)?).map_err(exception)?;
     let task = Task { rule: rule.rule, grid, generations, engine: parsed("engine", engine)? };
     let resources = resources(py, ResourceOptions { threads, memory, ..ResourceOptions::default() });
     let (old, new) = (old.as_slice()?, new.as_slice_mut()?);
     detached(py, move |caller| {
         let _lease = resources.memory.reserve(new.len() as u128, "the result")?;
-        task.run(&resources, old, new, caller.progress)
+        run(task, &resources, old, new, caller.progress)
     })
+}
+
+fn run<T: Number>(task: Task, resources: &Resources, old: &[u8], new: &mut [u8], progress: Progress<'_>) -> Result<()> {
+    let (old, new) = (bytemuck::cast_slice(old), bytemuck::cast_slice_mut(new));
+    Batch::<T> { task, resources, old, new, progress }.run()
 }

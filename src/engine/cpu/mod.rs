@@ -2,7 +2,7 @@
 //!
 //! `grid/` holds a bounded board, and `plane/` the unbounded one. Both hand their cells to `kernel/` to be stepped.
 //! `general/` holds a board under any other rule, or with twisted edges. `arena/` is no engine, but steps
-//! one small pattern after another for a search. Nor is `stack/`, which steps 256 small boards at once.
+//! one small pattern after another for a search. Nor are `stack/` and `walker.rs`, which step batches of small boards.
 
 pub mod arena;
 mod count;
@@ -13,6 +13,8 @@ mod maker;
 mod plane;
 #[cfg(any(test, feature = "python"))]
 pub mod stack;
+#[cfg(any(test, feature = "python"))]
+pub mod walker;
 
 pub use self::maker::CpuMaker;
 

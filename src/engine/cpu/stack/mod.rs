@@ -90,13 +90,9 @@ pub struct Stack {
 impl Stack {
     pub const BOARDS: usize = 64 * VECTOR_WORDS;
 
-    /// Whether a stack can step these cells. The walls of a History rule, in state 6, would need a plane of their own.
-    pub fn takes(rule: Rule, cells: &[u8]) -> bool {
-        match rule.family() {
-            Family::Binary(_) | Family::Generations { .. } => true,
-            Family::History(_) => !cells.contains(&6),
-            _ => false,
-        }
+    /// Under a History rule, no cell may be in state 6.
+    pub fn takes(rule: Rule) -> bool {
+        matches!(rule.family(), Family::Binary(_) | Family::Generations { .. } | Family::History(_))
     }
 
     /// The vectors that a generation works out, however few of the boards are there.

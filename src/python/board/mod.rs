@@ -37,6 +37,9 @@ fn rect_of((x, y, width, height): Area) -> Result<Rect> {
     Rect::new(x, y, width, height).checked()
 }
 
+/// The rule, its number of states, the topology in words, its edges, its sides and its limits.
+type Facts = (String, u16, String, Option<&'static str>, (u64, u64), Area);
+
 /// An apgcode, its name, its count, and the boxes round the first few.
 type Kind = (String, Option<&'static str>, u128, Vec<Area>);
 
@@ -130,8 +133,8 @@ impl NativeBoard {
         Ok(Self { held: Mutex::new(Some(held)), seed: start.soup.map(|soup| soup.seed) })
     }
 
-    /// The rule, its number of states, the topology in words, its edges, its sides and its limits. None of them changes.
-    fn describe(&self, py: Python<'_>) -> PyResult<(String, u16, String, Option<&'static str>, (u64, u64), Area)> {
+    /// What never changes.
+    fn describe(&self, py: Python<'_>) -> PyResult<Facts> {
         self.with(py, async |Held { board, .. }, _| {
             let (rule, topology) = (board.rule(), board.topology());
             let edges = topology.edges().map(|edges| edges.name());

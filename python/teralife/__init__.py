@@ -15,12 +15,13 @@ array([[0, 1, 0],
 """
 
 from ._native import __version__
+from ._opening import pattern_names
 from ._results import Census, Picture, Rect
 from ._simulation import Simulation
 from ._step import step
 
-__all__ = ["Census", "Picture", "Rect", "Simulation", "__version__", "step"]
+__all__ = ["Census", "Picture", "Rect", "Simulation", "__version__", "pattern_names", "step"]
 
 # Pickles name a class by its module, and must go on working if the private modules are rearranged.
-for _public in (Census, Picture, Rect, Simulation, step):
+for _public in (Census, Picture, Rect, Simulation, pattern_names, step):
     _public.__module__ = __name__

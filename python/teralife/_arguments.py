@@ -16,9 +16,12 @@ def kind_of(value: object) -> str:
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
     """Takes Python's and NumPy's integers. As in `range`, a float is refused even if it is whole."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool):
         raise TypeError(f"{name} must be an integer, not {kind_of(value)}")
-    number = operator.index(value)
     if not least <= number <= most:
         limit = f"at least {least:,}" if number < least else f"at most {most:,}"
         shown = f"{number:,}" if number.bit_length() < 200 else f"a number of {number.bit_length():,} bits"

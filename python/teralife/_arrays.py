@@ -57,10 +57,15 @@ def _to_bytes(array: NDArray[Any]) -> States:
     if array.size <= _SLAB or abs(array.strides[-1]) == min(map(abs, array.strides)):
         return array.astype(np.uint8, order="C")
     # Transposing is several times as fast from a copy of a slab, which is in the cache.
-    cells, count = np.empty(array.shape, np.uint8), _SLAB * len(array) // array.size
-    for start in range(0, len(array), count or 1):
-        part = slice(start, start + count) if count else start
-        cells[part] = array[part].astype(np.uint8, order="K") if count else _to_bytes(array[part])
+    cells = np.empty(array.shape, np.uint8)
+    is_interleaved = array.ndim == 3 and abs(array.strides[0]) < abs(array.strides[1])
+    source, target = (array.swapaxes(0, 1), cells.swapaxes(0, 1)) if is_interleaved else (array, cells)
+    count = _SLAB * len(source) // source.size
+    for start in range(0, len(source), count or 1):
+        if count:
+            target[start : start + count] = source[start : start + count].astype(np.uint8, order="K")
+        else:
+            target[start] = _to_bytes(source[start])
     return cells
 
 

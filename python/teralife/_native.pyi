@@ -6,7 +6,7 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Board", "Rule", "__version__", "check_room", "step", "write_file"]
+__all__ = ["Board", "Rule", "__version__", "check_room", "pattern_names", "step", "write_file"]
 __version__: str
 
 _States: TypeAlias = NDArray[np.uint8]
@@ -46,9 +46,10 @@ def step(
     arrays: tuple[_States, _States, str, int],
     generations: int,
     rule: Rule,
-    edges: str,
+    edges: str | None,
     engine: str,
     limits: tuple[int | None, int | None],
 ) -> None: ...
 def check_room(bytes: int, what: str, memory: int | None) -> None: ...
+def pattern_names() -> list[str]: ...
 def write_file(path: str, bytes: bytes) -> None: ...

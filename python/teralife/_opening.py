@@ -4,10 +4,17 @@ import numbers
 import os
 from typing import Any
 
+import numpy as np
+
 from . import _arguments, _arrays, _native
 
 # Cells, a file's content, or a name with whether it can only be that of a file.
 Source = _arrays.States | bytes | tuple[str, bool]
+
+
+def pattern_names() -> list[str]:
+    """The names of the built-in patterns, any of which a `Simulation` opens."""
+    return _native.pattern_names()
 
 
 def source_of(pattern: object, rule: str | None, memory: int | None) -> Source | None:
@@ -21,7 +28,7 @@ def source_of(pattern: object, rule: str | None, memory: int | None) -> Source |
         return bytes(pattern)
     array = _arrays.as_array(pattern)
     if array.ndim != 2 or array.size == 0:
-        hint = "; teralife.step takes a batch" if array.ndim == 3 else ""
+        hint = "; teralife.step takes a batch" if array.ndim == 3 else "; for an empty board, give size="
         raise ValueError(f"the cells have shape {array.shape}, and must be (H, W) with at least one cell{hint}")
     if array.itemsize > 1 or not array.flags.c_contiguous:
         _arrays.check_room(array, 2, memory)
@@ -46,6 +53,7 @@ def size_text(size: object) -> str | None:
     """As the command line spells it."""
     if size is None or isinstance(size, str):
         return size
+    size = size.tolist() if isinstance(size, np.ndarray) else size
     sides = size if isinstance(size, tuple | list) else (size, size)
     if len(sides) != 2:
         raise ValueError(f"size must be one side or (width, height), not {len(sides)} numbers")

@@ -58,6 +58,8 @@ def as_rect(name: str, value: object) -> Rect:
 
 def select(index: object, axes: tuple[Axis, Axis], bounds: Callable[[], Rect | None]) -> tuple[Rect, tuple[int, ...]]:
     """The area, and the shape of its array. As in NumPy, a single row or column has one axis fewer."""
+    if index is None:
+        raise TypeError("the index is None, which is the bounds of an empty board; to_numpy() works on any board")
     if isinstance(index, Rect):
         index = _slices(index)
     parts = index if isinstance(index, tuple) else (index, ...)

@@ -29,6 +29,15 @@ class Census(dict[str, int]):
     examples: dict[str, list[Rect]]
     unsettled_cells: int
 
+    def __repr__(self) -> str:
+        return f"Census({super().__repr__()}, unsettled_cells={self.unsettled_cells})"
+
+    def _repr_html_(self) -> str:
+        rows = [(count, self.names.get(apgcode, ""), apgcode) for apgcode, count in self.items()]
+        rows += [(self.unsettled_cells, "cells that have not settled", "")] if self.unsettled_cells else []
+        body = "".join(f"<tr><td>{count:,}</td><td>{name}</td><td>{code}</td></tr>" for count, name, code in rows)
+        return f"<table><tr><th>count</th><th>name</th><th>apgcode</th></tr>{body}</table>"
+
 
 class Picture:
     """A still or an animation, which a notebook shows.

@@ -3,8 +3,11 @@
 import copy
 import os
 import threading
+import time
 import warnings
-from typing import Any, SupportsIndex, overload
+import weakref
+from collections.abc import Sequence
+from typing import Any, SupportsFloat, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -68,18 +71,20 @@ class Simulation:
         self,
         pattern: FilePath | bytes | ArrayLike | None = None,
         *,
-        size: SupportsIndex | tuple[int, int] | str | None = None,
+        size: SupportsIndex | Sequence[SupportsIndex] | str | None = None,
         edges: str | None = None,
         rule: FilePath | None = None,
-        soup: float | None = None,
+        soup: SupportsFloat | None = None,
         seed: SupportsIndex | None = None,
         format: str | None = None,
         keep_states: bool = False,
         engine: str = "auto",
-        threads: int | None = None,
+        threads: SupportsIndex | None = None,
         adapter: str | None = None,
-        memory: int | None = None,
+        memory: SupportsIndex | None = None,
     ) -> None:
+        if isinstance(pattern, Simulation):
+            raise TypeError("to copy a board, call its copy(); for its cells alone, pass its to_numpy()")
         threads, memory = _arguments.threads_and_memory(threads, memory)
         soup, seed = _opening.soup_and_seed(soup, seed, has_pattern=pattern is not None)
         rule = None if rule is None else _arguments.rule_text(rule)
@@ -95,8 +100,8 @@ class Simulation:
         options = {"size": _opening.size_text(size), "edges": edges, "rule": rule, "soup": soup, "seed": seed}
         options |= {"format": format, "keep_states": bool(keep_states) or rule is not None, **self._machine}
         self._board = _native.Board(_opening.source_of(pattern, rule, memory), options)
-        # A signal handler may use the board in the middle of `advance`, on the same thread.
-        self._turn = threading.RLock()
+        self._make_locks()
+        _boards[id(self)] = self
         self._seed = self._board.seed
         self._rule, self._states, self._topology, self._edges, (width, height), limits = self._board.describe()
         self._limits = Rect(*limits)
@@ -105,15 +110,24 @@ class Simulation:
             _regions.Axis("column", range(limits[0], limits[0] + limits[2]), is_endless=width == 0),
         )
 
+    def _make_locks(self) -> None:
+        # A signal handler may use the board in the middle of a call, on the same thread.
+        self._turn, self._advancing = threading.RLock(), threading.RLock()
+
     def advance(self, generations: SupportsIndex = 1) -> None:
         """Advances by exactly this many generations.
 
-        After Ctrl-C or an error the board is at a whole generation, and `generation` says which.
+        After Ctrl-C or an error the board is at a whole generation, and `generation` says which. Meanwhile other
+        threads can use the board, and find it at whole generations too.
         """
         left = _arguments.generation_count(generations)
-        with self._turn:
+        with self._advancing:
             while left:
-                left -= self._board.advance_briefly(left)
+                with self._turn:
+                    left -= self._board.advance_briefly(left)
+                if left and threading.active_count() > 1:
+                    # Locks are not fair, so a thread that is waiting for a turn needs time to take it.
+                    time.sleep(0.0005)
 
     @property
     def generation(self) -> int:
@@ -184,12 +198,12 @@ class Simulation:
     def __getitem__(self, index: tuple[SupportsIndex, SupportsIndex]) -> int: ...
 
     @overload
-    def __getitem__(self, index: Rect | slice | tuple[slice, slice]) -> States: ...
+    def __getitem__(self, index: Rect | slice | tuple[slice, slice] | None) -> States: ...
 
     @overload
     def __getitem__(self, index: _regions.Index) -> Any: ...
 
-    def __getitem__(self, index: _regions.Index) -> States | int:
+    def __getitem__(self, index: _regions.Index | None) -> States | int:
         """A copy of a region, or one cell's state. An open end is the board's edge, or else the last live cell."""
         with self._turn:
             area, shape = _regions.select(index, self._axes, lambda: self.bounds)
@@ -325,6 +339,7 @@ _OWN_ATTRIBUTES = {
     "_machine",
     "_board",
     "_turn",
+    "_advancing",
     "_seed",
     "_rule",
     "_states",
@@ -333,6 +348,17 @@ _OWN_ATTRIBUTES = {
     "_limits",
     "_axes",
 }
+
+
+def _free_locks() -> None:
+    """The threads that held them do not exist in a forked process."""
+    for board in list(_boards.values()):
+        board._make_locks()
+
+
+_boards: weakref.WeakValueDictionary[int, Simulation] = weakref.WeakValueDictionary()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_free_locks)
 
 
 def _look(view: Area | None, follow: bool, theme: str, pixels: int) -> tuple[Area | None, bool, str, int]:

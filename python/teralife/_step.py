@@ -7,12 +7,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _arrays, _native
 from ._arguments import FilePath
+from ._simulation import Simulation
 
 Cell = TypeVar("Cell", bound=np.generic)
 
 # The compiled module reads and writes these itself. Others go by way of bytes.
 _DIRECT_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQfd"))
 _BYTE = np.dtype(np.uint8)
+
+
+class _Default(str):
+    """Tells an argument that was left out from the same text, given."""
+
+
+_WRAP = _Default("wrap")
 
 # Looking a rule up takes longer than stepping a small board.
 _recent_rules: dict[str, _native.Rule] = {}
@@ -34,11 +42,11 @@ def step(
     cells: NDArray[Cell],
     generations: SupportsIndex = 1,
     rule: FilePath = "B3/S23",
-    edges: str = "wrap",
+    edges: str = _WRAP,
     engine: str = "auto",
     *,
-    threads: int | None = None,
-    memory: int | None = None,
+    threads: SupportsIndex | None = None,
+    memory: SupportsIndex | None = None,
 ) -> NDArray[Cell]: ...
 
 
@@ -47,11 +55,11 @@ def step(
     cells: ArrayLike,
     generations: SupportsIndex = 1,
     rule: FilePath = "B3/S23",
-    edges: str = "wrap",
+    edges: str = _WRAP,
     engine: str = "auto",
     *,
-    threads: int | None = None,
-    memory: int | None = None,
+    threads: SupportsIndex | None = None,
+    memory: SupportsIndex | None = None,
 ) -> NDArray[Any]: ...
 
 
@@ -59,11 +67,11 @@ def step(
     cells: ArrayLike,
     generations: SupportsIndex = 1,
     rule: FilePath = "B3/S23",
-    edges: str = "wrap",
+    edges: str = _WRAP,
     engine: str = "auto",
     *,
-    threads: int | None = None,
-    memory: int | None = None,
+    threads: SupportsIndex | None = None,
+    memory: SupportsIndex | None = None,
 ) -> NDArray[Any]:
     """Returns what a board, or each of a batch of boards, becomes: a new array of the same shape and type.
 
@@ -88,6 +96,8 @@ def step(
     >>> np.array_equal(step(boards, 2), boards)
     True
     """
+    if isinstance(cells, Simulation):
+        raise TypeError("step takes an array; a Simulation has advance(), and to_numpy() for its cells")
     array = _arrays.as_array(cells)
     if array.ndim not in (2, 3) or 0 in array.shape[-2:]:
         wanted = "(H, W), or (N, H, W) for a batch" if array.ndim not in (2, 3) else "at least one row and one column"
@@ -105,7 +115,7 @@ def step(
     new = np.empty(array.shape, old.dtype)
     try:
         arrays = old.view(_BYTE), new.view(_BYTE), old.dtype.kind, old.itemsize
-        _native.step(arrays, count, found, edges, engine, limits)
+        _native.step(arrays, count, found, None if edges is _WRAP else edges, engine, limits)
     except ValueError as error:
         # If a cell is at fault, say which.
         raise _arrays.first_fault(array, states) or error from None

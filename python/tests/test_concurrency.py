@@ -72,12 +72,32 @@ def test_threads_share_a_board_and_step_arrays_beside_an_endless_job(run_script)
         def work(turn):
             shared.advance(40)
             engine = ["cpu", "gpu"][turn % 2]
-            return shared.generation % 40 == 0 and np.array_equal(step(cells, 5, engine=engine), step(cells, 5))
+            return shared.population > 0 and np.array_equal(step(cells, 5, engine=engine), step(cells, 5))
 
         with ThreadPoolExecutor(4) as pool:
             print(all(pool.map(work, range(12))), shared.digest == alone.digest)
     """
     assert run_script(script) == "True True\n"
+
+
+def test_a_board_is_watched_and_forked_while_another_thread_advances_it(run_script):
+    script = """
+        import os, threading
+        from teralife import Simulation
+
+        board, seen = Simulation(size=900, seed=1), set()
+        threading.Thread(target=board.advance, args=(10**20,), daemon=True).start()
+        while len(seen) < 4:
+            seen.add(board.generation)
+        if os.fork() == 0:
+            try:
+                board.advance(5)
+            except ValueError as error:
+                assert "middle of another call" in str(error)
+            os._exit(0)
+        print(os.wait()[1])
+    """
+    assert run_script(script) == "0\n"
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])

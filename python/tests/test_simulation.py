@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import oracle
-from teralife import Rect, Simulation
+from teralife import Rect, Simulation, pattern_names
 
 GLIDER = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 FIXTURES = Path(__file__).parents[2] / "tests" / "fixtures"
@@ -24,6 +24,8 @@ def test_a_glider_opens_from_every_kind_of_source():
     texts = ["glider", "bo$2bo$3o!", ".O.\n..O\nOOO", b"bo$2bo$3o!", "my glider.rle"]
     for source in [*texts, Path("my glider.rle"), GLIDER, np.array(GLIDER, bool), np.array(GLIDER, float, order="F")]:
         assert Simulation(source).to_numpy().tolist() == GLIDER, source
+    assert "glider" in pattern_names()
+    assert all(Simulation(name).population for name in pattern_names())
     assert Simulation("xq4_153").census() == {"xq4_153": 1}
 
 
@@ -89,6 +91,8 @@ def test_far_apart_cells_are_reached_by_region_and_too_large_for_an_array():
         (np.s_[0, 0:2], [1, 0.5], ValueError, "0.5"),
         (np.s_[0.0, 0], 1, TypeError, "integer"),
         (np.s_[[0, 1], 0], 1, TypeError, "not list"),
+        (np.ones((10, 10), bool), 1, TypeError, "a row must be an integer, not ndarray"),
+        (None, 1, TypeError, "empty board"),
         (np.s_[0, 0], "1", TypeError, "not str"),
     ],
 )
@@ -124,6 +128,9 @@ def test_an_assignment_past_the_budget_changes_nothing(engine):
         ("x = 3, y = 3, rule = B9\nooo!", {}, ValueError, "B9"),
         (object(), {}, TypeError, "not object"),
         (np.zeros((2, 3, 3)), {}, ValueError, "step takes a batch"),
+        (100, {}, ValueError, "give size="),
+        (Simulation(), {}, TypeError, "copy"),
+        ("glidr", {}, ValueError, "pattern_names"),
         ([[2]], {}, ValueError, "is 2"),
         ("acorn", {"size": 4}, ValueError, r"size=\(7, 3\)"),
         ("acorn", {"edges": "dead"}, ValueError, "size="),
@@ -176,7 +183,8 @@ def test_a_census_counts_names_and_places_the_objects():
     assert list(census.items()) == [("xs4_33", 2), ("xq4_153", 1)]
     assert (census.names["xq4_153"], census.examples["xs4_33"][0]) == ("glider", (30, -20, 2, 2))
     assert board.census((0, 0, 10, 10)) == {"xs4_33": 1}
-    assert Simulation("r-pentomino").census().unsettled_cells == 5
+    assert "<td>2</td><td>block</td>" in census._repr_html_()
+    assert repr(Simulation("r-pentomino").census()) == "Census({}, unsettled_cells=5)"
 
 
 class Labelled(Simulation):

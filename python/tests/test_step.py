@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import oracle
-from teralife import step
+from teralife import Simulation, step
 
 PLAIN_ONLY = "R2,C0,M1,S7..12,B8..11,NM"
 CASES = [(r, e) for r in oracle.RULES for e in oracle.EDGES if r != PLAIN_ONLY or e in ("wrap", "dead")]
@@ -51,11 +51,12 @@ def test_the_result_is_a_new_array_of_the_same_type(dtype):
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f4"])
 def test_any_strides_are_read(dtype):
-    whole, large = oracle.soup((12, 20, 30)).astype(dtype), oracle.soup((1100, 1030)).astype(dtype)
+    whole, large = oracle.soup((12, 20, 30)).astype(dtype), oracle.soup((2, 610, 630)).astype(dtype)
     fields = np.zeros((20, 30), [("pad", "u1"), ("cell", dtype)])
     fields["cell"] = whole[0]
+    large = [large[0].T, large.swapaxes(1, 2), np.asfortranarray(large), large.transpose(2, 0, 1)]
     repeated = np.broadcast_to(whole[0, 0], (4, 9, 30))
-    for cells in [whole.T, whole[::-1, ::2, ::-3], whole[3].T, whole[:, 4], fields["cell"], repeated, large.T]:
+    for cells in [whole.T, whole[::-1, ::2, ::-3], whole[3].T, whole[:, 4], fields["cell"], repeated, *large]:
         assert_array_equal(step(cells, 2, "B2/S34H"), oracle.step(cells, 2, "B2/S34H"))
 
 
@@ -72,6 +73,7 @@ def test_a_grid_after_the_rule_shifts_the_edges():
     # Under B1/S, a lone cell marks its neighbours.
     for boards in (cells, cells[0]):
         assert step(boards, 1, "B1/S:T6+2,4")[..., 3, :].reshape(-1, 6)[-1].tolist() == [1, 1, 0, 0, 0, 1]
+    assert not step(cells, 1, "B1/S:P6,4")[:, 3].any()
 
 
 def test_a_rule_file_is_read_afresh_once_it_has_changed():
@@ -116,6 +118,8 @@ BOARD = np.zeros((4, 4), np.uint8)
         ({"rule": "missing.rule"}, FileNotFoundError, "missing.rule"),
         ({"rule": "B3/S23:T5,4"}, ValueError, "5×4 torus, but the cells are 4 wide"),
         ({"rule": "B3/S23:T4,4", "edges": "dead"}, ValueError, "edges are given"),
+        ({"rule": "B3/S23:P4,4", "edges": "wrap"}, ValueError, "edges are given"),
+        ({"cells": Simulation("glider")}, TypeError, "advance"),
         ({"rule": PLAIN_ONLY, "edges": "klein"}, ValueError, "cannot run on"),
         ({"edges": "torus"}, ValueError, "choose wrap, dead"),
         ({"cells": BOARD[1:], "edges": "sphere"}, ValueError, "must be equal"),

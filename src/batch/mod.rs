@@ -26,7 +26,7 @@ pub use self::task::Task;
 use crate::engine::cpu::stack::Stack;
 use crate::engine::cpu::walker::{SmallTree, Walker};
 use crate::engine::{EngineKind, Resources};
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
 use crate::progress::Progress;
 use crate::rule::{Family, Rule};
 use crate::world::Grid;
@@ -49,6 +49,14 @@ impl<T: Number> Batch<'_, T> {
         let (task, boards) = (self.task, self.boards());
         if self.old.len() != self.new.len() || self.old.len() != boards * task.cells() {
             return Err(Error::input("the cells are not a whole number of boards"));
+        }
+        if task.engine.maker().keeps_tree() {
+            return Err(Error::input(format!(
+                "the {} engine runs only on the unbounded plane, and an array has edges",
+                task.engine
+            ))
+            .advise("use a Simulation")
+            .or_advise(Advice::UseEngine("auto".into())));
         }
         task.engine.check(task.rule, task.topology()?)?;
         // Each job checks its own cells, but a fault in the last should not wait for a long run of the others.

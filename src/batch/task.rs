@@ -46,7 +46,7 @@ impl Task {
         };
         // An engine shares a large board among the threads that have no board of their own.
         let sharers = (threads / boards).min(self.cells() >> 20).max(1) as f64;
-        boards as f64 * (12e3 + width * height * copying + generations * generation / sharers)
+        boards as f64 * (12e3 + height * (100.0 + width * copying) + generations * generation / sharers)
     }
 
     /// A stack takes as long for one board as for all that it can hold, and a large one does not stay in the cache.

@@ -45,16 +45,17 @@ impl ParsedRule {
 }
 
 impl ParsedRule {
-    /// The rule's own grid must agree with the array, and with any edges other than the default.
-    fn grid_for(&self, width: u64, height: u64, edges: Edges) -> Result<Grid> {
-        let own = Topology::bounded(width, height, self.grid.and_then(Topology::edges).unwrap_or(edges));
-        let Some(named) = self.grid else { return own.map(Topology::grid_to_limits) };
-        let cause = match named.grid() {
-            _ if named.sides() != (width, height) => format!("the cells are {width} wide and {height} high"),
-            Some(grid) if edges == Edges::default() || edges == grid.edges => return Ok(grid),
-            _ => format!("the edges are given as \"{edges}\""),
+    /// The rule's own grid must agree with the array, and with the edges if they are given.
+    fn grid_for(&self, width: u64, height: u64, edges: Option<Edges>) -> Result<Grid> {
+        let Some(named) = self.grid else {
+            return Topology::bounded(width, height, edges.unwrap_or_default()).map(Topology::grid_to_limits);
         };
-        Err(Error::input(format!("the rule's grid is a {named}, but {cause}")))
+        let cause = match (named.grid(), edges) {
+            (Some(grid), Some(edges)) if edges != grid.edges => format!("the edges are given as \"{edges}\""),
+            (Some(grid), _) if named.sides() == (width, height) => return Ok(grid),
+            _ => format!("the cells are {width} wide and {height} high"),
+        };
+        Err(Error::input(format!("the rule's grid is the {named}, but {cause}")))
     }
 }
 
@@ -65,7 +66,7 @@ pub fn step(
     arrays: (PyReadonlyArrayDyn<'_, u8>, PyReadwriteArrayDyn<'_, u8>, char, usize),
     generations: u128,
     rule: &ParsedRule,
-    edges: &str,
+    edges: Option<&str>,
     engine: &str,
     limits: (Option<usize>, Option<u64>),
 ) -> PyResult<()> {
@@ -81,7 +82,8 @@ pub fn step(
         ('f', 8) => run::<f64>,
         _ => return Err(PyValueError::new_err("the cells have not been converted")),
     };
-    let grid = rule.grid_for((row_bytes / size) as u64, height as u64, parsed("edges", edges)?).map_err(exception)?;
+    let edges = edges.map(|edges| parsed("edges", edges)).transpose()?;
+    let grid = rule.grid_for((row_bytes / size) as u64, height as u64, edges).map_err(exception)?;
     let task = Task { rule: rule.rule, grid, generations, engine: parsed("engine", engine)? };
     let resources = resources(py, ResourceOptions { threads, memory, ..ResourceOptions::default() });
     let (old, new) = (old.as_slice()?, new.as_slice_mut()?);

@@ -44,6 +44,9 @@ fn in_arguments(advice: &Advice) -> Option<String> {
         Advice::OverrideRule(purpose) => format!("{purpose} with rule="),
         Advice::ReadAs(readings) => format!("choose with {}", formats(readings)),
         Advice::ChooseInZip(paths) => format!("choose with {}", formats(&[format!("zip:{}", paths.first()?)])),
-        Advice::SeeLibrary(name) => format!("did you mean {}?", name.as_ref()?),
+        Advice::SeeLibrary(name) => {
+            let guess = name.as_ref().map(|name| format!("did you mean {name}? ")).unwrap_or_default();
+            format!("{guess}teralife.pattern_names() lists the library")
+        }
     })
 }

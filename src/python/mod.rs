@@ -13,7 +13,13 @@ use std::{io::Write, path::PathBuf};
 
 use pyo3::prelude::*;
 
+use crate::format::library;
 use crate::platform::files::{self, AtomicFile};
+
+#[pyfunction]
+fn pattern_names() -> Vec<String> {
+    library::ENTRIES.iter().map(library::Entry::name).collect()
+}
 
 /// Writes a whole file, or leaves any older one as it was.
 #[pyfunction]
@@ -33,6 +39,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<batch::ParsedRule>()?;
     module.add_class::<board::NativeBoard>()?;
     module.add_function(wrap_pyfunction!(batch::step, module)?)?;
+    module.add_function(wrap_pyfunction!(pattern_names, module)?)?;
     module.add_function(wrap_pyfunction!(write_file, module)?)?;
     module.add_function(wrap_pyfunction!(resources::check_room, module)?)
 }

@@ -96,8 +96,8 @@ pub struct NativeBoard {
 }
 
 impl NativeBoard {
-    /// The package makes threads take turns. So if the board is in use, the caller is a signal handler that has
-    /// interrupted that use, and waiting would never end.
+    /// The package makes threads take turns. So if the board is in use, either the caller is a signal handler
+    /// that has interrupted that use, or the process was forked during it. Waiting would never end.
     fn with<T: Send>(
         &self,
         py: Python<'_>,

@@ -35,7 +35,7 @@ fn edit_part(cells: &mut Sheet, part: Rect, edit: &Edit) {
 }
 
 impl Editor<'_> {
-    pub fn apply(&mut self, edit: &Edit, workers: &Workers) -> Result<()> {
+    pub fn apply(&mut self, edit: &Edit, workers: &Workers, progress: Progress<'_>) -> Result<()> {
         let Some(area) = self.tiles.on_board(edit.area) else { return Ok(()) };
         self.passes.free_caches(self.tiles);
         let places: Vec<Place> = match &edit.paint {
@@ -57,7 +57,7 @@ impl Editor<'_> {
             edited.push((place, part, self.tiles.map.remove(&place)));
         }
         let (tiles, cells) = (&*self.tiles, area.cells().min(1 << 40) as u64);
-        workers.for_cells(8 * cells).each(edited.iter_mut().collect(), |(place, part, tile)| {
+        let outcome = workers.in_waves(edited.iter_mut().collect(), 8 * cells, progress, |(place, part, tile)| {
             let whole = tiles.area_of(*place);
             let mut cells = tile.take().map_or_else(|| tiles.empty.clone(), |tile| tile.cells);
             cells.origin = whole.origin();
@@ -66,7 +66,7 @@ impl Editor<'_> {
         });
         self.tiles.map.extend(edited.into_iter().filter_map(|(place, _, tile)| Some((place, tile?))));
         self.tiles.give_back(0);
-        Ok(())
+        outcome
     }
 
     /// Adds cells on the plane.

@@ -146,9 +146,9 @@ impl Engine for General {
         Ok(done)
     }
 
-    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
+    async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         let workers = self.workers.clone();
-        self.editor().apply(edit, &workers).inspect_err(|_| self.free_caches())
+        self.editor().apply(edit, &workers, progress).inspect_err(|_| self.free_caches())
     }
 
     fn free_caches(&mut self) {

@@ -145,7 +145,7 @@ impl Engine for CpuGrid {
         Ok(done)
     }
 
-    async fn start_edit(&mut self, edit: &Edit, _: Progress<'_>) -> Result<()> {
+    async fn start_edit(&mut self, edit: &Edit, progress: Progress<'_>) -> Result<()> {
         let board = self.grid.area;
         let Some(area) = edit.area.intersection(board) else { return Ok(()) };
         let local = area.moved(Point::default() - board.origin());
@@ -153,13 +153,12 @@ impl Engine for CpuGrid {
         let touched = local.x as usize / TILE_WIDTH..(local.right() as usize).div_ceil(TILE_WIDTH);
         let rows = self.source.tile_rows_mut().zip(self.history.change_times.chunks_mut(columns)).enumerate();
         let rows = rows.take((local.bottom() as usize).div_ceil(TILE_HEIGHT)).skip(local.y as usize / TILE_HEIGHT);
-        self.workers.for_cells(area.cells() as u64).each(rows.collect(), |(index, (words, change_times))| {
+        self.workers.in_waves(rows.collect(), area.cells() as u64, progress, |(index, (words, change_times))| {
             for (row, y) in words.chunks_mut(stride).zip(board.y + (index * TILE_HEIGHT) as i64..) {
                 edit.apply(Point::new(board.x, y), board.width, row);
             }
             change_times[touched.clone()].fill(time);
-        });
-        Ok(())
+        })
     }
 
     async fn read(&mut self, area: Rect) -> Result<Bitmap> {

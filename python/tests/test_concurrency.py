@@ -23,6 +23,8 @@ def test_ctrl_c_from_another_thread_stops_an_endless_call(run_script, call):
 
         FOR_EVER = 10**20
         def soup(*shape): return np.random.default_rng(1).integers(0, 2, shape, np.uint8)
+        # A shell starts its background jobs with SIGINT ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
             {call}

@@ -64,6 +64,8 @@ impl Task {
         let [width, height, generations] = self.sides_and_generations();
         let generation = (width + 2.0) * (height + 2.0) * shuffles as f64 * 0.03 + 2.0 * (width + height);
         let is_possible = self.is_for_cpu() && self.cells() <= 1 << 26;
-        is_possible.then_some(boards as f64 * (12.0 * height + 0.1 * width * height + generations * generation))
+        // A large walker is not kept, so its pages are new each time.
+        let copying = if self.cells() < 1 << 21 { 0.1 } else { 0.6 };
+        is_possible.then_some(boards as f64 * (12.0 * height + copying * width * height + generations * generation))
     }
 }

@@ -51,6 +51,13 @@ def to_states(array: NDArray[Any], states: int) -> States:
     raise first_fault(array, states) or ValueError("the array changed while it was being read")
 
 
+def to_states_within(array: NDArray[Any], states: int, memory: int | None) -> States:
+    """As `to_states`, but first refuses a copy that would pass the budget."""
+    if array.itemsize > 1 or not array.flags.c_contiguous:
+        check_room(array, 2, memory)
+    return to_states(array, states)
+
+
 def _to_bytes(array: NDArray[Any]) -> States:
     if array.itemsize == 1 and array.flags.c_contiguous:
         return array.view(np.uint8)

@@ -30,9 +30,7 @@ def source_of(pattern: object, rule: str | None, memory: int | None) -> Source |
     if array.ndim != 2 or array.size == 0:
         hint = "; teralife.step takes a batch" if array.ndim == 3 else "; for an empty board, give size="
         raise ValueError(f"the cells have shape {array.shape}, and must be (H, W) with at least one cell{hint}")
-    if array.itemsize > 1 or not array.flags.c_contiguous:
-        _arrays.check_room(array, 2, memory)
-    return _arrays.to_states(array, 2 if rule is None else _native.Rule(rule).states)
+    return _arrays.to_states_within(array, 2 if rule is None else _native.Rule(rule).states, memory)
 
 
 def _text_or_name(pattern: str) -> Source:

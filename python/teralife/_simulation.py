@@ -218,9 +218,7 @@ class Simulation:
             sides = zip(array.shape[::-1], shape[::-1], strict=False)
             if array.ndim > len(shape) or any(given not in (1, wanted) for given, wanted in sides):
                 raise ValueError(f"an array of shape {array.shape} does not fit a region of shape {shape}")
-            if array.itemsize > 1 or not array.flags.c_contiguous:
-                _arrays.check_room(array, 2, self._machine["memory"])
-            states = _arrays.to_states(array, self._states)
+            states = _arrays.to_states_within(array, self._states, self._machine["memory"])
             if not (area.width and area.height):
                 return
             if states.size == 1:

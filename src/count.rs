@@ -31,6 +31,11 @@ pub fn coordinate(text: &str) -> Result<i64> {
     size.map(|size| sign * size).ok_or_else(|| Error::input("expected a whole number, such as 120, -4,000 or 2^40"))
 }
 
+/// The generation that comes so many after another.
+pub fn later(generation: u128, more: u128) -> Result<u128> {
+    generation.checked_add(more).ok_or_else(|| Error::input("the generation would pass the limit of 2^128 − 1"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -17,6 +17,11 @@
 //! Turn off the default `window` feature to build without the windowing crates.
 
 #![warn(missing_docs)]
+// The desktop's window and command line between them use all the shared code, so that build finds any that is dead.
+#![cfg_attr(
+    any(not(feature = "window"), target_family = "wasm"),
+    expect(dead_code, unused_imports, reason = "this build lacks a front end")
+)]
 
 mod analysis;
 #[cfg(feature = "window")]
@@ -39,10 +44,12 @@ mod pictures;
 mod platform;
 mod progress;
 #[cfg(feature = "python")]
+#[warn(dead_code)]
 mod python;
+#[cfg(not(target_family = "wasm"))]
+mod remote;
 mod render;
 mod rule;
-#[cfg(feature = "window")]
 mod session;
 #[cfg(not(target_family = "wasm"))]
 mod simulation;
@@ -58,6 +65,10 @@ pub use error::{Error, ErrorKind};
 pub use format::{Format, Pattern, ReadOptions};
 pub use rule::Rule;
 pub use world::{Edges, Point, Rect};
+
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use remote::fuzzing::decode_link;
 
 // `program` is the entry point. It is public only so that the binary can reach it.
 cfg_select! {

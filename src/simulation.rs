@@ -9,9 +9,9 @@ use crate::engine::{EngineKind, ResourceOptions, Resources};
 use crate::error::{Error, Result};
 use crate::format::{Format, Notes, Pattern};
 use crate::platform::files::{self, AtomicFile};
-use crate::progress::UNWATCHED;
+use crate::progress::{Progress, UNWATCHED};
 use crate::rule::{Rule, RuleAndGrid, parse_grid};
-use crate::world::{Density, Detail, Edges, Edit, Paint, Point, Rect, Span, SpanSink};
+use crate::world::{Density, Detail, Edges, Edit, Paint, Point, Rect, Span};
 
 /// Describes a [`Simulation`]. Each setting overrides what the pattern's file says.
 #[derive(Clone, Debug, Default)]
@@ -190,11 +190,7 @@ impl Simulation {
     /// ```
     pub fn cells(&mut self, area: Rect) -> Result<Vec<(Point, u8)>> {
         let cells = block_on(self.board.cells(Some(area.checked()?), UNWATCHED))?;
-        let population = cells.census().population;
-        let bytes = population.saturating_mul(size_of::<(Point, u8)>() as u128);
-        let _lease = self.board.memory().reserve(bytes, "the list of cells")?;
-        let mut list = CellList(Vec::with_capacity(population as usize));
-        cells.send(&mut list, UNWATCHED).map(|()| list.0)
+        cells.with_states(self.board.memory()).map(|(list, _lease)| list)
     }
 
     /// The state of one cell. It is 0 off a bounded board.
@@ -229,27 +225,23 @@ impl Simulation {
     ///
     /// A file that is already there is replaced only once the new one is whole.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let (format, gzip) = Format::of_name(path)?;
-        let mut file = AtomicFile::create(path, gzip)?;
-        self.write(format, file.writer()).map_err(|error| files::failure("write", path, error))?;
-        file.commit()
+        block_on(save_board(&mut self.board, &self.notes, path.as_ref(), UNWATCHED)).map(drop)
     }
 }
 
-struct CellList(Vec<(Point, u8)>);
-
-impl SpanSink for CellList {
-    fn push(&mut self, span: Span<'_>) -> Result<()> {
-        self.0.extend(span.live_cells().map(|at| (at, 1)));
-        Ok(())
-    }
-
-    fn push_states(&mut self, start: Point, states: &[u8]) -> Result<()> {
-        let cells = (start.x..).map(|x| Point::new(x, start.y)).zip(states.iter().copied());
-        self.0.extend(cells.filter(|&(_, state)| state != 0));
-        Ok(())
-    }
+/// The work of [`Simulation::save`], which the Python package shares. Returns a warning if the format cannot keep
+/// everything.
+pub(crate) async fn save_board(
+    board: &mut Board,
+    notes: &Notes,
+    path: &Path,
+    progress: Progress<'_>,
+) -> Result<Option<String>> {
+    let (format, gzip) = Format::of_name(path)?;
+    let mut file = AtomicFile::create(path, gzip)?;
+    let written = board.write(format, notes, file.writer(), progress).await;
+    let warning = written.map_err(|error| files::failure("write", path, error))?;
+    file.commit().map(|()| warning)
 }
 
 impl std::fmt::Debug for Simulation {

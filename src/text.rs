@@ -9,6 +9,11 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
 }
 
+/// Text from another machine, made printable and no longer than a paragraph.
+pub fn tamed(text: &str) -> String {
+    printable(&text[..text.floor_char_boundary(4096)])
+}
+
 /// A copy that lasts as long as the program, so that options can be `Copy`. Each text is kept only once.
 pub fn kept(text: &str) -> &'static str {
     static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
@@ -41,8 +46,13 @@ pub fn counted(number: impl Into<u128>, noun: &str) -> String {
 
 /// A size in binary units, such as `21.0 GiB`.
 pub fn bytes(count: impl Into<u128>) -> String {
-    let (value, unit) = scaled(count.into() as f64, 1024.0, &["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);
-    if unit == "bytes" { format!("{value} bytes") } else { format!("{value:.1} {unit}") }
+    let count = count.into();
+    let (value, unit) = scaled(count as f64, 1024.0, &["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);
+    match count {
+        1 => "1 byte".to_owned(),
+        ..1024 => format!("{count} {unit}"),
+        _ => format!("{value:.1} {unit}"),
+    }
 }
 
 /// A rate to three figures with a metric prefix, such as `11.7 T`.
@@ -73,7 +83,7 @@ mod tests {
     #[test]
     fn numbers_read_as_people_write_them() {
         assert_eq!([grouped(0u8), grouped(999u32), grouped(1_234_567u32)], ["0", "999", "1,234,567"]);
-        assert_eq!([bytes(12u8), bytes(3u64 << 29)], ["12 bytes", "1.5 GiB"]);
+        assert_eq!([bytes(1u8), bytes(1023u16), bytes(3u64 << 29)], ["1 byte", "1023 bytes", "1.5 GiB"]);
         assert_eq!([metric(0.5), metric(11.7e12), metric(250e9)], ["0.50", "11.7 T", "250 G"]);
     }
 

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
-use super::opening::Opening;
 use super::shell::{Shell, Wake};
 use crate::device::{self, Gpu};
 use crate::engine::Resources;
 use crate::error::{Error, Result};
 use crate::platform::{panics, window};
+use crate::{session::Waker, workbench::Workbench};
 
 /// Runs until the window closes. `opening` is called once the adapter is known, so that the board can suit it.
-pub fn run(resources: Resources, opening: impl FnOnce(&Gpu) -> Result<Opening> + 'static) -> Result<()> {
+pub fn run(resources: Resources, opening: impl FnOnce(&Gpu, Waker) -> Result<Workbench> + 'static) -> Result<()> {
     let no_window = |cause: winit::error::EventLoopError| {
         log::debug!("{cause}");
         Error::device("cannot open a window: there is no display, or it refused")

@@ -2,16 +2,21 @@
 
 use egui::{Id, Modal, Response, Ui};
 
+use super::far_dialog::FarDialog;
 use super::intent::Intent;
 use super::panels::{Controls, ZipList};
 use crate::platform::{Choice, FileJob, chooser::Chooser};
-use crate::session::{Waker, protocol::Source};
+use crate::session::Waker;
+use crate::session::protocol::{FileName, Side, Source};
 use crate::text::grouped;
 use crate::workbench::{Action, Question, Workbench};
 
 #[derive(Default)]
 pub struct Dialogs {
     file: Option<(FileJob, Chooser)>,
+    far_file: Option<FarDialog>,
+    /// The far machine's folder that was shown last.
+    far_folder: String,
     /// The action that the user put off in order to save first.
     after_saving: Option<Action>,
     zip_list: ZipList,
@@ -19,13 +24,35 @@ pub struct Dialogs {
 
 impl Dialogs {
     pub fn is_open(&self) -> bool {
-        self.file.is_some()
+        self.file.is_some() || self.far_file.is_some()
     }
 
     pub fn choose_file(&mut self, job: FileJob, workbench: &Workbench, waker: Waker) {
-        let job = if job == FileJob::Save && workbench.status().rule.states() > 2 { FileJob::SaveStates } else { job };
+        let job = suited(job, workbench);
+        let title = job.title(workbench.latest().connection.as_ref().map(|_| "this computer"));
         let folder = workbench.settings.current.recent_files.first().and_then(|path| path.parent());
-        self.file = Some((job, Chooser::new(job, folder, move || waker())));
+        self.file = Some((job, Chooser::new(job, title, folder, move || waker())));
+    }
+
+    pub fn choose_far_file(&mut self, job: FileJob, workbench: &mut Workbench) {
+        self.far_file = Some(FarDialog::new(suited(job, workbench), self.far_folder.clone(), workbench));
+    }
+
+    fn show_far_file(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
+        let connection = controls.workbench.latest().connection.clone().filter(|it| it.takes_commands());
+        let Some((dialog, connection)) = self.far_file.take().zip(connection) else { return };
+        let job = dialog.job;
+        self.far_folder.clone_from(&dialog.folder);
+        match dialog.show(ui, &connection.host, controls.workbench) {
+            Choice::StillOpen(dialog) => self.far_file = Some(dialog),
+            Choice::Chosen(path) => {
+                path.parent().inspect(|folder| self.far_folder = folder.to_string_lossy().into_owned());
+                let name = FileName::on(Side::Far, path);
+                controls.send(if job == FileJob::Open { Action::Open(Source::File(name)) } else { Action::Save(name) });
+                self.after_saving.take().into_iter().for_each(|action| controls.send(action));
+            }
+            Choice::Closed => self.after_saving = None,
+        }
     }
 
     pub fn show(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
@@ -44,12 +71,17 @@ impl Dialogs {
             Some((_, Choice::Closed)) => self.after_saving = None,
             None => {}
         }
+        self.show_far_file(ui, controls);
         if let Some(question) = controls.workbench.messages.question.clone() {
             self.after_saving = show_question(ui, &question, &mut self.zip_list, controls);
         } else {
             self.zip_list = ZipList::default();
         }
     }
+}
+
+fn suited(job: FileJob, workbench: &Workbench) -> FileJob {
+    if job == FileJob::Save && workbench.status().rule.states() > 2 { FileJob::SaveStates } else { job }
 }
 
 /// If the user chooses to save first, returns the action to perform after saving.
@@ -74,10 +106,12 @@ fn show_question(ui: &Ui, question: &Question, zip_list: &mut ZipList, controls:
         ui.label(text);
         ui.horizontal_wrapped(|ui| {
             let save = after_saving.is_some().then(|| ui.button("Save…"));
-            let saves_first = save.as_ref().is_some_and(Response::clicked);
+            let connection = controls.workbench.latest().connection.as_ref().filter(|_| save.is_some());
+            let saves_far = connection.is_some_and(|it| ui.button(format!("Save on {}…", it.host)).clicked());
+            let saves_first = saves_far || save.as_ref().is_some_and(Response::clicked);
             if saves_first {
                 controls.send(Action::Answer(false));
-                controls.send(Intent::ChooseFile(FileJob::Save));
+                controls.send(if saves_far { Intent::ChooseFarFile } else { Intent::ChooseFile }(FileJob::Save));
             }
             let yes = ui.button(yes);
             // The first button gets the focus, so that Enter presses it. It never loses work beyond recovery.

@@ -11,6 +11,8 @@ pub enum Intent {
     Do(Action),
     Toggle(Tab),
     ChooseFile(FileJob),
+    /// The same on the machine that the board is on, if that is another.
+    ChooseFarFile(FileJob),
     /// Makes this the user's own folder in the library.
     ShowFolder(PathBuf),
     /// Asks the system for the clipboard's text.

@@ -70,6 +70,7 @@ impl Interface {
         let state = if workbench.is_running() { "Running" } else { paused };
         let is_measuring = workbench.latest().comparison.as_ref().is_some_and(|standing| standing.done < 1.0);
         let mut text = format!("{state} at generation {generation}, population {population}, on the {engine} engine.");
+        text.extend(workbench.latest().connection.iter().map(|it| format!(" On {}.", panels::connection_in_words(it))));
         text.extend(workbench.status().recorded.map(|_| " Recording."));
         text.extend(is_measuring.then_some(" Measuring the engines."));
         text.extend(workbench.messages.list().iter().flat_map(|message| [" ", &message.text]));
@@ -183,7 +184,10 @@ impl Interface {
             match intent {
                 Intent::Do(action) => self.workbench.perform(action),
                 Intent::Toggle(tab) => self.side.toggle(tab),
+                Intent::ChooseFile(FileJob::Open | FileJob::Save | FileJob::Picture) | Intent::Record
+                    if self.workbench.refuse_if_cut_off() => {}
                 Intent::ChooseFile(job) => self.dialogs.choose_file(job, &self.workbench, self.waker.clone()),
+                Intent::ChooseFarFile(job) => self.dialogs.choose_far_file(job, &mut self.workbench),
                 Intent::Record if self.workbench.status().recorded.is_some() => {
                     self.workbench.perform(Action::StopRecording)
                 }

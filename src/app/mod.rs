@@ -2,12 +2,14 @@
 
 mod bindings;
 #[cfg(target_family = "wasm")]
+#[warn(dead_code)]
 pub mod browser;
 mod canvas;
 mod clicks;
 #[cfg(not(target_family = "wasm"))]
 pub mod desktop;
 mod dialogs;
+mod far_dialog;
 mod fingers;
 mod frame_limiter;
 mod graphics;

@@ -54,6 +54,7 @@ impl Overlay {
         fixed_area("notes", canvas.rect.min + vec2(8.0, 8.0)).default_width(width).show(ui.ctx(), |ui| {
             ui.set_max_width(width.max(60.0));
             ui.vertical(|ui| {
+                panels::connection(ui, controls);
                 panels::recording(ui, controls);
                 panels::context_bar(ui, controls);
                 panels::messages(ui, controls);

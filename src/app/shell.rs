@@ -8,13 +8,13 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::{clicks, frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface, opening::Opening};
+use super::{clicks, frame_limiter::FrameLimiter, graphics::Graphics, interface::Interface};
 use crate::device::Gpu;
 use crate::engine::Resources;
 use crate::error::{Error, Result};
 use crate::platform::{self, Outside, task};
 use crate::session::{Waker, protocol::Source};
-use crate::workbench::Action;
+use crate::workbench::{Action, Workbench};
 
 /// What wakes the event loop, besides the window's own events.
 pub enum Wake {
@@ -25,7 +25,8 @@ pub enum Wake {
     Outside(Outside),
 }
 
-type Opener = Box<dyn FnOnce(&Gpu) -> Result<Opening>>;
+/// Makes the workbench, once the adapter is known. It is given the waker for its session.
+type Opener = Box<dyn FnOnce(&Gpu, Waker) -> Result<Workbench>>;
 type Proxy = Arc<EventLoopProxy<Wake>>;
 
 /// What is replaced when the device is lost. That includes egui's state, because its textures are on the device.
@@ -96,7 +97,7 @@ impl Shell {
         if let Some(opener) = self.opener.take() {
             let proxy = self.proxy.clone();
             let waker: Waker = Arc::new(move || drop(proxy.send_event(Wake::Redraw)));
-            let workbench = opener(&graphics.gpu)?.open(self.resources.clone(), waker.clone());
+            let workbench = opener(&graphics.gpu, waker.clone())?;
             let interface = self.interface.insert(Interface::new(workbench, waker));
             interface.takes_dropped_files = platform::window::takes_dropped_files(window);
         }

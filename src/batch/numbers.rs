@@ -11,7 +11,7 @@ use crate::progress::Progress;
 pub trait Number: Pod + Send + Sync {
     fn of_state(state: u8) -> Self;
 
-    /// A state, and whether it is this number's. If it is not, none is.
+    /// This number as a state, and whether that is exact. It is not if the number is a fraction or outside 0 to 255.
     fn state(self) -> (u8, bool);
 }
 

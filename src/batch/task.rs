@@ -59,7 +59,7 @@ impl Task {
         is_possible.then_some(10e3 + boards.div_ceil(Stack::BOARDS) as f64 * each + copying)
     }
 
-    /// With a tree of so many shuffles.
+    /// A byte a cell, through a rule's tree that takes `shuffles` shuffles for each vector of cells.
     pub(super) fn time_walking(self, boards: usize, shuffles: usize) -> Option<f64> {
         let [width, height, generations] = self.sides_and_generations();
         let generation = (width + 2.0) * (height + 2.0) * shuffles as f64 * 0.03 + 2.0 * (width + height);

@@ -27,7 +27,7 @@ impl Board {
 
     /// About what a copy of those cells takes, at a bit for each of their planes.
     pub fn dense_bytes(&self) -> u128 {
-        self.dense_cells().unwrap_or(0) / 8 * planes::needed_for(&[(self.rule().states() - 1) as u8]) as u128
+        self.dense_cells().unwrap_or(0) / 8 * self.rule().family().planes() as u128
     }
 
     /// The memory that the engine has from the budget.

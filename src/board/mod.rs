@@ -4,13 +4,13 @@
 //! Everything above it deals only with [`Board`]. A grid engine stores every cell of a rectangle, the CPU's plane
 //! stores tiles where there are live cells, and a tree engine stores a quadtree.
 
-#[cfg(feature = "window")]
 mod changes;
 mod race;
 mod showing;
 pub mod start;
 mod state;
-#[cfg(all(test, feature = "window"))]
+mod stored;
+#[cfg(test)]
 mod tests;
 
 use std::{io::Write, time::Duration};
@@ -18,6 +18,7 @@ use std::{io::Write, time::Duration};
 use web_time::Instant;
 
 use self::{race::Race, state::State};
+use crate::count;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::write::{self, Description};
@@ -116,9 +117,7 @@ impl Board {
     /// Advances by up to `generations`, for about `time`. Returns the generations finished, which may be 0.
     pub async fn advance(&mut self, generations: u128, time: Duration) -> Result<u128> {
         let before = self.generation();
-        if before.checked_add(generations).is_none() {
-            return Err(Error::input("the generation would pass the limit of 2^128 − 1"));
-        }
+        count::later(before, generations)?;
         task::take_turns().await;
         let deadline = Instant::now() + time;
         let result = if self.can_change_engine() {

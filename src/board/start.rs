@@ -1,10 +1,14 @@
 //! From options and a pattern to a board with its first cells.
 
-use std::{path::PathBuf, str::FromStr};
+use std::path::{Path, PathBuf};
+use std::{str::FromStr, sync::Arc};
+
+use serde::{Deserialize, Serialize};
 
 use super::Board;
 use super::race::Race;
 use super::state::{State, new_engine};
+use super::stored::StoredCells;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Advice, Error, Result};
 use crate::format::read::{self, Chunks, Opened, Reading};
@@ -15,7 +19,7 @@ use crate::rule::{Family, Lookup, Rule, RuleAndGrid, parse_grid};
 use crate::text;
 use crate::world::{Cells, Density, Edges, Edit, Point, Rect, Soup, Topology};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Size {
     Unbounded,
     /// A side of 0 is endless.
@@ -51,7 +55,7 @@ impl FromStr for Size {
 #[derive(Clone, Copy, Debug)]
 pub struct TypedRule {
     pub name: &'static str,
-    grid: Option<Topology>,
+    pub grid: Option<Topology>,
 }
 
 impl FromStr for TypedRule {
@@ -97,7 +101,7 @@ impl BoardOptions {
         self.rule.and_then(|rule| rule.grid).or(self.typed_rule.and_then(|rule| rule.grid))
     }
 
-    fn lookup(self) -> Lookup {
+    pub fn lookup(self) -> Lookup {
         Lookup { folders: self.rule_folders.to_vec(), keeps_markings: self.keeps_states, ..Lookup::default() }
     }
 
@@ -164,6 +168,7 @@ impl BoardOptions {
             generation: pattern.generation,
             soup,
             cells: pattern.cells_on(topology)?,
+            stored: None,
             notes: pattern.notes,
             warnings: pattern.warnings,
             other_reading: pattern.other_reading,
@@ -182,15 +187,28 @@ pub struct Start {
     pub soup: Option<Soup>,
     /// Added on top of the soup.
     pub cells: Cells,
+    /// In place of `cells`.
+    pub stored: Option<Arc<StoredCells>>,
     pub notes: Notes,
     pub warnings: Vec<String>,
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a flag can ask for another reading"))]
     pub other_reading: Option<String>,
 }
 
 impl Start {
     pub fn empty(rule: Rule, topology: Topology) -> Self {
         Self { rule, topology, ..Self::default() }
+    }
+
+    /// The board of a file that has been opened with `options`, just as it was saved. With the file's `path`, cells
+    /// that would crowd the budget are left there, and read again whenever the board is made.
+    pub fn as_saved(opened: Opened<'_>, path: Option<&Path>, options: &read::Options) -> Result<Self> {
+        let stored = path.map(|path| StoredCells::if_large(&opened, path, options)).transpose()?.flatten();
+        let opened = if stored.is_some() { opened } else { opened.into_pattern()?.into() };
+        let (start, chunks) = BoardOptions::default().resolve(Some(opened), 0)?;
+        let Some(mut chunks) = chunks else { return Ok(start) };
+        // A damaged file is refused now, before it has taken the place of another board.
+        while chunks.next_chunk()?.is_some() {}
+        Ok(Self { stored: stored.map(Arc::new), ..start })
     }
 
     pub fn soup_edit(&self) -> Option<Edit> {
@@ -230,12 +248,14 @@ impl Start {
         if let Some(soup) = self.soup_edit() {
             board.edit(&soup, progress).await?;
         }
+        if let Some(stored) = &self.stored {
+            board.add_chunks(stored.open()?.chunks, progress).await?;
+        }
         board.add(&self.cells, progress).await?;
         board.finish().await
     }
 }
 
-#[cfg(not(target_family = "wasm"))]
 impl Board {
     /// Adds the cells that [`BoardOptions::resolve`] left unread.
     pub async fn add_chunks(&mut self, chunks: Option<Chunks<'_>>, progress: Progress<'_>) -> Result<()> {

@@ -25,6 +25,7 @@ fn in_flags(advice: &Advice) -> Option<String> {
         Advice::UseEngine(names) => format!("use --engine {names}"),
         Advice::UseAnotherAdapter => "try another --adapter".to_owned(),
         Advice::RunHeadless => "run headless with --engine cpu".to_owned(),
+        Advice::NameFarProgram => "install it there, or give its path there with --remote-program".to_owned(),
         Advice::UsePlane => "use --size unbounded".to_owned(),
         Advice::GiveSize => "give the board a --size".to_owned(),
         Advice::EnlargeTo(width, height) => format!("it needs at least --size {width}x{height}"),

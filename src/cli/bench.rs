@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::interrupt;
 use super::options::{self, BoardArguments, ResourceArguments};
-use super::report::Outcome;
+use super::report::{self, Outcome};
 use super::sweep::{self, Chart};
 use super::terminal::{self, Bar};
 use crate::analysis::compare::{self, Contender, Findings, Plan};
@@ -170,7 +170,7 @@ fn print_table(findings: &Findings) -> Result<()> {
     terminal::print(format_args!("{:<10} {:>8} {:>8}  {:<24} device", "engine", "cells/s", "ratio", ""))?;
     for (contender, measurement) in results {
         let (label, rate, device) = (contender.label(), measurement.cells_per_second, &measurement.device);
-        let (ratio, bar) = (format!("{:.1}×", rate / slowest), terminal::text_bar(rate / fastest, 24));
+        let (ratio, bar) = (format!("{:.1}×", rate / slowest), report::text_bar(rate / fastest, 24));
         let digest = if agree { String::new() } else { format!("  {}", measurement.digest) };
         terminal::print(format_args!("{label:<10} {:>8} {ratio:>8}  {bar:<24} {device}{digest}", metric(rate)))?;
     }

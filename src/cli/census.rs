@@ -71,13 +71,10 @@ pub async fn execute(Arguments { generations, json, subject }: Arguments) -> Res
 
     let (bar, began) = (Bar::new("counting"), Instant::now());
     let progress = |done: f64| bar.show(done);
-    let mut counter = Counter::begin(&mut board, None, &progress).await?;
+    let counter = Counter::begin(&mut board, None, &progress).await?;
     counter.warning().into_iter().for_each(terminal::warn);
-    while !counter.is_finished() {
-        counter.advance(&mut board, &progress).await?;
-    }
+    let census = counter.complete(&mut board, &progress).await?;
     drop(bar);
-    let census = counter.finish();
     let summary = Summary {
         objects: census.objects(),
         kinds: census.kinds.len(),

@@ -8,15 +8,18 @@ mod check;
 mod devices;
 mod info;
 mod interrupt;
-mod kernels;
 mod options;
 mod output;
+mod remote;
 mod render;
 mod report;
 mod run;
 mod search;
+mod serve;
+mod shader;
 mod sweep;
 mod terminal;
+mod tune;
 mod verify;
 mod window;
 
@@ -59,9 +62,11 @@ enum Command {
     /// List the adapters, and the largest board that each holds
     Devices(devices::Arguments),
     /// Time every shape of the GPU kernel, and remember the fastest
-    Tune(kernels::TuneArguments),
+    Tune(tune::Arguments),
     /// Print the generated step shader, or list its shapes
-    Shader(kernels::ShaderArguments),
+    Shader(shader::Arguments),
+    /// The far end of --remote, on standard input and output
+    Serve,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -77,8 +82,9 @@ async fn execute(command: Command) -> Result<Outcome> {
         Command::Census(arguments) => census::execute(arguments).await?,
         Command::Search(arguments) => search::execute(arguments).await?,
         Command::Devices(arguments) => devices::execute(arguments).await?,
-        Command::Tune(arguments) => return kernels::tune(arguments).await,
-        Command::Shader(arguments) => kernels::shader(&arguments)?,
+        Command::Tune(arguments) => return tune::execute(arguments).await,
+        Command::Shader(arguments) => shader::execute(&arguments)?,
+        Command::Serve => serve::execute()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);

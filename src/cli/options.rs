@@ -8,7 +8,9 @@ use fearless_simd::Level;
 use super::advice;
 use super::terminal::{self, Bar};
 use crate::board::{Board, BoardOptions, Size, Start, start::TypedRule};
-use crate::engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_levels};
+use crate::engine::{
+    EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_level, resources::vector_levels,
+};
 use crate::error::{Error, Result};
 use crate::format::states::MARKINGS_DROPPED;
 use crate::format::{read::Reading, source};
@@ -40,10 +42,9 @@ fn folder(path: &str) -> Result<PathBuf> {
     Some(PathBuf::from(path)).filter(|path| path.is_dir()).ok_or_else(|| Error::input("there is no such folder"))
 }
 
-fn vectors(name: &str) -> Result<Level> {
+fn vectors(name: &str) -> Result<(&'static str, Level)> {
     let names: Vec<&str> = vector_levels().into_iter().map(|(name, _)| name).collect();
-    let found = vector_levels().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    found.map(|(_, level)| level).ok_or_else(|| Error::input(format!("this machine has {}", names.join(", "))))
+    vector_level(name).ok_or_else(|| Error::input(format!("this machine has {}", names.join(", "))))
 }
 
 #[derive(Args, Clone)]
@@ -104,7 +105,7 @@ pub struct ResourceArguments {
     shape: Option<Shape>,
     /// The CPU's vector instructions: avx512, avx2, sse2, neon or portable [default: the widest]
     #[arg(long, value_name = "SET", value_parser = vectors, hide_short_help = true)]
-    simd: Option<Level>,
+    simd: Option<(&'static str, Level)>,
 }
 
 impl ResourceArguments {
@@ -118,9 +119,13 @@ impl ResourceArguments {
             memory: self.memory,
             no_sleep: self.no_sleep,
             shape: self.shape,
-            vectors: self.simd,
+            vectors: self.simd.map(|(_, level)| level),
             ..ResourceOptions::default()
         }
+    }
+
+    pub fn simd_name(&self) -> Option<String> {
+        self.simd.map(|(name, _)| name.to_owned())
     }
 
     /// `generations` is how far the board will run, which decides whether a GPU is worth opening and tuning.
@@ -146,6 +151,22 @@ pub struct Subject {
 impl Subject {
     pub fn engine(&self) -> EngineKind {
         self.engine.unwrap_or_default()
+    }
+
+    /// The pattern's file, if it is one that can be opened again.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.pattern.clone().filter(|name| name.is_file() && !platform::files::is_stream(name))
+    }
+
+    /// Whether the board's size is left to the program.
+    pub fn has_default_board(&self) -> bool {
+        self.pattern.is_none() && self.board.size.is_none() && self.board.options().grid().is_none()
+    }
+
+    /// Whether nothing at all was said about the board.
+    pub fn is_plain(&self) -> bool {
+        let BoardArguments { edges, rule, soup, seed, .. } = self.board;
+        self.has_default_board() && edges.is_none() && rule.is_none() && soup.is_none() && seed.is_none()
     }
 
     /// Reads the pattern whole, for commands that make more than one board from it.
@@ -176,8 +197,12 @@ pub fn announce(start: &Start, options: BoardOptions) {
     if let Some(reading) = &start.other_reading {
         terminal::note(format_args!("  to read it the other way, give {}", advice::format_flag(reading)));
     }
-    if let (Some(soup), None) = (start.soup, options.seed) {
-        terminal::note(format_args!("seed {0} (--seed {0} gives this soup again)", soup.seed));
+    announce_seed(start.soup.map(|soup| soup.seed), options);
+}
+
+pub fn announce_seed(seed: Option<u64>, options: BoardOptions) {
+    if let (Some(seed), None) = (seed, options.seed) {
+        terminal::note(format_args!("seed {seed} (--seed {seed} gives this soup again)"));
     }
 }
 

@@ -19,7 +19,7 @@ pub type Ending = (Format, bool);
 #[derive(Clone)]
 pub struct Output {
     pub path: PathBuf,
-    /// With none, the board's rule and topology pick one.
+    /// If it is `None`, the board's rule and topology pick the format.
     format: Option<Format>,
     gzip: bool,
     /// On a cluster, only a file that the user named is sure to be seen by every rank.
@@ -110,16 +110,4 @@ impl Grace {
         let since = self.0.get_or_init(Instant::now);
         if since.elapsed() < Duration::from_secs(1) { Ok(()) } else { Err(interrupted) }
     }
-}
-
-/// Whether a name ends in `.png` and not in `.md`, in upper or lower case. Any third is an error.
-pub fn is_png(path: &Path) -> Result<bool> {
-    let name = path.to_string_lossy();
-    let has = |extension: &str| name.to_lowercase().ends_with(&format!(".{extension}"));
-    if !has("png") && !has("md") {
-        return Err(
-            Error::input(format!("the name {name} does not say which format to write")).advise("end it in .png or .md")
-        );
-    }
-    Ok(has("png"))
 }

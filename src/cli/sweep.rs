@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::terminal::{self, Bar};
-use super::{chart, output};
+use super::{chart, report};
 use crate::analysis::compare::{self, Findings, Plan, Sweep};
 use crate::board::Start;
 use crate::engine::{EngineKind, Resources};
@@ -20,7 +20,7 @@ pub struct Chart {
 
 impl Chart {
     pub fn create(path: &Path) -> Result<Self> {
-        Ok(Self { is_png: output::is_png(path)?, file: AtomicFile::create(path, false)? })
+        Ok(Self { is_png: is_png(path)?, file: AtomicFile::create(path, false)? })
     }
 
     fn save(mut self, findings: &Findings, title: &str) -> Result<()> {
@@ -30,13 +30,25 @@ impl Chart {
         if self.is_png {
             chart::write_png(findings, title, &captions, self.file.writer())?;
         } else {
-            let (table, devices) = (terminal::markdown_table(&rows(findings)), devices(findings, "- "));
+            let (table, devices) = (report::markdown_table(&rows(findings)), devices(findings, "- "));
             let text =
                 format!("# {title}\n\nCell updates a second.\n\n{table}\n\n{devices}\n\n{}", captions.join("\n\n"));
             writeln!(self.file.writer(), "{}", text.trim_end())?;
         }
         self.file.commit()
     }
+}
+
+/// True for a name that ends in `.png` and false for `.md`, in upper or lower case. Any other name is an error.
+fn is_png(path: &Path) -> Result<bool> {
+    let name = path.to_string_lossy();
+    let has = |extension: &str| name.to_lowercase().ends_with(&format!(".{extension}"));
+    if !has("png") && !has("md") {
+        return Err(
+            Error::input(format!("the name {name} does not say which format to write")).advise("end it in .png or .md")
+        );
+    }
+    Ok(has("png"))
 }
 
 /// A heading, and then a row for each size.
@@ -98,7 +110,7 @@ pub async fn execute(
     findings.gaps.iter().for_each(terminal::note);
     chart.map(|chart| chart.save(&findings, &title)).transpose()?;
     if !json {
-        let (table, devices) = (terminal::table(&rows(&findings)), devices(&findings, ""));
+        let (table, devices) = (report::table(&rows(&findings)), devices(&findings, ""));
         terminal::print(format_args!("{title}, in cell updates a second\n\n{table}\n\n{devices}"))?;
     }
     Ok(findings)

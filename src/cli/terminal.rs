@@ -92,30 +92,3 @@ impl Drop for Bar {
         self.clear();
     }
 }
-
-/// A bar of text, `fraction` of `width` long.
-pub fn text_bar(fraction: f64, width: usize) -> String {
-    let eighths = ((fraction * width as f64 * 8.0).round() as usize).max(1);
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
-/// The first column is aligned left, and the others right.
-pub fn table(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let cell = |(column, text): (usize, &String)| match column {
-        0 => format!("{text:<0$}", width(0)),
-        _ => format!("{text:>0$}", width(column) + 3),
-    };
-    rows.iter().map(|row| row.iter().enumerate().map(cell).collect()).collect::<Vec<String>>().join("\n")
-}
-
-/// The first row is the heading. The columns are padded, so that it reads well in a terminal too.
-pub fn markdown_table(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).fold(3, usize::max);
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, text)| format!("| {text:<0$} ", width(column)));
-        cells.collect::<String>() + "|"
-    };
-    let rule = (0..rows[0].len()).map(|column| "-".repeat(width(column))).collect();
-    [&rows[0], &rule].into_iter().chain(&rows[1..]).map(line).collect::<Vec<String>>().join("\n")
-}

@@ -3,7 +3,19 @@
 use clap::Args;
 
 use super::options::Subject;
+use super::remote;
 use crate::error::Result;
+#[cfg(feature = "window")]
+use crate::{
+    app::{self, opening::Opening},
+    board::Start,
+    engine::{ResourceOptions, Resources},
+    platform::files,
+    rule::Rule,
+    session::{protocol::Source, sizes},
+    workbench::{Action, Workbench},
+    world::Topology,
+};
 
 #[derive(Args)]
 #[group(skip)]
@@ -13,6 +25,8 @@ pub struct Arguments {
     run: bool,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    far: remote::Arguments,
 }
 
 #[cfg(not(feature = "window"))]
@@ -22,12 +36,27 @@ pub fn execute(_: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "window")]
-pub fn execute(Arguments { run, mut subject }: Arguments) -> Result<()> {
-    use crate::app::opening::Opening;
-    use crate::engine::{ResourceOptions, Resources};
-    use crate::{board::Start, rule::Rule, session::protocol::Source, workbench::Action, world::Topology};
-
+pub fn execute(Arguments { run, mut subject, far }: Arguments) -> Result<()> {
     subject.board.keep_states = true;
+    let actions = Vec::from_iter(run.then_some(Action::ToggleRun));
+    if far.remote.is_some() { with_far_board(&far, &subject, actions) } else { with_own_board(subject, actions) }
+}
+
+#[cfg(feature = "window")]
+fn with_far_board(far: &remote::Arguments, subject: &Subject, actions: Vec<Action>) -> Result<()> {
+    let (link, welcome) = far.connect(subject)?;
+    let (close_up, file) = (subject.has_default_board(), subject.file());
+    let first_soup = welcome.comfortable_side.filter(|_| actions.is_empty());
+    app::desktop::run(Resources::new(ResourceOptions::default()), move |_, waker| {
+        link.wake_with(waker);
+        let mut workbench = Workbench::new(Box::new(link), welcome.status, files::data_folder(), close_up);
+        workbench.begin_with(actions, file, first_soup);
+        Ok(workbench)
+    })
+}
+
+#[cfg(feature = "window")]
+fn with_own_board(subject: Subject, mut actions: Vec<Action>) -> Result<()> {
     if subject.pattern.is_none() {
         // A bad rule is reported before the window opens.
         subject.board.options().own_rule()?;
@@ -35,7 +64,6 @@ pub fn execute(Arguments { run, mut subject }: Arguments) -> Result<()> {
     let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options() });
     resources.make_room_for_drivers();
     // A file is read before the window opens, so that a bad one is reported where it was named.
-    let mut actions = if run { vec![Action::ToggleRun] } else { Vec::new() };
     let from_file = match subject.pattern.clone().map(|name| (subject.start(&resources), name)) {
         // The window asks which of a zip's patterns to open, unless there are options, which it would not apply.
         Some((Err(error), name))
@@ -46,27 +74,25 @@ pub fn execute(Arguments { run, mut subject }: Arguments) -> Result<()> {
         }
         other => other.map(|(start, _)| start).transpose()?,
     };
-    crate::app::desktop::run(resources.clone(), move |gpu| {
+    app::desktop::run(resources.clone(), move |gpu, waker| {
         let (options, engine) = (subject.board.options(), subject.engine());
-        let close_up = from_file.is_none() && options.size.is_none() && options.grid().is_none();
         let start = match from_file {
             Some(start) => start,
             None => {
-                let side = Opening::suitable_side(&resources, gpu, engine, options.own_rule()?.unwrap_or_default());
+                let side = sizes::suitable_side(&resources, Some(gpu), engine, options.own_rule()?.unwrap_or_default());
                 let (start, _) = options.resolve(None, side)?;
                 super::options::announce(&start, options);
                 start
             }
         };
-        let welcome = (std::env::args_os().len() == 1).then(|| Opening::comfortable_side(&resources, gpu));
-        let file = subject.pattern.filter(|name| name.is_file() && !crate::platform::files::is_stream(name));
-        Ok(Opening {
-            file,
+        let opening = Opening {
+            file: subject.file(),
             rule_folders: options.rule_folders.to_vec(),
             actions,
-            close_up,
-            welcome,
-            ..Opening::new(start, engine, crate::platform::files::data_folder())
-        })
+            close_up: subject.has_default_board(),
+            welcome: (std::env::args_os().len() == 1).then(|| sizes::comfortable_side(&resources, Some(gpu))),
+            ..Opening::new(start, engine, files::data_folder())
+        };
+        Ok(opening.open(resources, waker))
     })
 }

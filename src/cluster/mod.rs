@@ -12,12 +12,12 @@ use std::{ops::Range, path::Path, time::Duration};
 use web_time::Instant;
 
 use crate::board::{BoardOptions, Start};
-use crate::engine::{Engine, EngineKind, Grid, Resources, StepRequest, bands};
+use crate::engine::{Engine, EngineKind, Resources, StepRequest, bands};
 use crate::error::{Advice, Error, Result};
 use crate::format::{read, source};
 use crate::progress::UNWATCHED;
 use crate::text::excerpt;
-use crate::world::{Bitmap, Census, Detail, Edges, Edit, Rect, Topology};
+use crate::world::{Bitmap, Census, Detail, Edges, Edit, Grid, Rect, Topology};
 
 pub use self::communicator::Communicator;
 

@@ -136,7 +136,6 @@ impl Gpu {
     }
 
     /// `None` if the handle is another device's, or newer rasters have taken its place.
-    #[cfg(feature = "window")]
     pub fn kept_raster(&self, handle: u64) -> Option<wgpu::Texture> {
         self.rasters.lock().ok()?.iter().find(|(kept, _)| *kept == handle).map(|(_, texture)| texture.clone())
     }

@@ -98,7 +98,6 @@ pub trait Engine: wgpu::WasmNotSend {
     }
 
     /// Asks for the cells of a small area as they are now, without waiting for a GPU.
-    #[cfg(feature = "window")]
     async fn read_later(&mut self, area: Rect) -> Result<Later<Bitmap>> {
         Ok(Box::pin(std::future::ready(Ok(self.read(area).await?))))
     }

@@ -6,12 +6,12 @@
 
 use async_trait::async_trait;
 
-use super::{Engine, EngineKind, Grid, Resources, StepRequest};
+use super::{Engine, EngineKind, Resources, StepRequest};
 use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::memory::Lease;
 use crate::progress::{Progress, UNWATCHED};
 use crate::rule::Rule;
-use crate::world::{Activity, Bitmap, Census, Detail, Edges, Edit, Raster, Rect, Topology, View};
+use crate::world::{Activity, Bitmap, Census, Detail, Edges, Edit, Grid, Raster, Rect, Topology, View};
 
 /// In generations. Every engine's full pass divides it, so advancing by its multiples lets tiles stay asleep.
 const LONGEST_PASS: u64 = 32;
@@ -178,7 +178,6 @@ impl Engine for Growing {
         self.inner.read(area).await
     }
 
-    #[cfg(feature = "window")]
     async fn read_later(&mut self, area: Rect) -> Result<super::Later<Bitmap>> {
         self.inner.read_later(area).await
     }

@@ -4,10 +4,10 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Grid, Maker, Resources, gpu};
+use super::{Engine, Maker, Resources, gpu};
 use crate::error::{Advice, Error, Result};
 use crate::rule::Rule;
-use crate::world::{Rect, Topology};
+use crate::world::{Grid, Rect, Topology};
 
 /// Makes [`EngineKind`] from a line for each engine: its variant, maker and description. The module exports `NAME`, and
 /// `general_maker` for what its first maker does not take.

@@ -2,11 +2,11 @@
 
 use async_trait::async_trait;
 
-use super::{Engine, Grid, Resources, largest_square};
+use super::{Engine, Resources, largest_square};
 use crate::error::{Advice, Result};
 use crate::memory::{Lease, Ledger};
 use crate::rule::Rule;
-use crate::world::{Rect, Topology};
+use crate::world::{Grid, Rect, Topology};
 
 #[async_trait(?Send)]
 pub trait Maker {

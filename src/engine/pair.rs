@@ -6,13 +6,12 @@ use std::{fmt, time::Duration};
 
 use web_time::Instant;
 
-use super::{Engine, Grid, StepRequest, reference::Reference};
+use super::{Engine, StepRequest, reference::Reference};
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::world::{Coverage, Density, Detail, Edit, Point, Rect, Share, Soup, View};
+use crate::world::{Coverage, Density, Detail, Edit, Grid, Point, Rect, Share, Soup, View};
 
 #[derive(Clone, Debug)]
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no `check` to make most of these"))]
 pub enum Step {
     /// Advances one generation at a time, with a check after each.
     Singles(u32),

@@ -5,12 +5,12 @@
 use async_trait::async_trait;
 use web_time::Instant;
 
-use super::{Engine, Grid, Maker, Resources, StepRequest};
+use super::{Engine, Maker, Resources, StepRequest};
 use crate::error::Result;
 use crate::memory::{self, Lease};
 use crate::progress::Progress;
 use crate::rule::{Family, Ranged, Rule, Run};
-use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Point, Raster, Rect, Share, View};
+use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Grid, Point, Raster, Rect, Share, View};
 
 pub const NAME: &str = "reference";
 

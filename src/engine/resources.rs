@@ -169,7 +169,6 @@ impl Resources {
     }
 
     /// The budget for boards on an adapter. Unless the user set one, a tenth of a card is left for the desktop.
-    #[cfg(not(target_family = "wasm"))]
     pub fn gpu_budget(&self, adapter: &wgpu::Adapter) -> u64 {
         self.card_budget(adapter).unwrap_or(self.memory.budget() - self.driver_share())
     }
@@ -183,6 +182,11 @@ impl Resources {
         let Some(budget) = self.card_budget(&gpu.adapter) else { return self.memory.clone() };
         self.gpu_state().card_memory.get_or_insert_with(|| Ledger::new(budget)).clone()
     }
+}
+
+/// The one of [`vector_levels`] that has this name, in either case.
+pub fn vector_level(name: &str) -> Option<(&'static str, Level)> {
+    vector_levels().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
 }
 
 /// The vector instruction sets that this machine has, from the widest, each with its name.

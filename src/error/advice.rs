@@ -28,6 +28,8 @@ pub enum Advice {
     ChooseInZip(Vec<String>),
     /// With the name of a built-in pattern that is like the one asked for, if there is one.
     SeeLibrary(Option<String>),
+    /// Say where the program is on another machine.
+    NameFarProgram,
 }
 
 impl Advice {
@@ -40,6 +42,7 @@ impl Advice {
             Self::UseEngine(names) => format!("use the {names} engine"),
             Self::UseAnotherAdapter => "try another adapter".to_owned(),
             Self::RunHeadless => "use the cpu engine, with no window".to_owned(),
+            Self::NameFarProgram => "install Teralife there".to_owned(),
             Self::UsePlane => "use the unbounded plane".to_owned(),
             Self::GiveSize => "give the board a size".to_owned(),
             Self::EnlargeTo(width, height) => format!("it needs a board of at least {width}×{height}"),

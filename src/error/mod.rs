@@ -7,7 +7,7 @@ use std::{fmt, io, panic, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 pub use self::advice::Advice;
-use crate::text::printable;
+use crate::text::{printable, tamed};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,6 +37,16 @@ pub struct Report {
     advice: Vec<Advice>,
     /// Whether the only failure is that the reader of our output has gone.
     pub is_closed_pipe: bool,
+}
+
+impl Report {
+    /// Makes one that came from another machine fit to show.
+    pub fn tame(&mut self) {
+        let is_short = |advice: &Advice| matches!(advice, Advice::ChooseInZip(_)) || format!("{advice:?}").len() < 4096;
+        self.advice.truncate(8);
+        self.advice.retain(is_short);
+        (self.cause, self.is_closed_pipe) = (tamed(&self.cause), false);
+    }
 }
 
 /// A failure, displayed as its cause with advice on a second line.
@@ -108,7 +118,6 @@ impl Error {
     }
 
     /// If a zip was refused for having several patterns, their paths.
-    #[cfg(feature = "window")]
     pub(crate) fn patterns_in_zip(&self) -> Option<&[String]> {
         self.report.advice.iter().find_map(|advice| match advice {
             Advice::ChooseInZip(paths) => Some(&paths[..]),

@@ -1,4 +1,5 @@
-//! Pattern files. Everything here works on `Read` and `Write`, never on paths. docs/formats.md is the manual.
+//! Pattern files. Readers and writers work on `Read` and `Write`, and `source.rs` opens what the user names.
+//! docs/formats.md is the manual.
 
 pub mod catagolue;
 mod checksum;

@@ -19,7 +19,7 @@ pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) ->
         }
         return read::open(io::stdin().lock(), options).map_err(|error| error.within("standard input"));
     }
-    if !name.exists() || name.is_dir() {
+    if !is_file(name) {
         return match built_in(&text, options) {
             Some(opened) => opened,
             None if name.is_dir() => Err(Error::input(format!("{text} is a folder, not a pattern file"))),
@@ -31,6 +31,11 @@ pub fn open<'a>(name: &Path, options: &read::Options, progress: Progress<'a>) ->
         };
     }
     file(name, options, progress)
+}
+
+/// Whether [`open`] would read bytes from a file or a stream.
+pub fn is_file(name: &Path) -> bool {
+    name == Path::new("-") || name.exists() && !name.is_dir()
 }
 
 /// Opens a file. Its rule's file is looked for beside it first.

@@ -56,7 +56,6 @@ impl Lease {
         &self.ledger
     }
 
-    #[cfg(feature = "window")]
     pub fn bytes(&self) -> u64 {
         self.bytes
     }

@@ -5,7 +5,7 @@
 pub struct Schedule {
     pub generations: u128,
     frames: u32,
-    /// With none, the frames are spread as evenly as can be.
+    /// The generations between frames. If it is `None`, the frames are spread as evenly as can be.
     stride: Option<u128>,
 }
 

@@ -2,6 +2,7 @@
 //! same functions, and the rest of the program uses whichever is compiled.
 
 #[cfg(target_family = "wasm")]
+#[warn(dead_code)]
 mod browser;
 mod container;
 #[cfg(not(target_family = "wasm"))]
@@ -10,17 +11,15 @@ pub mod gzip;
 pub mod hints;
 mod naming;
 pub mod panics;
-#[cfg(feature = "window")]
 mod requests;
 
 #[cfg(target_family = "wasm")]
 pub use self::browser::{autosave, chooser, files, film, folders, gpu, memory, page, task, window};
 pub use self::container::Container;
-#[cfg(all(feature = "window", not(target_family = "wasm")))]
-pub use self::desktop::{autosave, chooser, window};
 #[cfg(not(target_family = "wasm"))]
-pub use self::desktop::{files, film, folders, gpu, memory, signals, task};
-#[cfg(feature = "window")]
+pub use self::desktop::{autosave, files, film, folders, gpu, memory, signals, stream, task};
+#[cfg(all(feature = "window", not(target_family = "wasm")))]
+pub use self::desktop::{chooser, window};
 pub use self::{
     naming::path_of,
     requests::{Choice, FileJob, Orphan, Outside, Summary, Written},

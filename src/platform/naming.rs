@@ -15,7 +15,6 @@ pub fn failure(action: &str, path: &Path, error: impl Into<Error>) -> Error {
 }
 
 /// The path that has these bytes. Only Unix allows bytes that are not UTF-8.
-#[cfg(feature = "window")]
 pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();

@@ -1,5 +1,7 @@
 //! What the window and the system ask of each other.
 
+use std::path::PathBuf;
+
 /// What a file is being chosen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileJob {
@@ -13,10 +15,42 @@ pub enum FileJob {
     Folder,
 }
 
+impl FileJob {
+    /// The dialog's title, and the extensions that it writes, with the default first.
+    pub(super) fn describe(self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::Open => ("Open a pattern, a zip or a .rule file", &[]),
+            Self::Save => ("Save as .rle, .mc, .pbm or .cells", &["rle", "mc", "pbm", "cells", "gz"]),
+            Self::SaveStates => ("Save as .rle, .mc or .planes", &["rle", "mc", "planes", "gz"]),
+            Self::Picture => ("Save the view as a PNG", &["png"]),
+            Self::Film => ("Record as .mp4, .webm, .gif or frame-%04d.png", &["mp4", "webm", "gif", "png"]),
+            Self::Folder => ("Open a folder of patterns", &[]),
+        }
+    }
+
+    /// With `machine`, it says which one the file is on.
+    pub fn title(self, machine: Option<&str>) -> String {
+        let title = self.describe().0;
+        machine
+            .map_or(title.to_owned(), |machine| format!("On {machine}: {}{}", title[..1].to_lowercase(), &title[1..]))
+    }
+
+    /// The path with the default extension added, unless it has one that this job writes.
+    pub fn completed(self, path: PathBuf) -> PathBuf {
+        // A name that asks for a format without states is kept, so that it is refused in so many words.
+        let known = match self {
+            Self::Save | Self::SaveStates => [Self::Save, Self::SaveStates].map(|job| job.describe().1).concat(),
+            _ => self.describe().1.to_vec(),
+        };
+        let is_known = path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        known.first().filter(|_| !is_known).map_or(path.clone(), |default| path.with_added_extension(default))
+    }
+}
+
 /// How a file dialog stands after a frame.
 pub enum Choice<Dialog> {
     StillOpen(Dialog),
-    Chosen(std::path::PathBuf),
+    Chosen(PathBuf),
     Closed,
 }
 
@@ -34,7 +68,7 @@ pub enum Written {
 #[derive(Clone)]
 pub struct Orphan {
     /// The autosave, unless that window never managed one.
-    pub board: Option<std::path::PathBuf>,
+    pub board: Option<PathBuf>,
     pub note: String,
 }
 

@@ -38,6 +38,7 @@ fn in_arguments(advice: &Advice) -> Option<String> {
         Advice::UseEngine(names) => format!("set engine= to {names}"),
         Advice::UseAnotherAdapter => "try another adapter=".to_owned(),
         Advice::RunHeadless => "set engine= to cpu".to_owned(),
+        Advice::NameFarProgram => return None,
         Advice::UsePlane => "use size=\"unbounded\"".to_owned(),
         Advice::GiveSize => "give the board a size=".to_owned(),
         Advice::EnlargeTo(width, height) => format!("it needs at least size=({width}, {height})"),

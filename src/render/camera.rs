@@ -111,7 +111,6 @@ impl Camera {
 }
 
 /// The moves that only a user in a window makes.
-#[cfg(feature = "window")]
 impl Camera {
     /// The position and the scale, as `from_text` reads them.
     pub fn to_text(self) -> String {
@@ -121,10 +120,16 @@ impl Camera {
 
     pub fn from_text(text: &str) -> Option<Self> {
         let [x, y, right, down, scale] = text.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let number = |text: &str, least: f64, most: f64| text.parse().ok().filter(|it| (least..=most).contains(it));
-        let cell = Point::checked(x.parse().ok()?, y.parse().ok()?).ok()?;
-        let fraction = [number(right, 0.0, 1.0)?, number(down, 0.0, 1.0)?];
-        Some(Self { cell, fraction, ..Self::new([1, 1], number(scale, Self::MIN_SCALE, Self::MAX_SCALE)?) })
+        let cell = Point::new(x.parse().ok()?, y.parse().ok()?);
+        let fraction = [right.parse().ok()?, down.parse().ok()?];
+        Some(Self { cell, fraction, ..Self::new([1, 1], scale.parse().ok()?) }).filter(Self::is_sound)
+    }
+
+    /// Whether its numbers are in range, for one that was read from outside.
+    pub fn is_sound(&self) -> bool {
+        [self.cell.x, self.cell.y].iter().all(|at| (-COORDINATE_LIMIT..=COORDINATE_LIMIT).contains(at))
+            && self.fraction.iter().all(|part| (0.0..=1.0).contains(part))
+            && (Self::MIN_SCALE..=Self::MAX_SCALE).contains(&self.scale)
     }
 
     /// The pixel at the middle of the screen.
@@ -152,7 +157,7 @@ impl Camera {
     }
 }
 
-#[cfg(all(test, feature = "window"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -41,7 +41,6 @@ impl<W: Write> Animation<W> {
         Ok(self.encoder.write_frame(&frame).map_err(io::Error::other)?)
     }
 
-    #[cfg(feature = "window")]
     pub fn out(&self) -> &W {
         self.encoder.get_ref()
     }

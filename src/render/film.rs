@@ -82,7 +82,6 @@ impl Film {
     }
 
     /// Whether another frame might be more than the file can take.
-    #[cfg(feature = "window")]
     pub fn is_full(&self) -> bool {
         matches!(&self.sink, Sink::Gif(animation) if animation.out().is_nearly_full())
     }

@@ -3,7 +3,6 @@
 mod camera;
 mod colouring;
 mod colours;
-#[cfg(feature = "window")]
 mod draw;
 mod embers;
 mod encode;
@@ -14,10 +13,8 @@ mod theme;
 
 pub use camera::Camera;
 pub use colouring::Colouring;
-#[cfg(feature = "window")]
 pub use draw::Renderer;
 pub use embers::Embers;
-#[cfg(feature = "window")]
 pub use embers::palette;
 pub use encode::write_png;
 pub use film::{Film, FilmKind, Target};

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::marked::{HISTORY_STATES, Marked};
 use super::{Named, Ranged, RuleTree, Table};
+use crate::world::planes;
 
 /// Large definitions are kept for as long as the program runs, once each, so that a rule can be `Copy`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +36,16 @@ impl Family {
         }
     }
 
+    /// The planes of bits that hold a cell in any of the states. See `world/planes.rs`.
+    pub fn planes(self) -> usize {
+        planes::needed_for(&[(self.states() - 1) as u8])
+    }
+
+    /// The planes after plane 0, which hold the state less one.
+    pub fn upper_planes(self) -> usize {
+        self.planes() - 1
+    }
+
     /// The two-state rule that says which cells are born and survive, if there is one.
     pub fn table(self) -> Option<Table> {
         match self {
@@ -59,7 +70,7 @@ impl Family {
         })
     }
 
-    /// The same as a tree. The last few are kept.
+    /// The rule as a tree, or `None` for a ranged rule. The last few trees are kept.
     pub fn tree(self) -> Option<Arc<RuleTree>> {
         static RECENT: Mutex<Vec<(Family, Arc<RuleTree>)>> = Mutex::new(Vec::new());
         let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);

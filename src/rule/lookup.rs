@@ -19,7 +19,21 @@ pub struct Lookup {
     pub keeps_markings: bool,
     /// Whether to stop, as if interrupted, once a rule's file is found. That spares a list of patterns compiling them all.
     pub only_finds_files: bool,
+    /// Whether to look in no folder, for a name that came from another machine.
+    pub is_sealed: bool,
 }
+
+/// The source of the error that `only_finds_files` stops with: the rule's name.
+#[derive(Debug)]
+pub struct FoundRuleFile(pub String);
+
+impl std::fmt::Display for FoundRuleFile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} has a rule file", self.0)
+    }
+}
+
+impl std::error::Error for FoundRuleFile {}
 
 /// Where a rule's file may be.
 enum Place<'a> {
@@ -75,7 +89,8 @@ impl Lookup {
         let given = self.folders.iter().map(|folder| if folder == Path::new("") { ".".into() } else { folder.clone() });
         let own = given.chain(folders::own_rules()).map(Place::Folder);
         let golly = std::iter::once_with(folders::golly_rules).flatten().map(Place::Folder);
-        [Place::Texts(&self.texts)].into_iter().chain(own).chain([Place::BuiltIn]).chain(golly)
+        let all = [Place::Texts(&self.texts)].into_iter().chain(own).chain([Place::BuiltIn]).chain(golly);
+        all.filter(|place| !(self.is_sealed && matches!(place, Place::Folder(_))))
     }
 
     /// The first definition of a rule, with the colours and state names of any files before it that only have those.
@@ -102,7 +117,7 @@ impl Lookup {
             }
         }
         if self.only_finds_files && !files.is_empty() {
-            return Err(Error::interrupted());
+            return Err(Error::interrupted().caused_by(FoundRuleFile(name.to_owned())));
         }
         (!files.is_empty()).then(|| Named::load(&spelling, &files, None).map(Family::Named)).transpose()
     }

@@ -32,7 +32,7 @@ use crate::world::Topology;
 pub use family::Family;
 pub use file::Named;
 pub use grid::parse_grid;
-pub use lookup::Lookup;
+pub use lookup::{FoundRuleFile, Lookup};
 pub use ranged::{Ranged, Run};
 pub use table::{CENTRE, Counts, Table};
 pub use tree::RuleTree;
@@ -150,7 +150,6 @@ impl Rule {
     }
 
     /// What a state is called, if it has a name.
-    #[cfg_attr(not(any(test, feature = "window")), expect(dead_code, reason = "only the palette names states"))]
     pub(crate) fn state_name(self, state: u8) -> Option<&'static str> {
         match self.0 {
             Family::Named(named) => named.state_name(state),
@@ -171,7 +170,6 @@ impl Rule {
     }
 
     /// The birth and survival counts, if nothing else about the neighbours matters.
-    #[cfg(feature = "window")]
     pub(crate) fn counts(self) -> Option<Counts> {
         self.0.table().filter(|_| self.is_binary())?.counts()
     }
@@ -237,7 +235,8 @@ impl Serialize for Rule {
 
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let lookup = Lookup { keeps_markings: true, ..Lookup::default() };
+        // A person may name a rule file. What a program wrote has the file's text, and may be from another machine.
+        let lookup = Lookup { keeps_markings: true, is_sealed: !deserializer.is_human_readable(), ..Lookup::default() };
         let text = String::deserialize(deserializer)?;
         Lookup::built_in(&text).map_or_else(|| lookup.rule(&text), Ok).map_err(serde::de::Error::custom)
     }

@@ -65,7 +65,6 @@ const LARGER: [(&str, &str); 7] = [
 ];
 
 /// Each family's title, and its rules with their canonical spellings. All of them work with no rule file.
-#[cfg(any(test, feature = "window"))]
 pub const BY_FAMILY: [(&str, &[(&str, &str)]); 5] = [
     ("Two states", &NAMED),
     ("Generations", &GENERATIONS),

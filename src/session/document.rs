@@ -10,6 +10,7 @@ use super::moment::Revision;
 use super::protocol::{Event, Seek};
 use super::reporter::Reporter;
 use super::rule_book::RuleBook;
+use super::shelf::Shelf;
 use super::timeline::Timeline;
 use crate::board::Start;
 use crate::error::{Error, Result};
@@ -24,6 +25,7 @@ pub struct Document {
     pub reporter: Reporter,
     pub autosaver: Autosaver,
     pub rules: RuleBook,
+    pub shelf: Shelf,
     /// The number of the command being carried out.
     pub command: u64,
     /// The part of a new board to show, until `Loaded` has been sent. An inner `None` means an empty plane.
@@ -60,7 +62,7 @@ pub struct Lifted {
 }
 
 impl Document {
-    pub fn new(timeline: Timeline, mailbox: Arc<Mailbox>, autosaver: Autosaver, rules: RuleBook) -> Self {
+    pub fn new(timeline: Timeline, mailbox: Arc<Mailbox>, autosaver: Autosaver, rules: RuleBook, shelf: Shelf) -> Self {
         let (reporter, saved_work) = (Reporter::new(mailbox.clone()), timeline.work());
         let (command, to_show, rule_after_cut, held, lifted, moves, saved_serial) = Default::default();
         Self {
@@ -69,6 +71,7 @@ impl Document {
             reporter,
             autosaver,
             rules,
+            shelf,
             command,
             to_show,
             rule_after_cut,

@@ -17,7 +17,7 @@ pub struct Fate {
     /// The live neighbours, or what a long range counts. A rule file need not count anything.
     pub count: Option<i32>,
     pub next: u8,
-    rule: Rule,
+    pub rule: Rule,
 }
 
 /// A state's number, with its name if it has one.

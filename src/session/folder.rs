@@ -1,28 +1,76 @@
 //! Lists a folder of pattern files and makes their previews, in the background.
 
-use std::cell::Cell;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::mailbox::Mailbox;
-use super::protocol::{Event, FileName, ListedFile, Listing, Preview, Source};
+use super::protocol::{Command, Event, FileName, ListedFile, Listing, Preview, Source};
 use super::{rule_book::RuleBook, rules};
 use crate::board::Start;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Pattern, read, source};
+use crate::format::{Pattern, source};
 use crate::memory::Ledger;
-use crate::platform::{self, folders, task::Task};
+use crate::platform::{files, folders, task::Task};
 use crate::progress::Progress;
 use crate::render::{Camera, Picture, Scene, Theme};
 use crate::rule::Rule;
 use crate::text::printable;
 use crate::world::{Point, Rect, SpanSink, Spans, Topology};
 
+/// One listing and one set of previews at a time. Each takes the place of the one before.
+pub struct Errands {
+    rules: RuleBook,
+    resources: Resources,
+    mailbox: Arc<Mailbox>,
+    listing: Option<Errand>,
+    previews: Option<Errand>,
+}
+
+impl Errands {
+    pub fn new(rules: RuleBook, resources: Resources, mailbox: Arc<Mailbox>) -> Self {
+        Self { rules, resources, mailbox, listing: None, previews: None }
+    }
+
+    /// Begins the command, if it is one of these.
+    pub fn take(&mut self, command: &Command) {
+        match command {
+            Command::List(folder) => self.list(folder.clone()),
+            Command::Preview(files) => self.preview(files.clone()),
+            _ => {}
+        }
+    }
+
+    fn list(&mut self, folder: FileName) {
+        let (rules, mailbox) = (self.rules.clone(), self.mailbox.clone());
+        self.listing = Some(Errand::spawn(async move |progress| {
+            let listing = list(&folder.path(), &rules, progress);
+            if progress(1.0).is_ok() {
+                mailbox.report(Event::Listing(folder, listing.map_err(|error| *error.report)));
+            }
+        }));
+    }
+
+    fn preview(&mut self, files: Vec<FileName>) {
+        let (rules, resources, mailbox) = (self.rules.clone(), self.resources.clone(), self.mailbox.clone());
+        let work = async move |progress: Progress<'_>| {
+            for file in files {
+                let preview = match preview(&file.path(), &rules, resources.clone(), progress).await {
+                    Err(_) if progress(1.0).is_err() => return,
+                    Err(error) if error.kind() == ErrorKind::Memory => Err(Error::memory("too large for a preview")),
+                    preview => preview,
+                };
+                mailbox.report(Event::Preview(file, preview.map_err(|error| *error.report)));
+            }
+        };
+        self.previews = Some(Errand::spawn(work));
+    }
+}
+
 /// Dropping it stops the work, without waiting: a disk may be slow to answer.
-pub struct Errand(Arc<AtomicBool>);
+struct Errand(Arc<AtomicBool>);
 
 impl Errand {
     fn spawn(work: impl AsyncFnOnce(Progress<'_>) + Send + 'static) -> Self {
@@ -32,29 +80,6 @@ impl Errand {
             work(&move |_: f64| if stop.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }).await
         });
         Self(is_stopped)
-    }
-
-    pub fn list(folder: FileName, rules: RuleBook, mailbox: Arc<Mailbox>) -> Self {
-        Self::spawn(async move |progress| {
-            let listing = list(&platform::path_of(&folder.0), &rules, progress);
-            if progress(1.0).is_ok() {
-                mailbox.report(Event::Listing(folder, listing.map_err(|error| *error.report)));
-            }
-        })
-    }
-
-    pub fn preview(files: Vec<FileName>, rules: RuleBook, resources: Resources, mailbox: Arc<Mailbox>) -> Self {
-        Self::spawn(async move |progress| {
-            for file in files {
-                let preview = preview(&platform::path_of(&file.0), &rules, resources.clone(), progress).await;
-                let preview = match preview {
-                    Err(_) if progress(1.0).is_err() => return,
-                    Err(error) if error.kind() == ErrorKind::Memory => Err(Error::memory("too large for a preview")),
-                    preview => preview,
-                };
-                mailbox.report(Event::Preview(file, preview.map_err(|error| *error.report)));
-            }
-        })
     }
 }
 
@@ -93,21 +118,8 @@ fn list(folder: &Path, rules: &RuleBook, progress: Progress<'_>) -> Result<Listi
     Ok(listing)
 }
 
-/// Reads only the start of a file, which is where a rule or a grid that we cannot run is named.
 fn seems_readable(path: &Path, rules: &RuleBook) -> bool {
-    let (Ok(mut file), done) = (std::fs::File::open(path), Cell::new(0)) else { return false };
-    let has_read_enough = || done.get() >= 128 << 10;
-    let start = read::FnReader(|buffer: &mut [u8]| {
-        if has_read_enough() {
-            return Err(std::io::Error::other(Error::interrupted()));
-        }
-        file.read(buffer).inspect(|read| done.set(done.get() + read))
-    });
-    let mut options = rules.reading_options(Some(path), &Ledger::new(1 << 20));
-    options.lookup.folders.extend(path.parent().map(Path::to_owned));
-    options.lookup.only_finds_files = true;
-    let opened = read::open(start, &options);
-    opened.err().is_none_or(|error| {
+    rules.glance_at(path).err().is_none_or(|error| {
         matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::Memory) || error.patterns_in_zip().is_some()
     })
 }
@@ -140,7 +152,8 @@ async fn preview(path: &Path, rules: &RuleBook, mut resources: Resources, progre
     let _lease = resources.memory.reserve(budget.into(), "a preview")?;
     resources.memory = Ledger::new(budget);
     let pattern = if is_rule_file(path) {
-        sampler(rules::read_rule_file(path, &resources.memory)?, &resources.memory)?
+        let file = std::fs::File::open(path).map_err(|error| files::failure("read", path, error))?;
+        sampler(rules::read_rule_file(file, path, &resources.memory)?, &resources.memory)?
     } else {
         source::open(path, &rules.reading_options(Some(path), &resources.memory), progress)?.into_pattern()?
     };

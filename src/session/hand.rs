@@ -8,8 +8,7 @@ use super::protocol::{Event, FileName, Held, PasteMode};
 use super::scratch::Scratch;
 use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::format::{Pattern, read, source};
-use crate::platform;
+use crate::format::{Pattern, read};
 use crate::rule::Rule;
 use crate::text::excerpt;
 use crate::world::{Cells, Edit, Point, Topology, Transform};
@@ -52,8 +51,10 @@ impl Document {
     }
 
     pub fn pick_file(&mut self, name: &FileName) -> Result<()> {
-        let (path, progress) = (platform::path_of(&name.0), self.progress("Opening"));
-        self.hold_opened(source::open(&path, &self.options_for_hand(Some(&path)), &progress)?, &path.to_string_lossy())
+        let (options, progress) =
+            (self.options_for_hand(self.shelf.path_here(name).as_deref()), self.progress("Opening"));
+        let opened = self.shelf.open_pattern(name, self.command, &options, &progress)?;
+        self.hold_opened(opened, &name.path().to_string_lossy())
     }
 
     pub fn transform_held(&mut self, transform: Transform) -> Result<()> {

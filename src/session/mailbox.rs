@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::mem::discriminant;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use web_time::Instant;
 
+use super::backlog::Backlog;
 use super::protocol::{Command, Event, Look, Seek};
 use crate::error::{Error, Result};
 use crate::platform::task::Signal;
+use crate::rule::Rule;
 
 /// Tells the workbench's side that there are events to receive.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -18,8 +19,10 @@ pub type Waker = Arc<dyn Fn() + Send + Sync>;
 #[derive(Default)]
 struct Contents {
     commands: VecDeque<Command>,
-    events: Vec<Event>,
+    events: Backlog,
     posted: u64,
+    /// Rules that come with commands, by the command's number.
+    rules: VecDeque<(u64, Rule)>,
     /// Commands up to this number stop if they are long.
     cancelled: u64,
     has_user_quit: bool,
@@ -53,6 +56,17 @@ impl Mailbox {
         }
         contents.commands.push_back(command);
         self.arrival.raise();
+    }
+
+    /// Gives a rule that the next command to be posted may name, and whose file is on another machine.
+    pub fn post_rule(&self, rule: Rule) {
+        let mut contents = self.contents();
+        let number = contents.posted + 1;
+        contents.rules.push_back((number, rule));
+    }
+
+    pub fn take_rule(&self, command: u64) -> Option<Rule> {
+        self.contents().rules.pop_front_if(|(number, _)| *number <= command).map(|(_, rule)| rule)
     }
 
     /// Stops all work, and ends the worker.
@@ -107,19 +121,14 @@ impl Mailbox {
         }
     }
 
-    /// A minimised window receives nothing, so events that a newer one outdates must not pile up.
     pub fn report(&self, event: Event) {
+        self.report_all([event]);
+    }
+
+    /// They are received together.
+    pub fn report_all(&self, events: impl IntoIterator<Item = Event>) {
         let mut contents = self.contents();
-        let events = &mut contents.events;
-        if matches!(event, Event::Status(_) | Event::Busy(..)) {
-            events.retain(|old| !matches!(old, Event::Busy(..)));
-        }
-        // The newer takes the older's place in the queue, so that events such as `Loaded` still come after a status.
-        match (events.iter().position(|old| discriminant(old) == discriminant(&event)), &event) {
-            (Some(old), Event::Status(_) | Event::Frame(_) | Event::Minimap(_))
-            | (Some(old), Event::Populations(_) | Event::Comparison(_)) => events[old] = event,
-            _ => events.push(event),
-        }
+        events.into_iter().for_each(|event| contents.events.push(event));
         drop(contents);
         self.wake();
     }
@@ -129,6 +138,6 @@ impl Mailbox {
     }
 
     pub fn take_events(&self) -> Vec<Event> {
-        std::mem::take(&mut self.contents().events)
+        self.contents().events.take()
     }
 }

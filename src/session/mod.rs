@@ -4,6 +4,7 @@
 //! so the two need not share a thread, or a machine.
 
 mod autosave;
+mod backlog;
 mod census;
 mod change;
 mod checkpoints;
@@ -27,69 +28,62 @@ mod rules;
 mod scratch;
 mod selection;
 mod share;
+mod shelf;
+pub mod sizes;
 mod speed;
 mod storage;
 mod timeline;
 mod worker;
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use self::comparison::Comparison;
-use self::folder::Errand;
-use self::mailbox::Mailbox;
 use self::protocol::{Command, Event, Link, Status};
-use crate::board::Start;
-use crate::engine::{EngineKind, Resources};
+use crate::engine::Resources;
 use crate::platform::task::Task;
+use crate::rule::Rule;
 
-pub use self::{mailbox::Waker, rule_book::RuleBook};
+pub use self::mailbox::{Mailbox, Waker};
+pub use self::shelf::{NearFiles, NewFile, Shelf};
+pub use self::{backlog::Backlog, folder::Errands, recorder::Recorder, rule_book::RuleBook, worker::Setup};
 
 /// A session in this process: on a thread of its own, or in a browser as a task. Dropping it ends the session.
 pub struct Session {
     mailbox: Arc<Mailbox>,
     resources: Resources,
-    /// As it was at the start, for the files of a folder.
-    rules: RuleBook,
     worker: Task,
     comparison: Option<Comparison>,
-    listing: Option<Errand>,
-    previews: Option<Errand>,
+    errands: Errands,
 }
 
 impl Session {
-    /// Also returns the status to show until the board is ready. Autosaves go in `folder`, and `waker` is called, from
-    /// any thread, whenever there are events to receive.
-    pub fn spawn(
-        resources: Resources,
-        start: Start,
-        engine: EngineKind,
-        folder: Option<PathBuf>,
-        rules: RuleBook,
-        waker: Waker,
-    ) -> (Self, Status) {
-        let (mailbox, status) = (Arc::new(Mailbox::new(waker)), worker::first_status(&start, engine));
-        let (its_mailbox, its_resources, its_rules) = (mailbox.clone(), resources.clone(), rules.clone());
-        let worker = Task::spawn(move || worker::run(its_mailbox, its_resources, start, engine, folder, its_rules));
-        (Self { mailbox, resources, rules, worker, comparison: None, listing: None, previews: None }, status)
+    /// Also returns the status to show until the board is ready. `waker` is called, from any thread, whenever there
+    /// are events to receive.
+    pub fn spawn(setup: Setup, waker: Waker) -> (Self, Status) {
+        let (mailbox, status) = (Arc::new(Mailbox::new(waker)), worker::first_status(&setup.start, setup.engine));
+        let (its_mailbox, resources) = (mailbox.clone(), setup.resources.clone());
+        let errands = Errands::new(setup.rules.clone(), resources.clone(), mailbox.clone());
+        let worker = Task::spawn(move || worker::run(its_mailbox, setup));
+        (Self { mailbox, resources, worker, comparison: None, errands }, status)
+    }
+
+    /// See [`Mailbox::post_rule`].
+    pub fn send_rule(&self, rule: Rule) {
+        self.mailbox.post_rule(rule);
+    }
+
+    /// Whether it has stopped by itself: its board could not be made, or it failed.
+    pub fn has_ended(&self) -> bool {
+        self.worker.has_ended()
     }
 }
 
 impl Link for Session {
     fn send(&mut self, command: Command) {
         // These do not touch the board, so they do not wait for the worker.
-        match &command {
-            Command::List(folder) => {
-                self.listing = Some(Errand::list(folder.clone(), self.rules.clone(), self.mailbox.clone()))
-            }
-            Command::Preview(files) => {
-                self.previews = Some(Errand::preview(
-                    files.clone(),
-                    self.rules.clone(),
-                    self.resources.clone(),
-                    self.mailbox.clone(),
-                ))
-            }
-            &Command::Compare(rule) => {
+        self.errands.take(&command);
+        match command {
+            Command::Compare(rule) => {
                 drop(self.comparison.take());
                 self.comparison = Some(Comparison::begin(self.resources.clone(), rule, self.mailbox.clone()));
             }

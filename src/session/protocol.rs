@@ -3,7 +3,7 @@
 //! Commands are numbered from 1 in the order that they are sent, and are carried out in that order. Statuses and frames
 //! say how many have been, which is how the workbench knows what it is still waiting for.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,12 @@ pub trait Link {
 
     /// The events since the last call. Of several statuses or frames, it may give only the newest.
     fn receive(&mut self) -> Vec<Event>;
+
+    /// Takes a command that needs no session, while there is none. It has no number.
+    fn send_aside(&mut self, _: Command) {}
+
+    /// Tries again to reach a session on another machine. [`Event::Connection`] says how that goes.
+    fn reconnect(&mut self) {}
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,8 +99,6 @@ pub enum Command {
     OpenInZip(Source, String),
     /// Opens the autosave that the session found, or else deletes it.
     RestoreAutosave(bool),
-    /// Says that the first board was read from the session's own autosave, and whether it is unsaved work.
-    Resume(bool),
     Save(FileName),
     SavePicture(FileName, Scene),
     /// Begins a film of the view. Its name says what kind.
@@ -104,6 +108,11 @@ pub enum Command {
     List(FileName),
     /// Asks for an [`Event::Preview`] of each of these files, in place of any that were asked for before.
     Preview(Vec<FileName>),
+    /// Asks for the [`Event::Browsed`] of a name, which is taken from a folder of the session's machine.
+    Browse {
+        folder: String,
+        name: String,
+    },
     /// Makes a link to the board, on the page at this address.
     Share(String),
     Compare(Rule),
@@ -123,6 +132,8 @@ pub enum Event {
     Census(Box<TakenCensus>),
     Listing(FileName, Result<Listing, Report>),
     Preview(FileName, Result<Preview, Report>),
+    /// The answer to the command of this number.
+    Browsed(u64, Result<Browsed, Report>),
 
     /// A text, and why it is no rule, if it is not.
     RuleChecked(String, Option<Report>),
@@ -135,8 +146,8 @@ pub enum Event {
     /// This topology would drop this many live cells.
     WouldCutOff(Topology, u128),
     TooLargeToShare,
-    /// This zip has several patterns, at these paths.
-    WhichInZip(Source, Vec<String>),
+    /// The zip that the command of this number named has several patterns, at these paths.
+    WhichInZip(u64, Vec<String>),
 
     /// Text for the clipboard.
     Copied(String),
@@ -154,6 +165,55 @@ pub enum Event {
     Loaded(Option<Rect>),
     /// The command of this number has opened or saved its file.
     FileUsed(u64),
+
+    /// The link itself sends this and the next, if the session is on another machine.
+    Connection(Connection),
+    /// A new session has taken a lost one's place, so commands are numbered from 1 again. With a note, its board is
+    /// the lost one's autosave.
+    Reconnected(Option<Note>),
+}
+
+impl Event {
+    /// If it is one of the frequent events that give the board's rule, puts another in its place and returns the old.
+    pub fn replace_board_rule(&mut self, rule: Rule) -> Option<Rule> {
+        let own = match self {
+            Self::Status(status) => {
+                let old = status.rule;
+                status.inspected = status.inspected.filter(|fate| fate.rule == old).map(|fate| Fate { rule, ..fate });
+                &mut status.rule
+            }
+            Self::Frame(frame) | Self::Minimap(frame) => &mut frame.rule,
+            _ => return None,
+        };
+        Some(std::mem::replace(own, rule))
+    }
+}
+
+/// How the link to another machine stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Connection {
+    /// What that machine calls itself.
+    pub host: String,
+    pub health: Health,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Health {
+    Connecting,
+    /// With the time of a round trip, and the bytes so far of a file that is on its way.
+    Up {
+        delay: Duration,
+        moved: Option<u64>,
+    },
+    /// Nothing has come for so long, but it still may.
+    Silent(Duration),
+    Lost(Report),
+}
+
+impl Connection {
+    pub fn takes_commands(&self) -> bool {
+        matches!(self.health, Health::Up { .. } | Health::Silent(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,14 +247,49 @@ pub enum PasteMode {
     And,
 }
 
-/// What the session's own machine calls a file. It is bytes, since a name need not be Unicode.
+/// The machine that a file is on. It matters only if the session is not on the window's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Side {
+    /// The window's.
+    Near,
+    /// The session's.
+    Far,
+}
+
+/// A file, as its own machine calls it. The name is bytes, since it need not be Unicode.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FileName(pub Vec<u8>);
+pub struct FileName(pub Vec<u8>, pub Side);
+
+impl FileName {
+    pub fn on(side: Side, path: PathBuf) -> Self {
+        Self(path.into_os_string().into_encoded_bytes(), side)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        crate::platform::path_of(&self.0)
+    }
+}
 
 impl From<PathBuf> for FileName {
     fn from(path: PathBuf) -> Self {
-        Self(path.into_os_string().into_encoded_bytes())
+        Self::on(Side::Near, path)
     }
+}
+
+/// What there is at a path on the session's machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Browsed {
+    /// From the root.
+    pub path: String,
+    pub found: Found,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Found {
+    Nothing,
+    File,
+    /// The names in it, with those of folders first and ending in `/`.
+    Folder(Vec<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -245,6 +340,8 @@ pub struct Frame {
     pub rule: Rule,
     pub generation: u128,
     pub commands_done: u64,
+    /// The box round what the user has drawn or stamped since the frame before.
+    pub edited: Option<Rect>,
 }
 
 /// What there is to show of the pattern in hand. Its cells stay with the session.

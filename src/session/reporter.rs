@@ -62,6 +62,10 @@ pub struct Reporter {
     look: Option<Look>,
     /// Whether the user has done something that the raster does not show.
     is_urgent: bool,
+    /// The box round the edits that the raster does not show.
+    edited: Option<Rect>,
+    /// Whether the last raster showed any. The first edit after a lull is shown at once, and a drag takes turns with steps.
+    was_edited: bool,
     raster: Refresh,
     census: Refresh,
     embers: Embers,
@@ -85,6 +89,8 @@ impl Reporter {
             mailbox,
             look,
             is_urgent: true,
+            edited: None,
+            was_edited: false,
             raster,
             census,
             embers,
@@ -110,6 +116,7 @@ impl Reporter {
 
     /// Call this when the cells of an area, or all of them, are about to be replaced.
     pub fn forget_trails(&mut self, area: Option<Rect>) {
+        self.edited = Rect::around(self.edited, area);
         match area {
             Some(area) => self.embers.forget(area),
             None => (self.embers, self.follower) = Default::default(),
@@ -121,6 +128,7 @@ impl Reporter {
         match pace {
             Pace::Paused => [0, 0],
             Pace::Running(spare) if spare > self.raster.cost => [0, 23],
+            Pace::Running(_) if self.edited.is_some() && !self.was_edited => [0, 23],
             Pace::Running(_) if self.is_urgent || self.recorder.is_some() => [1, 23],
             Pace::Running(_) => [11, 23],
         }
@@ -158,6 +166,7 @@ impl Reporter {
         let raster = board.raster_in(look.theme, view, &mut self.embers).await?;
         self.recorder.iter_mut().for_each(|recorder| recorder.show(scene, raster.clone()));
         let followed = matches!(look.aim, Aim::Following(..)).then_some(scene.camera);
+        self.was_edited = self.edited.is_some();
         self.mailbox.report(Event::Frame(Frame {
             raster,
             view,
@@ -165,6 +174,7 @@ impl Reporter {
             rule: scene.rule,
             generation: scene.generation,
             commands_done,
+            edited: self.edited.take(),
         }));
         self.raster.finish(began);
         self.is_urgent = false;
@@ -247,7 +257,15 @@ impl Reporter {
         let level = area.width.max(area.height).div_ceil(Self::MINIMAP_SIDE).next_power_of_two().ilog2();
         let (view, rule, generation) = (View { area, level, on_device: false }, board.rule(), board.generation());
         let raster = board.raster_in(theme, view, &mut Embers::default()).await?;
-        self.mailbox.report(Event::Minimap(Frame { raster, view, followed: None, rule, generation, commands_done: 0 }));
+        self.mailbox.report(Event::Minimap(Frame {
+            raster,
+            view,
+            followed: None,
+            rule,
+            generation,
+            commands_done: 0,
+            edited: None,
+        }));
         Ok(())
     }
 }

@@ -1,10 +1,13 @@
 //! Where a session finds rule files.
 
+use std::cell::Cell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::format::read;
+use crate::error::{Error, Result};
+use crate::format::read::{self, Reading};
 use crate::memory::Ledger;
-use crate::rule::{Lookup, Rule};
+use crate::rule::{FoundRuleFile, Lookup, Rule};
 
 #[derive(Clone, Default)]
 pub struct RuleBook {
@@ -43,6 +46,37 @@ impl RuleBook {
         read::Options { lookup: self.lookup(file), ..read::Options::new(ledger) }
     }
 
+    /// Reads only the start of a pattern file, which is where its rule and its grid are named. It fails as interrupted
+    /// if all is well so far and there is more to do.
+    pub fn glance_at(&self, path: &Path) -> Result<()> {
+        self.glance(std::fs::File::open(path)?, Some(path), None, 1 << 20)
+    }
+
+    fn lookup_beside(&self, file: Option<&Path>) -> Lookup {
+        let mut lookup = self.lookup(file);
+        lookup.folders.splice(..0, file.and_then(folder_of));
+        lookup
+    }
+
+    fn glance(&self, mut input: impl Read, file: Option<&Path>, format: Option<Reading>, budget: u64) -> Result<()> {
+        let done = Cell::new(0);
+        let start = read::FnReader(|buffer: &mut [u8]| {
+            if done.get() >= budget as usize / 8 {
+                return Err(std::io::Error::other(Error::interrupted()));
+            }
+            input.read(buffer).inspect(|read| done.set(done.get() + read))
+        });
+        let lookup = Lookup { only_finds_files: true, ..self.lookup_beside(file) };
+        read::open(start, &read::Options { format, lookup, ..read::Options::new(&Ledger::new(budget)) }).map(drop)
+    }
+
+    /// The rule of a pattern, which comes from `file` or from none, if a rule file on this machine gives it.
+    pub fn rule_file_for(&self, pattern: impl Read, file: Option<&Path>, format: Option<Reading>) -> Option<Rule> {
+        let error = self.glance(pattern, file, format, 16 << 20).err()?;
+        let FoundRuleFile(name) = std::error::Error::source(&error)?.downcast_ref()?;
+        self.lookup_beside(file).rule(name).ok()
+    }
+
     pub fn note_opened(&mut self, file: &Path) {
         self.beside = folder_of(file);
     }
@@ -51,6 +85,12 @@ impl RuleBook {
         let folder = folder_of(file);
         self.named.retain(|other| Some(other) != folder.as_ref());
         self.named.splice(..0, folder);
+    }
+
+    /// For a rule whose file is with the window, on another machine. No file here takes its place.
+    pub fn receive(&mut self, rule: Rule) {
+        self.beside = None;
+        self.remember(rule);
     }
 
     /// Makes sure that the rule's name finds it. One that the folders give is read afresh each time, so it can be edited.

@@ -26,12 +26,11 @@ fn rule_in(bytes: &[u8]) -> Result<Rule> {
     Lookup::default().rule(&("\n".repeat(text[..start].matches('\n').count()) + &text[start..]))
 }
 
-pub fn read_rule_file(path: &Path, ledger: &Ledger) -> Result<Rule> {
-    let unread = |error| files::failure("read", path, error);
-    let file = std::fs::File::open(path).map_err(unread)?;
-    let (length, mut bytes) = (file.metadata().map_err(unread)?.len(), Vec::new());
-    let _lease = ledger.reserve(3 * u128::from(length), "the rule file")?;
-    file.take(length).read_to_end(&mut bytes).map_err(unread)?;
+pub fn read_rule_file(file: impl Read, path: &Path, ledger: &Ledger) -> Result<Rule> {
+    let mut bytes = Vec::new();
+    // One byte more than there is room for is enough to be refused.
+    file.take(ledger.free() / 3 + 1).read_to_end(&mut bytes).map_err(|error| files::failure("read", path, error))?;
+    let _lease = ledger.reserve(3 * bytes.len() as u128, "the rule file")?;
     rule_in(&bytes).map_err(|error| error.within(path.display()))
 }
 

@@ -22,7 +22,7 @@ impl Speed {
     const SLOWEST: i8 = -1;
     const FASTEST_PACED: i8 = 12;
     const FIRST_STEP: u8 = 10;
-    pub(super) const LAST_STEP: u8 = 100;
+    pub const LAST_STEP: u8 = 100;
 
     pub fn faster(self, gains_from_long_steps: bool) -> Self {
         match self {
@@ -47,6 +47,14 @@ impl Speed {
         match self {
             Self::Paced(n) => Self::Paced(n.clamp(Self::SLOWEST, Self::FASTEST_PACED)),
             _ => Self::Unlimited(Self::FIRST_STEP),
+        }
+    }
+
+    /// Whether it is one of those that the user can choose.
+    pub fn is_offered(self) -> bool {
+        match self {
+            Self::Paced(_) => self.sensible() == self,
+            _ => self.step() <= Self::LAST_STEP,
         }
     }
 

@@ -1,18 +1,18 @@
 //! The commands that open and save files, and the autosave.
 
-use std::path::Path;
+use std::{cell::Cell, path::Path};
 
 use super::document::Document;
 use super::entry::Worth;
 use super::note::Note;
-use super::protocol::{Event, FileName, Seek, Source};
+use super::protocol::{Event, FileName, Seek, Side, Source};
+use super::shelf::NewFile;
 use super::{rules, share};
 use crate::board::{BoardOptions, Start};
 use crate::error::{Error, Result};
 use crate::format::read::{self, Reading};
-use crate::format::{Format, Pattern, library, source};
-use crate::platform::files::{self, AtomicFile};
-use crate::platform::{self, Orphan, autosave::Autosave};
+use crate::format::{Format, Pattern, library};
+use crate::platform::{Orphan, autosave::Autosave, files};
 use crate::progress::{Progress, UNWATCHED};
 use crate::render::{self, Scene};
 use crate::rule::Rule;
@@ -26,9 +26,9 @@ impl Document {
 
     /// Asks which pattern to open, if it is a zip of several.
     pub async fn open(&mut self, source: Source) -> Result<()> {
-        self.open_as(source.clone(), None).await.or_else(|error| {
+        self.open_as(source, None).await.or_else(|error| {
             let paths = error.patterns_in_zip().map(<[String]>::to_vec).ok_or(error)?;
-            self.mailbox.report(Event::WhichInZip(source, paths));
+            self.mailbox.report(Event::WhichInZip(self.command, paths));
             Ok(())
         })
     }
@@ -37,16 +37,16 @@ impl Document {
         let is_rule_file = source.is_rule_file();
         match source {
             Source::File(name) if is_rule_file => {
-                let path = platform::path_of(&name.0);
-                let rule = rules::read_rule_file(&path, self.timeline.board.memory())?;
-                self.rules.note_rule_file(&path);
+                let progress = self.progress("Opening");
+                let file = self.shelf.read(&name, self.command, &progress)?;
+                let rule = rules::read_rule_file(file, &name.path(), self.timeline.board.memory())?;
+                self.shelf.path_here(&name).inspect(|path| self.rules.note_rule_file(path));
                 self.open_rule(rule).await
             }
             Source::Bytes(name, bytes) if is_rule_file => self.open_rule_text(&bytes, &name).await,
             Source::File(name) => {
-                let path = platform::path_of(&name.0);
-                self.open_file(&path, format, Worth::Opened).await?;
-                self.rules.note_opened(&path);
+                self.open_file(&name, format, Worth::Opened).await?;
+                self.shelf.path_here(&name).inspect(|path| self.rules.note_opened(path));
                 self.rules.remember(self.timeline.board.rule());
                 self.mailbox.report(Event::FileUsed(self.command));
                 Ok(())
@@ -63,11 +63,12 @@ impl Document {
         }
     }
 
-    async fn open_file(&mut self, path: &Path, format: Option<Reading>, worth: Worth) -> Result<()> {
-        let (progress, options) =
-            (self.progress("Opening"), read::Options { format, ..self.reading_options(Some(path)) });
-        let pattern = source::open(path, &options, &progress)?.into_pattern();
-        self.open_pattern(pattern.map_err(|error| error.within(path.display()))?, worth).await
+    async fn open_file(&mut self, name: &FileName, format: Option<Reading>, worth: Worth) -> Result<()> {
+        let (path, progress) = (self.shelf.path_here(name), self.progress("Opening"));
+        let options = read::Options { format, ..self.reading_options(path.as_deref()) };
+        let opened = self.shelf.open_pattern(name, self.command, &options, &progress)?;
+        let start = Start::as_saved(opened, path.as_deref(), &options);
+        self.open_start(start.map_err(|error| error.within(name.path().display()))?, worth).await
     }
 
     async fn open_pattern(&mut self, pattern: Pattern, worth: Worth) -> Result<()> {
@@ -103,7 +104,8 @@ impl Document {
             return Ok(());
         };
         let (note, had_own_work) = (Note::parse(&note), self.has_unsaved_work());
-        self.open_file(&path, None, if note.has_unsaved_work { Worth::Work } else { Worth::Opened }).await?;
+        let name = FileName::on(Side::Far, path);
+        self.open_file(&name, None, if note.has_unsaved_work { Worth::Work } else { Worth::Opened }).await?;
         if !had_own_work {
             // Otherwise an Undo meant for the last stroke would take back all that was restored.
             self.timeline.forget_the_past();
@@ -124,12 +126,18 @@ impl Document {
     }
 
     pub async fn save(&mut self, name: &FileName) -> Result<()> {
-        let (path, notes, progress) = (&platform::path_of(&name.0), self.timeline.notes(), self.progress("Saving"));
+        let (path, notes, report, done) =
+            (&name.path(), self.timeline.notes(), self.progress("Saving"), Cell::new(0.0));
+        let waiting = || report(done.get());
+        let progress = |fraction: f64| {
+            done.set(fraction);
+            waiting()
+        };
         let (format, gzip) = Format::of_name(path)?;
-        let mut file = AtomicFile::create(path, gzip)?;
-        let written = self.timeline.board.write(format, &notes, file.writer(), &progress).await;
+        let mut file = self.shelf.create(name, self.command, gzip, &waiting)?;
+        let written = self.timeline.board.write(format, &notes, &mut file, &progress).await;
         let loss = written.map_err(|error| files::failure("write", path, error))?;
-        self.commit(file, path)?;
+        self.commit(file, name)?;
         (self.saved_serial, self.saved_work) = (Some(self.timeline.revision().serial), self.timeline.work());
         if self.timeline.later_edits() > 0 {
             self.tell("The file has the board as it is now, without the edits at later generations.");
@@ -139,16 +147,23 @@ impl Document {
         Ok(())
     }
 
-    fn commit(&self, file: AtomicFile, path: &Path) -> Result<()> {
+    fn commit(&self, file: Box<dyn NewFile + '_>, name: &FileName) -> Result<()> {
         let generation = grouped(self.timeline.board.generation());
-        file.commit().map(|()| self.tell(format!("Saved {} at generation {generation}", path.display())))
+        let side = match name.1 {
+            _ if !self.shelf.is_remote() => "",
+            Side::Near => " on this computer",
+            Side::Far => " on the far machine",
+        };
+        file.commit().map(|()| self.tell(format!("Saved {}{side} at generation {generation}", name.path().display())))
     }
 
     /// Unsaved work always gets an autosave. A board without any gets one if the user chose it and it is quick to write.
+    /// A link may drop at any time, so a remote session keeps every board.
     fn wants_autosave(&mut self) -> bool {
         const QUICK_BYTES: u64 = 64 << 20;
         let is_quick = self.timeline.board.bytes() <= QUICK_BYTES;
-        Autosave::KEEPS_EVERY_BOARD || self.has_unsaved_work() || is_quick && self.timeline.was_ever_changed()
+        let keeps_every_board = Autosave::KEEPS_EVERY_BOARD || self.shelf.is_remote();
+        keeps_every_board || self.has_unsaved_work() || is_quick && self.timeline.was_ever_changed()
     }
 
     /// Call this whenever the board may have changed on screen.
@@ -183,10 +198,11 @@ impl Document {
     }
 
     pub async fn save_picture(&mut self, name: &FileName, scene: Scene) -> Result<()> {
-        let path = platform::path_of(&name.0);
-        let mut file = AtomicFile::create(&path, false)?;
+        let progress = self.progress("Saving");
+        let waiting = || progress(0.0);
+        let mut file = self.shelf.create(name, self.command, false, &waiting)?;
         render::write_png(&self.reporter.picture(&mut self.timeline.board, scene).await?, &mut file)?;
-        self.commit(file, &path)
+        self.commit(file, name)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The task that owns the board: it takes commands in order, runs the board between them, and survives failures.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
@@ -13,6 +13,7 @@ use super::protocol::{Command, Event, Seek, Status};
 use super::recorder::Recorder;
 use super::reporter::Pace;
 use super::rule_book::RuleBook;
+use super::shelf::{self, Shelf};
 use super::speed::Speed;
 use super::timeline::Timeline;
 use super::{rules, storage};
@@ -20,8 +21,28 @@ use crate::board::Start;
 use crate::engine::{EngineKind, Resources};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Pattern;
-use crate::platform::{self, autosave::Autosave, task};
+use crate::platform::{autosave::Autosave, task};
 use crate::rule::Rule;
+
+/// What a session begins with.
+pub struct Setup {
+    pub resources: Resources,
+    pub start: Start,
+    pub engine: EngineKind,
+    pub autosave: Autosave,
+    pub rules: RuleBook,
+    pub shelf: Shelf,
+    /// If `start` was read from that autosave, whether it is unsaved work.
+    pub resumed: Option<bool>,
+}
+
+impl Setup {
+    /// For a session on the window's machine. Autosaves go in `folder`.
+    pub fn new(resources: Resources, start: Start, engine: EngineKind, folder: Option<std::path::PathBuf>) -> Self {
+        let (rules, shelf, resumed) = Default::default();
+        Self { resources, start, engine, autosave: Autosave::new(folder), rules, shelf, resumed }
+    }
+}
 
 struct Worker {
     document: Document,
@@ -43,22 +64,17 @@ pub fn first_status(start: &Start, engine: EngineKind) -> Status {
 }
 
 /// Makes the board, and serves it until the mailbox is closed.
-pub async fn run(
-    mailbox: Arc<Mailbox>,
-    resources: Resources,
-    start: Start,
-    engine: EngineKind,
-    folder: Option<PathBuf>,
-    mut rules: RuleBook,
-) {
+pub async fn run(mailbox: Arc<Mailbox>, setup: Setup) {
+    let Setup { resources, start, engine, autosave, mut rules, shelf, resumed } = setup;
     rules.remember(start.rule);
-    let autosaver = Autosaver::new(Autosave::new(folder));
+    let autosaver = Autosaver::new(autosave);
     start.warnings.iter().for_each(|warning| mailbox.report(Event::Notice(warning.clone())));
     let progress = mailbox.progress("Starting", Mailbox::NO_COMMAND);
     let mut document = match Timeline::new(&resources, engine, start, &progress).await {
-        Ok(timeline) => Document::new(timeline, mailbox.clone(), autosaver, rules),
+        Ok(timeline) => Document::new(timeline, mailbox.clone(), autosaver, rules, shelf),
         Err(error) => return mailbox.report(Event::CannotStart(*error.report)),
     };
+    resumed.inspect(|&has_unsaved_work| document.resume(has_unsaved_work));
     document.show_start();
     document.offer_orphan();
     let pacer = Pacer::new(Speed::DEFAULT);
@@ -194,6 +210,7 @@ impl Worker {
     /// the way, as steps and seeks may.
     async fn take(&mut self, command: Command) {
         self.document.command += 1;
+        self.mailbox.take_rule(self.document.command).inspect(|&rule| self.document.rules.receive(rule));
         let may_repeat = !matches!(command, Command::Advance(_) | Command::Seek(_) | Command::StopRecording);
         let (choice, was_unsaved) = (self.document.timeline.board.choice(), self.document.has_unsaved_work());
         for may_repeat in [may_repeat, false] {
@@ -238,7 +255,10 @@ impl Worker {
             Command::Open(source) => document.open(source).await?,
             Command::OpenInZip(source, path) => document.open_as(source, Some(format!("zip:{path}").parse()?)).await?,
             Command::RestoreAutosave(is_wanted) => document.restore(is_wanted).await?,
-            Command::Resume(has_unsaved_work) => document.resume(has_unsaved_work),
+            Command::Browse { folder, name } => {
+                let browsed = shelf::browse(&folder, &name).map_err(|error| *error.report);
+                self.mailbox.report(Event::Browsed(document.command, browsed));
+            }
 
             // The rest need the board that is there.
             _ if !document.timeline.is_whole() => {
@@ -283,7 +303,7 @@ impl Worker {
             Command::Save(name) => document.save(&name).await?,
             Command::SavePicture(name, scene) => document.save_picture(&name, scene).await?,
             Command::Record(name) => {
-                document.reporter.record(&mut document.timeline.board, &platform::path_of(&name.0)).await?;
+                document.reporter.record(&mut document.timeline.board, &name.path()).await?;
                 self.pacer.restart();
                 self.is_running = true;
             }

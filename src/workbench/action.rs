@@ -118,6 +118,11 @@ pub enum Action {
     StopRecording,
     /// Lists a folder for the library.
     List(FileName),
+    /// Asks what there is at a name, which is taken from a folder of the session's machine.
+    Browse {
+        folder: String,
+        name: String,
+    },
     Begin(FirstBoard),
     /// Copies a link to the board, on the page at this address.
     Share(String),
@@ -127,5 +132,7 @@ pub enum Action {
     Answer(bool),
     /// Answers the open question about a zip with the path of one of its patterns.
     ChooseInZip(String),
+    /// Tries again to reach a session on another machine, and to restore its board.
+    Reconnect,
     Quit,
 }

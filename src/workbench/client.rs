@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::error::Report;
-use crate::session::protocol::{Command, Event, FileName, Frame, Link, Source, Standing, Status, TakenCensus};
+use crate::error::{Error, Report};
+use crate::session::protocol::{
+    Browsed, Command, Connection, Event, Frame, Health, Link, Source, Standing, Status, TakenCensus,
+};
 use crate::world::{Coverage, Point, Raster};
 
 /// The newest of each thing that the session has said about the board.
@@ -20,6 +22,10 @@ pub struct Latest {
     pub census: Option<Arc<TakenCensus>>,
     /// The text that was last checked as a rule, and why it is none, if it is not.
     pub checked_rule: (String, Option<Report>),
+    /// The answer to the last [`Command::Browse`], once it has come.
+    pub browsed: Option<Result<Browsed, Report>>,
+    /// There is one only if the session is on another machine.
+    pub connection: Option<Connection>,
 }
 
 impl Latest {
@@ -47,28 +53,75 @@ pub struct Client {
     awaited: u64,
     /// The number of the last command that asked for a census.
     census: u64,
-    /// The files that commands under way will open or save, by the command's number.
-    files: Vec<(u64, FileName)>,
+    /// The number of the last command that asked what is at a name.
+    browsed: u64,
+    /// What commands under way will open or save, by the command's number.
+    sources: Vec<(u64, Source)>,
 }
 
 impl Client {
     pub fn new(link: Box<dyn Link>, status: Status) -> Self {
         let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
-        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, census: 0, files: Vec::new() }
+        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, census: 0, browsed: 0, sources: Vec::new() }
     }
 
     pub fn latest(&self) -> &Latest {
         &self.latest
     }
 
+    /// Whether the session is on another machine, and cannot be reached.
+    pub fn is_cut_off(&self) -> bool {
+        self.latest.connection.as_ref().is_some_and(|connection| !connection.takes_commands())
+    }
+
+    /// Whether it is cut off, and nothing is being done about that.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.latest.connection, Some(Connection { health: Health::Lost(_), .. }))
+    }
+
+    pub fn reconnect(&mut self) {
+        self.link.reconnect();
+    }
+
+    /// Nothing that was asked for will be answered, and the next session counts its commands afresh. Returns what
+    /// to tell the user, if that leaves something undone.
+    fn forget_session(&mut self) -> Option<Error> {
+        let file = self.sources.iter().find_map(|(number, source)| match source {
+            Source::File(name) if *number > self.latest.status.commands_done => Some(name.path()),
+            _ => None,
+        });
+        let loss = match file {
+            Some(path) => Some(format!("the link dropped before {} had been opened or saved", path.display())),
+            None => {
+                self.has_work_to_stop().then(|| "the last things that you did may not have reached the board".into())
+            }
+        };
+        (self.sent, self.stoppable, self.awaited, self.census, self.browsed, self.sources) = Default::default();
+        let Latest { status, comparison, census, .. } = &mut self.latest;
+        (status.commands_done, status.is_running, status.generations_a_second) = (0, false, 0.0);
+        (status.cells_a_second, *census) = (None, None);
+        comparison.iter_mut().for_each(|standing| standing.done = 1.0);
+        loss.map(Error::input)
+    }
+
     /// Returns the command's number.
     pub fn send(&mut self, command: Command) -> u64 {
+        if self.is_cut_off() {
+            // The link lists and previews this machine's files by itself.
+            if matches!(command, Command::List(_) | Command::Preview(_)) {
+                self.link.send_aside(command);
+            }
+            return 0;
+        }
         self.sent += 1;
-        if let Command::Open(Source::File(name)) | Command::OpenInZip(Source::File(name), _) | Command::Save(name) =
-            &command
-        {
-            self.files.retain(|(number, _)| *number > self.latest.status.commands_done);
-            self.files.push((self.sent, name.clone()));
+        let source = match &command {
+            Command::Open(source) | Command::OpenInZip(source, _) => Some(source.clone()),
+            Command::Save(name) => Some(Source::File(name.clone())),
+            _ => None,
+        };
+        self.sources.extend(source.map(|source| (self.sent, source)));
+        if matches!(command, Command::Browse { .. }) {
+            (self.browsed, self.latest.browsed) = (self.sent, None);
         }
         if !matches!(
             command,
@@ -110,13 +163,14 @@ impl Client {
         self.latest.status.commands_done == self.sent
     }
 
-    /// The file that we named in a command. The session returns only the number, so it cannot slip in another file.
-    pub fn file_of(&self, command: u64) -> Option<&FileName> {
-        self.files.iter().find(|(number, _)| *number == command).map(|(_, name)| name)
+    /// What we named in a command. The session returns only the number, so it cannot slip in another file.
+    pub fn source_of(&self, command: u64) -> Option<&Source> {
+        self.sources.iter().find(|(number, _)| *number == command).map(|(_, source)| source)
     }
 
     /// Takes in the events that say how the board is, and returns the others.
     pub fn receive(&mut self) -> Vec<Event> {
+        self.sources.retain(|(number, _)| *number > self.latest.status.commands_done);
         let (latest, mut others) = (&mut self.latest, Vec::new());
         for event in self.link.receive() {
             match event {
@@ -128,8 +182,16 @@ impl Client {
                 Event::Census(census) => latest.census = Some(census.into()),
                 Event::RuleChecked(text, fault) => latest.checked_rule = (text, fault),
                 Event::Populations(graph) => latest.populations = graph,
+                Event::Browsed(command, browsed) if command == self.browsed => latest.browsed = Some(browsed),
+                Event::Connection(connection) => latest.connection = Some(connection),
                 other => others.push(other),
             }
+        }
+        if self.is_cut_off() {
+            others.extend(self.forget_session().map(|loss| Event::Failed(*loss.report)));
+        }
+        if self.is_lost() {
+            self.latest.busy = None;
         }
         others
     }

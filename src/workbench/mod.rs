@@ -26,9 +26,8 @@ use self::selection::Selection;
 use self::settings::StoredSettings;
 use self::viewport::Viewport;
 use crate::error::{Error, Result};
-use crate::platform;
 use crate::render::{Camera, Scene};
-use crate::session::protocol::{Command, Event, Link, Note, Seek, Speed, Status};
+use crate::session::protocol::{Command, Event, Link, Note, Seek, Side, Source, Speed, Status};
 
 pub use self::action::{Action, FirstBoard, SelectionEdit};
 pub use self::messages::{Question, explained};
@@ -83,9 +82,16 @@ impl Workbench {
         workbench
     }
 
+    /// Performs the first actions, lists the first board's `file` among the recent ones, and with `welcome`, which is
+    /// the side of a soup, offers first boards unless the user has turned that off.
+    pub fn begin_with(&mut self, actions: Vec<Action>, file: Option<PathBuf>, welcome: Option<u32>) {
+        actions.into_iter().for_each(|action| self.perform(action));
+        file.into_iter().for_each(|file| self.settings.current.remember(file));
+        self.messages.welcome = welcome.filter(|_| self.settings.current.shows_welcome);
+    }
+
     /// Carries on from a first board that was read from the autosave with this note.
     pub fn resume(&mut self, note: Note) {
-        self.send(Command::Resume(note.has_unsaved_work));
         note.generation.inspect(|&generation| self.perform(Action::Seek(Seek::Generation(generation))));
         note.loss().inspect(|loss| self.messages.complain(loss));
     }
@@ -149,6 +155,9 @@ impl Workbench {
             self.is_running = status.is_running;
         }
         events.into_iter().for_each(|event| self.handle(event));
+        if self.client.is_cut_off() {
+            self.do_without_session();
+        }
         if self.client.is_caught_up() {
             self.viewport.give_up_course();
         }
@@ -157,6 +166,28 @@ impl Workbench {
         {
             self.perform_now(action, seen);
         }
+    }
+
+    /// Drops all that was waiting for a session that has been lost, or that only it could act on.
+    fn do_without_session(&mut self) {
+        self.is_running = false;
+        self.deferred.clear();
+        self.pointer.forget_strokes();
+        self.selection.let_go(&mut self.client);
+        self.messages.question.take_if(|question| *question != Question::Quit);
+    }
+
+    /// `resumed` is the note of the autosave that the new session's board is from.
+    fn use_new_session(&mut self, resumed: Option<Note>) {
+        self.viewport.use_new_session(resumed.is_some());
+        self.perform(Action::SetSpeed(self.speed));
+        let Some(note) = resumed else {
+            return self
+                .messages
+                .complain(&Error::input("there was no autosave to restore, so this is the first board"));
+        };
+        self.messages.tell("Reconnected. The board is restored, and paused. Its history starts here.");
+        self.resume(note);
     }
 
     fn handle(&mut self, event: Event) {
@@ -168,7 +199,10 @@ impl Workbench {
             Event::FoundAutosave => *question = Some(Question::Restore),
             Event::WouldCutOff(topology, cells) => *question = Some(Question::CutOff { topology, cells }),
             Event::TooLargeToShare => *question = Some(Question::Download),
-            Event::WhichInZip(zip, paths) => *question = Some(Question::WhichInZip(zip, paths)),
+            Event::WhichInZip(command, paths) => {
+                *question = self.client.source_of(command).map(|zip| Question::WhichInZip(zip.clone(), paths))
+            }
+            Event::Reconnected(resumed) => self.use_new_session(resumed),
             Event::Copied(text) => self.for_window.copied = Some(text),
             Event::Held(held) => self.selection.hold(held),
             Event::Selected(area) => self.selection.select(area),
@@ -189,7 +223,11 @@ impl Workbench {
             }
             Event::FileUsed(command) => {
                 self.files.forget_previews();
-                self.client.file_of(command).inspect(|name| self.settings.current.remember(platform::path_of(&name.0)));
+                if let Some(Source::File(name)) = self.client.source_of(command)
+                    && name.1 == Side::Near
+                {
+                    self.settings.current.remember(name.path());
+                }
             }
             // The client has kept the others.
             _ => {}

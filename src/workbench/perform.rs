@@ -5,7 +5,7 @@ use super::{Action, FirstBoard, Question, SelectionEdit, Tool, Workbench};
 use crate::error::Result;
 use crate::format::Format;
 use crate::render::Camera;
-use crate::session::protocol::{Command, FileName, Motion, Seek, Source, Speed, Status};
+use crate::session::protocol::{Command, FileName, Motion, Seek, Side, Source, Speed, Status};
 use crate::world::{Density, Edit, Paint, Rect, Soup, Topology};
 
 /// How far an arrow key pans.
@@ -33,6 +33,10 @@ impl Workbench {
         let Status { topology, bounds, rule, step, gains_from_long_steps, has_unsaved_work, .. } = *self.status();
         let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
         match action {
+            Action::Open(_) | Action::Save(_) | Action::SavePicture(_) | Action::Record(_) if client.is_cut_off() => {
+                self.refuse_if_cut_off();
+            }
+            Action::ToggleRun if client.is_lost() => client.reconnect(),
             Action::ToggleRun => self.set_running(!self.is_running),
             Action::Step => self.pause_for(Command::Advance(1)),
             Action::LongStep => self.pause_for(Command::Advance(1 << step)),
@@ -152,6 +156,7 @@ impl Workbench {
             }
             Action::StopRecording => self.send(Command::StopRecording),
             Action::List(folder) => self.files.list(folder, &mut self.client),
+            Action::Browse { folder, name } => self.send(Command::Browse { folder, name }),
             Action::Begin(first) => self.begin(first),
             Action::Share(page) => self.send(Command::Share(page)),
             Action::Compare => self.send(Command::Compare(rule)),
@@ -162,11 +167,20 @@ impl Workbench {
                     self.pause_for(Command::OpenInZip(zip, path));
                 }
             }
+            Action::Reconnect if client.is_cut_off() => client.reconnect(),
+            Action::Reconnect => {}
+            // The far end keeps its autosave, and offers it next time.
+            Action::Quit if client.is_cut_off() => self.quit(),
             Action::Quit if has_unsaved_work || pointer.has_pending_strokes() => {
                 messages.question = Some(Question::Quit)
             }
             Action::Quit => self.quit(),
         }
+    }
+
+    /// Says whether the board cannot be reached, and tells the user if so.
+    pub fn refuse_if_cut_off(&mut self) -> bool {
+        self.client.is_cut_off().then(|| self.messages.tell("The board cannot be reached. Reconnect first.")).is_some()
     }
 
     fn point(&mut self, seen: Camera, gesture: impl FnOnce(&mut Pointer, &mut Context<'_>) -> Result<()>) {
@@ -253,7 +267,7 @@ impl Workbench {
             (Some(Question::Download), true) => {
                 let Status { topology, rule, .. } = *self.status();
                 let name = format!("life.{}.gz", Format::lossless_for(rule, topology).extension());
-                self.perform(Action::Save(FileName(name.into())));
+                self.perform(Action::Save(FileName(name.into(), Side::Near)));
             }
             (Some(Question::Restore), true) => {
                 self.messages.welcome = None;

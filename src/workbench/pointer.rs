@@ -160,6 +160,11 @@ impl Pointer {
         strokes
     }
 
+    /// For when no frame will come.
+    pub(super) fn forget_strokes(&mut self) {
+        self.pending.clear();
+    }
+
     /// Forgets the strokes that a frame shows.
     pub(super) fn note_frame(&mut self, frame: &Frame) {
         self.pending.retain(|stroke| stroke.command > frame.commands_done);
@@ -183,7 +188,7 @@ impl Pointer {
                 self.drag = Some(Drag::Select { anchor: cell, replaced: selected });
                 context.selection.area = None;
             }
-            _ if context.on_board(Line::dab(cell, size)).is_none() => {}
+            _ if context.on_board(Line::dab(cell, size)).is_none() || context.client.is_cut_off() => {}
             _ if is_straight => self.drag = Some(Drag::Straight { tool, line: Line { from: cell, to: cell, size } }),
             _ if is_finger => self.drag = Some(Drag::Sketch { tool, size, path: vec![cell] }),
             _ => self.stroke(tool, [cell; 2], false, context)?,

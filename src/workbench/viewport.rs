@@ -75,6 +75,11 @@ impl Viewport {
         (self.draws_on_device, self.requested) = (true, None);
     }
 
+    /// A new session has to be told what to show. With `is_same_board`, the view stays where it is.
+    pub(super) fn use_new_session(&mut self, is_same_board: bool) {
+        (self.requested, self.skips_first_fit) = (None, is_same_board);
+    }
+
     pub fn is_gliding(&self) -> bool {
         self.glide.is_some()
     }

@@ -9,11 +9,34 @@ use crate::error::Result;
 ///
 /// Rows and spans are of the live cells, whatever their states.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Bitmap {
     area: Rect,
     words: Vec<u64>,
     /// The upper [`planes`], as many as the states that have been set need.
     upper: Vec<Bitmap>,
+}
+
+/// A bitmap as it travels: its area, and each plane's words. Unlike a bitmap, this cannot nest without end.
+#[derive(Serialize, Deserialize)]
+struct Stored(Rect, Vec<Vec<u64>>);
+
+impl From<Bitmap> for Stored {
+    fn from(bitmap: Bitmap) -> Self {
+        Self(bitmap.area, bitmap.planes().map(|plane| plane.words.clone()).collect())
+    }
+}
+
+impl TryFrom<Stored> for Bitmap {
+    type Error = &'static str;
+
+    fn try_from(Stored(area, all): Stored) -> Result<Self, Self::Error> {
+        let length = u128::from(area.width.div_ceil(64)) * u128::from(area.height);
+        let fits = all.len() <= planes::MOST && all.iter().all(|words| words.len() as u128 == length);
+        let mut all = all.into_iter().map(|words| Self { area, words, upper: Vec::new() });
+        let first = all.next().filter(|_| fits).ok_or("a bitmap's words do not fit its area")?;
+        Ok(Self { upper: all.collect(), ..first })
+    }
 }
 
 impl Bitmap {

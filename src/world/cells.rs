@@ -53,7 +53,6 @@ impl Cells {
     }
 
     /// The spans and how far they have been moved, if the cells are stored as spans.
-    #[cfg(feature = "window")]
     pub(super) fn as_spans(&self) -> Option<(&Spans, Point)> {
         if let Store::Spans(spans) = &*self.store { Some((spans, self.offset)) } else { None }
     }
@@ -104,7 +103,6 @@ impl Cells {
         self.as_tree().map(|(tree, _)| tree.live_squares(level)).transpose()
     }
 
-    #[cfg(feature = "window")]
     pub fn bytes(&self) -> u64 {
         match &*self.store {
             Store::Spans(spans) => spans.planes().map(Spans::bytes).sum(),

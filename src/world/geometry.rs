@@ -129,7 +129,6 @@ impl Rect {
     }
 
     /// What is left when `hole` is cut out, as up to four parts.
-    #[cfg(feature = "window")]
     pub(crate) fn without(self, hole: Self) -> Vec<Self> {
         let Some(hole) = self.intersection(hole) else { return vec![self] };
         let parts = [

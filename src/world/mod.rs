@@ -9,16 +9,13 @@ pub mod digest;
 mod edges;
 mod edit;
 mod geometry;
-#[cfg(feature = "window")]
 mod line;
 pub mod planes;
 mod raster;
-#[cfg(feature = "window")]
 mod rewrite;
 mod soup;
 mod spans;
 mod topology;
-#[cfg(feature = "window")]
 mod transform;
 mod tree;
 mod tree_builder;
@@ -31,13 +28,11 @@ pub use census::{Census, Detail};
 pub use edges::{Edges, Grid};
 pub use edit::{Edit, Paint};
 pub use geometry::{COORDINATE_LIMIT, Point, Rect};
-#[cfg(feature = "window")]
 pub use line::Line;
 pub use raster::{Coverage, Raster, View};
 pub use soup::{Density, Soup};
 pub use spans::{Span, SpanSink, Spans};
 pub use topology::Topology;
-#[cfg(feature = "window")]
 pub use transform::Transform;
 pub use tree::{Node, NodeSink, QuadrantShifts, Tree};
 pub use tree_builder::{Interner, TreeBuilder};

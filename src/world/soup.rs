@@ -25,9 +25,12 @@ impl Density {
         Ok(Self((fraction * f64::from(Self::FULL)).round() as u32))
     }
 
-    #[cfg(feature = "window")]
     pub fn fraction(self) -> f64 {
         f64::from(self.0) / f64::from(Self::FULL)
+    }
+
+    pub fn is_sound(self) -> bool {
+        self.0 <= Self::FULL
     }
 
     pub fn units(self) -> u32 {

@@ -21,7 +21,6 @@ impl Topology {
     /// Golly has the same limit, so it can open any board that we write.
     pub const MAX_SIDE: u32 = 2_000_000_000;
 
-    #[cfg(feature = "window")]
     pub const fn torus(width: u32, height: u32) -> Self {
         Self::Bounded { width, height, edges: Edges::Wrap, shift: Point::new(0, 0) }
     }
@@ -66,6 +65,12 @@ impl Topology {
                 Self::Bounded { width, height, edges, shift }
             }
         })
+    }
+
+    /// Whether [`new`](Self::new) could have made it.
+    pub fn is_sound(self) -> bool {
+        let ((width, height), shift) = (self.sides(), self.grid().map(|grid| grid.shift).unwrap_or_default());
+        Self::new(width, height, self.edges().unwrap_or_default(), shift).is_ok_and(|made| made == self)
     }
 
     fn impossible(width: u64, height: u64) -> Error {

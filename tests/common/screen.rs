@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
 };
@@ -98,6 +99,14 @@ impl Screen {
             .iter()
             .map(|&pixel| u32::from_le_bytes(pixel) & 0xff_ffff)
             .collect()
+    }
+
+    /// A few of them, for a caller that is in a hurry.
+    pub fn row_of_pixels(&self, columns: std::ops::Range<usize>, y: usize) -> Vec<u32> {
+        let file = fs::File::open(self.framebuffer_folder.path().join("Xvfb_screen0")).unwrap();
+        let (mut bytes, from_end) = (vec![0; 4 * columns.len()], 4 * ((HEIGHT - y) * WIDTH - columns.start));
+        file.read_exact_at(&mut bytes, file.metadata().unwrap().len() - from_end as u64).unwrap();
+        bytes.as_chunks().0.iter().map(|&pixel| u32::from_le_bytes(pixel) & 0xff_ffff).collect()
     }
 
     /// Saves the board with Ctrl+S, and returns the file's text.

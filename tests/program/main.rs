@@ -15,6 +15,8 @@ mod gpu;
 mod grids;
 mod oracle;
 mod reliability;
+#[cfg(feature = "window")]
+mod remote;
 mod search;
 mod states;
 mod stopping;

@@ -10,7 +10,7 @@ use crate::common::{
 
 /// The pixel at the middle of a cell, on an empty board `side` cells square. The board is found as the black area of
 /// the screen, so the result does not depend on the program's camera code.
-fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (usize, usize) {
+pub fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (usize, usize) {
     let measure = || {
         let pixels = screen.pixels();
         let black =
@@ -28,7 +28,7 @@ fn middle_of(screen: &Screen, side: usize, (column, row): (usize, usize)) -> (us
     })
 }
 
-fn wait_for_colour(screen: &Screen, (x, y): (usize, usize), colour: u32) {
+pub fn wait_for_colour(screen: &Screen, (x, y): (usize, usize), colour: u32) {
     wait_for("a cell to change", || (screen.pixels()[y * WIDTH + x] == colour).then_some(()));
 }
 

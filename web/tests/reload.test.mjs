@@ -1,10 +1,11 @@
 // What a reload brings back.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { cell, phone } from "./phone.mjs";
-import { COARSE_PHONE, DESKTOP, board, native, site, status, visit } from "./visit.mjs";
+import { COARSE_PHONE, DESKTOP, ROOT, board, native, site, status, visit } from "./visit.mjs";
 
 /** The generation and the population on screen, once the board is at rest. */
 async function counts(page, expected = /./) {
@@ -134,6 +135,17 @@ test("when the tab's storage is full, an earlier link's board makes room, and th
     assert.equal(await counts(page), last);
     await page.goto(`${site}?size=3000&seed=1`);
     await status(page, "the board from before the reload could not be kept");
+  }));
+
+test("links in the forms of the first release open whole", () =>
+  visit("webgl", DESKTOP, "?size=unbounded&pattern=xq4_153&run=false&g=4", async (page) => {
+    await counts(page, /generation 4, population 5,/);
+    for (const [index, name] of ["bounded-1.pbm", "plane-1.mc", "plane-1.rle"].entries()) {
+      const packed = gzipSync(readFileSync(`${ROOT}/tests/fixtures/${name}`)).toString("base64url");
+      await page.goto(`${site}?v=${index}#cells=${packed}`);
+      await counts(page, /generation 12345678901234567890153, population 68,/);
+      assert.equal((await board(page)).digest, "259de3ab81776510");
+    }
   }));
 
 test("an autosave of version 1 opens as unsaved work, on this reload and the next", () =>

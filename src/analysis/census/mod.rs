@@ -198,6 +198,14 @@ impl Counter {
         None
     }
 
+    /// Counts all that is left, with no pauses.
+    pub async fn complete(mut self, board: &mut Board, progress: Progress<'_>) -> Result<ObjectCensus> {
+        while !self.is_finished() {
+            self.advance(board, progress).await?;
+        }
+        Ok(self.finish())
+    }
+
     pub fn finish(self) -> ObjectCensus {
         const LARGEST_PICTURE: u64 = 256;
         let kinds = self.counts.kinds.into_values().map(|(object, count, examples)| {

@@ -9,7 +9,7 @@ use crate::memory::Lease;
 use crate::world::{Grid, Point, Rect};
 
 /// How many objects of a kind are remembered by their places.
-pub const EXAMPLES: usize = 8;
+const EXAMPLES: usize = 8;
 
 #[derive(Clone)]
 pub struct Example {
@@ -67,7 +67,7 @@ pub struct Part {
     pub population: u128,
     /// Where the cells are known to evolve as they would on the plane.
     pub visible: Rect,
-    /// As a [`Sorter`] takes it.
+    /// The cells that the [`Sorter`]'s probes may step after their first round.
     pub allowance: u64,
     pub stage: Stage,
     pub _lease: Lease,

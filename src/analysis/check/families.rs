@@ -3,10 +3,10 @@
 use super::scripts::Script;
 use crate::device::Gpu;
 use crate::engine::gpu::{self, Options, Shape, tuning::trial::state_soup};
-use crate::engine::{Grid, pair::Step};
+use crate::engine::pair::Step;
 use crate::error::Result;
 use crate::rule::{Lookup, Rule};
-use crate::world::{Edges, Edit, Paint, Point, Rect, View};
+use crate::world::{Edges, Edit, Grid, Paint, Point, Rect, View};
 
 /// A test's name, its rule and its edges. A torus is shifted if its name says so.
 const TESTS: [(&str, &str, Edges); 12] = [

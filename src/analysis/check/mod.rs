@@ -10,11 +10,11 @@ use crate::device::Gpu;
 use crate::engine::gpu::tuning::{self, Search, Tuning, trial};
 use crate::engine::gpu::{GpuEngine, Options, Shape};
 use crate::engine::pair::{self, Fault, Pair, Step, Symptom};
-use crate::engine::{Engine, EngineKind, Grid, Resources};
+use crate::engine::{Engine, EngineKind, Resources};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::rule::Rule;
-use crate::world::{Density, Detail, Edges, Edit, Rect, Soup};
+use crate::world::{Density, Detail, Edges, Edit, Grid, Rect, Soup};
 
 pub struct Test {
     pub name: String,

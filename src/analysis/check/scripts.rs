@@ -1,12 +1,11 @@
 //! The small boards of `teralife check`, on which every cell is compared with the reference.
 
-use crate::engine::Grid;
 use crate::engine::gpu::{self, Options, Shape};
 use crate::engine::pair::Step;
 use crate::error::Result;
 use crate::format::Pattern;
 use crate::rule::Rule;
-use crate::world::{Edges, Edit, Paint, Point, Rect, View};
+use crate::world::{Edges, Edit, Grid, Paint, Point, Rect, View};
 
 pub struct Script {
     pub name: String,

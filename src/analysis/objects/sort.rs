@@ -32,7 +32,7 @@ struct Attempt {
     seed: usize,
     round: usize,
     pull: i64,
-    /// Those that it had found when it last ran out of effort.
+    /// The groups that the probe had taken in when it last ran out of effort.
     members: Vec<usize>,
 }
 

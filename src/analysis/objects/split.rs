@@ -124,7 +124,7 @@ struct Search<'a> {
     islands: &'a [u32],
     /// For each island, the gaps whose other islands all come before it.
     checks: Vec<Vec<&'a Gap>>,
-    /// Those of the first few islands.
+    /// The colours chosen so far, for the first few islands.
     colours: Vec<u8>,
     tries_left: u32,
 }

@@ -37,7 +37,7 @@ pub enum Steppers {
     Threads,
     /// The threads only finish the GPU's soups.
     Gpu(Arc<Gpu>),
-    /// They also begin their own whenever the GPU has none for them, so a slow GPU cannot hold them up.
+    /// The threads also begin soups whenever the GPU has none for them, so a slow GPU cannot hold them up.
     Both(Arc<Gpu>),
 }
 
@@ -54,7 +54,7 @@ pub struct Search<'a> {
     is_stopped: AtomicBool,
     /// The soups that the GPU had stepped, and a thread had to run again from the start.
     pub hard_cases: AtomicU64,
-    /// Those of the last run. A small budget has room for fewer than were asked for.
+    /// The threads that the last run used. A small budget has room for fewer than were asked for.
     pub threads: usize,
 }
 

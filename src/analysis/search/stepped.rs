@@ -87,7 +87,7 @@ pub struct Stepped {
     first: u64,
     pub generation: u64,
     is_hard: Vec<bool>,
-    /// Those of each soup are together, and `ends` says where they stop.
+    /// Each soup's records are together, and `ends` says where they stop.
     records: Vec<Record>,
     ends: Vec<usize>,
 }

@@ -64,7 +64,7 @@ pub struct Settler {
     pub catalogue: Catalogue,
     pub limits: Limits,
     pub generation: u64,
-    /// Those that are out of the arena.
+    /// The ships that have been lifted out of the arena.
     pub ships: Vec<Ship>,
     arena: Arena,
     survey: Survey,

@@ -16,7 +16,7 @@ use crate::engine::{EngineKind, ResourceOptions, Resources};
 use crate::error::Result;
 use crate::platform::{files, page, task};
 use crate::rule::Rule;
-use crate::session::protocol::Seek;
+use crate::session::{Waker, protocol::Seek, sizes};
 use crate::workbench::Action;
 use crate::world::Topology;
 
@@ -36,7 +36,7 @@ pub fn start() -> std::process::ExitCode {
         }
         let resources = Resources::new(ResourceOptions { is_interactive: true, ..ResourceOptions::default() });
         let (theirs, proxy) = (resources.clone(), Arc::new(event_loop.create_proxy()));
-        let opener = Box::new(move |gpu: &Gpu| Ok(opening(&theirs, gpu)));
+        let opener = Box::new(move |gpu: &Gpu, waker: Waker| Ok(opening(&theirs, gpu).open(theirs, waker)));
         event_loop.spawn_app(Shell::new(device::instance(descriptor), resources, opener, proxy));
     });
     std::process::ExitCode::SUCCESS
@@ -71,11 +71,11 @@ fn opening(resources: &Resources, gpu: &Gpu) -> Opening {
 
 fn requested(request: Request, resources: &Resources, gpu: &Gpu) -> Result<Opening> {
     let rule = request.options.own_rule()?.unwrap_or_default();
-    let start = request.start(&resources.memory, Opening::suitable_side(resources, gpu, request.engine, rule))?;
+    let start = request.start(&resources.memory, sizes::suitable_side(resources, Some(gpu), request.engine, rule))?;
     request::check_can_start(&start, request.engine, resources)?;
     let seek = request.generation.map(|generation| Action::Seek(Seek::Generation(generation)));
     let actions = seek.into_iter().chain(request.running.then_some(Action::ToggleRun)).collect();
-    let welcome = (!request.has_parameters).then(|| Opening::comfortable_side(resources, gpu));
+    let welcome = (!request.has_parameters).then(|| sizes::comfortable_side(resources, Some(gpu)));
     Ok(Opening {
         actions,
         close_up: request.is_plain(),

@@ -16,7 +16,11 @@ fn colour(contender: Contender) -> Color32 {
 pub fn show(ui: &mut Ui, controls: &mut Controls<'_>) {
     let standing = controls.workbench.latest().comparison.clone();
     let rule = standing.as_ref().map_or(controls.workbench.status().rule, |standing| standing.rule);
-    ui.label(format!("Times each engine on the same {rule} soups, with sleeping off. Your board is left alone."));
+    let machine =
+        controls.workbench.latest().connection.as_ref().map(|it| format!(" of {}", it.host)).unwrap_or_default();
+    ui.label(format!(
+        "Times each engine{machine} on the same {rule} soups, with sleeping off. Your board is left alone."
+    ));
 
     match &standing {
         Some(standing) if standing.done < 1.0 => {

@@ -7,7 +7,6 @@ use egui::{Color32, Id, Label, Rect, RichText, Sense, TextureHandle, TextureOpti
 
 use super::widgets::{Controls, image_of, show_error};
 use crate::error::{Error, ErrorKind};
-use crate::platform;
 use crate::rule::Rule;
 use crate::session::protocol::{FileName, ListedFile, Preview, Source};
 use crate::text::{grouped, metric, printable};
@@ -22,7 +21,7 @@ type Textures = HashMap<FileName, (Arc<Preview>, TextureHandle)>;
 pub fn folder(ui: &mut Ui, controls: &mut Controls<'_>, query: &str) {
     let files = &controls.workbench.files;
     if let Some(folder) = files.folder() {
-        ui.add(Label::new(RichText::new(printable(&platform::path_of(&folder.0).to_string_lossy())).weak()).truncate());
+        ui.add(Label::new(RichText::new(printable(&folder.path().to_string_lossy())).weak()).truncate());
     }
     match files.listing().cloned() {
         None => _ = ui.label("Reading the folder…"),
@@ -123,7 +122,7 @@ fn row(
 
 /// Why a file cannot be opened, without its path, in as many lines as a row has room for.
 fn cause(ui: &mut Ui, error: &Error, file: &FileName) {
-    let text = error.cause().trim_start_matches(&format!("{}: ", platform::path_of(&file.0).display())).to_owned();
+    let text = error.cause().trim_start_matches(&format!("{}: ", file.path().display())).to_owned();
     let (font, colour) = (egui::FontId::proportional(11.5), ui.visuals().weak_text_color());
     let mut text = egui::text::LayoutJob::simple(text, font, colour, ui.available_width());
     text.wrap.max_rows = 3;

@@ -5,7 +5,7 @@ use egui::{Button, Popup, PopupCloseBehavior, RectAlign, Ui, style::StyleModifie
 use super::widgets::{Controls, scrolling_menu};
 use crate::app::intent::{Intent, Tab};
 use crate::platform::{FileJob, window::page_address};
-use crate::session::protocol::{Seek, Source};
+use crate::session::protocol::{Connection, Seek, Source};
 use crate::workbench::Action;
 use crate::world::Point;
 
@@ -20,7 +20,8 @@ pub fn speed(ui: &mut Ui, controls: &mut Controls<'_>) {
 }
 
 /// The items in groups. A wide window's toolbar has buttons for some, which are left out.
-fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
+/// `host` is the machine that the board is on, if that is another.
+fn groups(is_narrow: bool, host: Option<String>) -> [Vec<(String, Intent)>; 4] {
     let item = |label: &str, intent: Intent| Some((label.to_owned(), intent));
     let action = |label: &str, action: Action| item(label, action.into());
     let if_narrow = |label: &str, what: Action| action(label, what).filter(|_| is_narrow);
@@ -48,6 +49,8 @@ fn groups(is_narrow: bool) -> [Vec<(String, Intent)>; 4] {
     let files = vec![
         item("Open…", Intent::ChooseFile(FileJob::Open)),
         item("Save…", Intent::ChooseFile(FileJob::Save)),
+        host.as_ref().and_then(|host| item(&format!("Open on {host}…"), Intent::ChooseFarFile(FileJob::Open))),
+        host.as_ref().and_then(|host| item(&format!("Save on {host}…"), Intent::ChooseFarFile(FileJob::Save))),
         item("Save picture…", Intent::ChooseFile(FileJob::Picture)),
         item("Record film…", Intent::Record),
         if page_address().is_some() { item("Share a link", Intent::Share) } else { action("Quit", Action::Quit) },
@@ -71,7 +74,8 @@ pub fn show(ui: &mut Ui, controls: &mut Controls<'_>, open_tab: Option<Tab>) {
             if controls.is_narrow {
                 ui.horizontal(|ui| speed(ui, controls));
             }
-            for (index, group) in groups(controls.is_narrow).into_iter().enumerate() {
+            let host = controls.workbench.latest().connection.as_ref().map(|connection| connection.host.clone());
+            for (index, group) in groups(controls.is_narrow, host).into_iter().enumerate() {
                 if index > 0 || controls.is_narrow {
                     ui.separator();
                 }
@@ -97,6 +101,7 @@ fn show_item(ui: &mut Ui, controls: &mut Controls<'_>, (label, intent): &(String
     let is_possible = match intent {
         Intent::Do(Action::Seek(Seek::Undo)) => controls.workbench.status().can_undo,
         Intent::Do(Action::Seek(Seek::Redo)) => controls.workbench.status().can_redo,
+        Intent::ChooseFarFile(_) => controls.workbench.latest().connection.iter().all(Connection::takes_commands),
         _ => true,
     };
     let is_on = match intent {

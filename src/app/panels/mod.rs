@@ -3,6 +3,7 @@
 mod board;
 mod census;
 mod compare;
+mod connection;
 mod context_bar;
 mod file_list;
 mod keys;
@@ -26,13 +27,14 @@ use egui::{Align, Layout, Panel, ScrollArea, Ui};
 
 use super::intent::{Intent, Tab};
 use crate::workbench::Workbench;
+pub use connection::{card as connection, in_words as connection_in_words};
 pub use context_bar::context_bar;
 pub use palette::palette;
 pub use status::{messages, recording, status};
 pub use toolbar::toolbar;
 pub use view::legend;
 pub use welcome::{dismiss_welcome, welcome};
-pub use widgets::{Controls, colour_of, image_of};
+pub use widgets::{Controls, colour_of, image_of, menu_height, show_error};
 pub use zip_list::ZipList;
 
 #[derive(Default)]

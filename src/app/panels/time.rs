@@ -83,6 +83,9 @@ fn graph(ui: &mut Ui, populations: &[(u128, u128)], status: &Status) {
     let x_axis = egui_plot::AxisHints::new_x().formatter(label).label_spacing(24.0..=36.0);
     let y_axis = egui_plot::AxisHints::new_y().formatter(label).label_spacing(12.0..=15.0);
     let plot = fixed_plot("population", 180.0).include_y(0.0).custom_x_axes(vec![x_axis]);
+    // At a huge generation the whole timeline may be one `f64`, and a plot must have some width.
+    let [x, _] = place(now);
+    let plot = plot.include_x(x).include_x(x + (x * 1e-12).max(0.5));
     let colour = ui.visuals().hyperlink_color;
     plot.custom_y_axes(vec![y_axis]).show(ui, |plot| {
         plot.line(Line::new("population", points).color(colour).width(1.5));

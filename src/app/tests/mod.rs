@@ -1,6 +1,7 @@
 //! The panels, through egui's accessibility tree.
 
 mod fit;
+mod remote;
 mod touch;
 
 use egui::{Key, Modifiers, accesskit::Role, os::OperatingSystem};
@@ -20,7 +21,11 @@ fn window(width: f32) -> Window {
 }
 
 fn window_of_size(size: [f32; 2]) -> Window {
-    let interface = Interface::new(open(TORUS, EngineKind::Cpu), std::sync::Arc::new(|| ()));
+    window_on(open(TORUS, EngineKind::Cpu), size)
+}
+
+fn window_on(workbench: crate::workbench::Workbench, size: [f32; 2]) -> Window {
+    let interface = Interface::new(workbench, std::sync::Arc::new(|| ()));
     let mut harness = Harness::builder()
         .with_size(size)
         .build_ui_state(|ui, interface: &mut Interface| interface.show(ui), interface);

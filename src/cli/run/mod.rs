@@ -4,6 +4,7 @@ mod arguments;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod job;
+mod rescue;
 mod saver;
 mod single;
 

@@ -1,17 +1,17 @@
 //! A run's checkpoints, and the one way that it ends, on one machine or on a cluster: its last good board is saved, and
 //! the user is told where, or else why not.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::Arguments;
+use super::{Arguments, rescue};
 use crate::cli::{advice, output::Output, terminal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Format;
 use crate::platform::files;
 use crate::rule::Rule;
 use crate::text::printable;
-use crate::world::{Soup, Topology};
+use crate::world::Topology;
 
 /// A shorter run is easily repeated, so its rescue file goes in the temporary folder, not in the user's folders.
 const LONG_RUN: Duration = Duration::from_secs(5);
@@ -58,10 +58,9 @@ pub fn outputs(arguments: &Arguments) -> Result<Outputs> {
 impl Saver {
     pub fn new(arguments: &Arguments, (output, checkpoint): Outputs, first: u128, prints: bool) -> Result<Self> {
         let Arguments { generations, checkpoint_every, .. } = *arguments;
-        let too_far = || Error::input("the generation would pass the limit of 2^128 − 1");
         Ok(Self {
             first_generation: first,
-            last_generation: first.checked_add(generations).ok_or_else(too_far)?,
+            last_generation: crate::count::later(first, generations)?,
             output,
             checkpoint,
             checkpoint_every,
@@ -204,11 +203,12 @@ impl Saver {
         let mut formats = [lossless, Format::Rle, Format::dense_for(board.rule())].into_iter().peekable();
         let wanted =
             self.checkpoint.iter().chain(&self.output).map(|file| &*file.path).find(|path| !files::is_stream(path));
-        let mut places = rescue_places(wanted.unwrap_or(Path::new("teralife-result")), is_long).into_iter().peekable();
+        let mut places = rescue::places(wanted.unwrap_or(Path::new("teralife-result")), is_long).into_iter().peekable();
         while let Some(&format) = formats.peek()
             && board.decide(places.peek().is_some())
         {
-            let output = Output::automatic(unused_name(&places.peek().cloned().unwrap_or_default(), format), format);
+            let path = rescue::unused_name(&places.peek().cloned().unwrap_or_default(), format);
+            let output = Output::automatic(path, format);
             let Some(failure) = failure_of(board.save(&output).await)? else { return Ok(Some(output)) };
             self.say(format_args!("warning: {}", failure.cause()));
             if board.decide(failure.kind() == ErrorKind::Io) {
@@ -227,28 +227,4 @@ fn failure_of(result: Result<()>) -> Result<Option<Error>> {
         Err(error) if error.kind() == ErrorKind::Device => Err(error),
         result => Ok(result.err()),
     }
-}
-
-/// Beside the file that was wanted, then in the working folder, our data folder and the temporary one.
-/// A short run tries the temporary folder first, and never the data folder.
-fn rescue_places(wanted: &Path, is_long: bool) -> Vec<PathBuf> {
-    let name = PathBuf::from(wanted.file_name().unwrap_or_default());
-    let data = files::data_folder().filter(|folder| is_long && std::fs::create_dir_all(folder).is_ok());
-    let mut places = vec![wanted.to_owned(), name.clone()];
-    places.extend(data.map(|folder| folder.join(&name)));
-    // Others can write in the temporary folder, so the name must not be one that they could guess.
-    places.push(std::env::temp_dir().join(format!("teralife-{:08x}", Soup::fresh_seed() as u32)));
-    places.dedup();
-    places.rotate_right(usize::from(!is_long));
-    places
-}
-
-fn unused_name(stem: &Path, format: Format) -> PathBuf {
-    let numbered = |number: u32| {
-        let mut name = stem.as_os_str().to_owned();
-        name.push(if number == 1 { String::new() } else { format!(".{number}") });
-        name.push(format!(".{}", format.extension()));
-        PathBuf::from(name)
-    };
-    (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }

@@ -17,7 +17,7 @@ use super::*;
 use crate::rule::Rule;
 use crate::rule::tests::{any_rule, life_like};
 use crate::testing::{self, seeded};
-use crate::world::{Bitmap, Census, Density, Detail, Edges, Edit, Paint, Point, Rect, Soup, View};
+use crate::world::{Bitmap, Census, Density, Detail, Edges, Edit, Grid, Paint, Point, Rect, Soup, View};
 
 struct Pair(pair::Pair, String);
 

@@ -3,9 +3,9 @@
 use async_trait::async_trait;
 
 use super::{grid::CpuGrid, plane::CpuPlane};
-use crate::engine::{Engine, Grid, Maker, Resources};
+use crate::engine::{Engine, Maker, Resources};
 use crate::error::Result;
-use crate::world::Rect;
+use crate::world::{Grid, Rect};
 
 pub struct CpuMaker;
 

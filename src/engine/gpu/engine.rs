@@ -9,12 +9,12 @@ use super::{
     step::Stepper,
 };
 use crate::device::Gpu;
-use crate::engine::{Engine, Grid, StepRequest, sleep::Outlook};
+use crate::engine::{Engine, StepRequest, sleep::Outlook};
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::progress::Progress;
 use crate::rule::{Family, Rule};
-use crate::world::{Activity, Bitmap, Census, Detail, Edit, Raster, Rect, View};
+use crate::world::{Activity, Bitmap, Census, Detail, Edit, Grid, Raster, Rect, View};
 
 pub const NAME: &str = "gpu";
 
@@ -105,7 +105,6 @@ impl Engine for GpuEngine {
         Ok(bitmap)
     }
 
-    #[cfg(feature = "window")]
     async fn read_later(&mut self, area: Rect) -> Result<crate::engine::Later<Bitmap>> {
         self.grid.start_read(area, Bitmap::new(area)).await
     }

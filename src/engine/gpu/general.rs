@@ -7,17 +7,17 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::layout::{Layout, band_bytes, planes_of};
-use super::maker::{LARGE_BOARD, failed_self_test};
+use super::maker::{LARGE_BOARD, engine_options, failed_self_test};
 use super::ranged::plan::Plan;
 use super::ring::Ring;
 use super::shape::{Logic, Shape, shape};
 use super::tuning::{Search, Tuning, trial};
-use super::{GpuEngine, GpuMaker, Options};
+use super::{GpuEngine, GpuMaker};
 use crate::device::{self, Gpu, Vendor};
-use crate::engine::{Engine, Grid, Maker, Resources};
+use crate::engine::{Engine, Maker, Resources};
 use crate::error::Result;
 use crate::rule::{Family, Rule};
-use crate::world::Rect;
+use crate::world::{Grid, Rect};
 
 struct GeneralMaker(Rule);
 
@@ -97,9 +97,7 @@ impl Maker for GeneralMaker {
         let lease = self.reserve(grid.area, &resources.gpu_memory(&gpu))?;
         let tuning = self.kernel_for(resources, &gpu, grid.area);
         self.test(resources, &gpu, tuning.shape, grid).await?;
-        let slice_updates = tuning.slice_updates(resources.options.is_interactive);
-        let options = Options { sleeping: !resources.options.no_sleep, slice_updates, ..trial::options(tuning) };
-        let mut engine = GpuEngine::for_rule(gpu, grid, self.0, options).await?;
+        let mut engine = GpuEngine::for_rule(gpu, grid, self.0, engine_options(resources, tuning)).await?;
         *engine.lease() = lease;
         Ok(Box::new(engine))
     }

@@ -8,9 +8,9 @@ use wgpu::{Buffer, BufferUsages};
 use super::Shape;
 use super::layout::{Band, DEFAULT_BAND_BYTES, Items, Layout};
 use crate::device::{Batch, Binding, Gpu, Groups, Kernel, Program};
-use crate::engine::{Grid, sleep::Clock};
+use crate::engine::sleep::Clock;
 use crate::error::{Advice, Error, Result};
-use crate::world::{Edges, Rect};
+use crate::world::{Edges, Grid, Rect};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

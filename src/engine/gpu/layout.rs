@@ -8,7 +8,7 @@ use super::shape::{GHOST_ROWS, STRIP_CELLS, Shape};
 use crate::engine::bands;
 use crate::error::{Advice, Error, Result};
 use crate::rule::Rule;
-use crate::world::{Rect, planes};
+use crate::world::Rect;
 
 /// WebGPU's default limit on a storage binding.
 pub const DEFAULT_BAND_BYTES: u64 = 128 << 20;
@@ -21,9 +21,9 @@ pub const ROW_BYTES: u64 = 32;
 /// Limits the width, so that one dispatch can have a thread for each strip of each ghost row.
 const MOST_STRIPS: u32 = 65_536;
 
-/// The planes of bits that hold a rule's cells.
+/// The planes of bits that hold a rule's cells, as the shaders count them.
 pub fn planes_of(rule: Rule) -> u32 {
-    planes::needed_for(&[(rule.states() - 1) as u8]) as u32
+    rule.family().planes() as u32
 }
 
 /// The size of one plane of a band that holds so many rows of tiles, its ghost rows, and a remainder too short to be a band.

@@ -8,12 +8,12 @@ use super::layout::Layout;
 use super::tuning::{self, Search, Tuning, trial};
 use super::{GpuEngine, Options, Shape};
 use crate::device::{self, Gpu};
-use crate::engine::{Engine, Grid, Maker, Resources, pair::Fault};
+use crate::engine::{Engine, Maker, Resources, pair::Fault};
 use crate::error::{Advice, Error, Result};
 use crate::platform;
 use crate::progress::{Progress, UNWATCHED};
 use crate::rule::{Family, Rule};
-use crate::world::Rect;
+use crate::world::{Grid, Rect};
 
 /// Below this many cells a card spends its time starting dispatches, and tuning does not pay.
 pub(super) const LARGE_BOARD: u128 = 1 << 22;
@@ -37,12 +37,16 @@ impl Maker for GpuMaker {
         drop(self.reserve(grid.area, &memory)?);
         let tuning = kernel_for(resources, &gpu, grid, memory.free()).await?;
         let lease = self.reserve(grid.area, &memory)?;
-        let slice_updates = tuning.slice_updates(resources.options.is_interactive);
-        let options = Options { sleeping: !resources.options.no_sleep, slice_updates, ..trial::options(tuning) };
-        let mut engine = GpuEngine::new(gpu, grid, options).await?;
+        let mut engine = GpuEngine::new(gpu, grid, engine_options(resources, tuning)).await?;
         *engine.lease() = lease;
         Ok(Box::new(engine))
     }
+}
+
+/// The options for a real board: those of a trial of its kernel, with the caller's choice of sleeping and of slices.
+pub(super) fn engine_options(resources: &Resources, tuning: Tuning) -> Options {
+    let slice_updates = tuning.slice_updates(resources.options.is_interactive);
+    Options { sleeping: !resources.options.no_sleep, slice_updates, ..trial::options(tuning) }
 }
 
 /// Whether there is a real GPU, and enough to do on it.

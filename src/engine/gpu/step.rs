@@ -15,18 +15,19 @@ use super::shape::{GHOST_ROWS, STRIP_CELLS};
 use super::source::{PREPARE, STEP, STEP_STATES, STEP_TREE, states_shader, step_shader, tree_shader};
 use crate::device::{Binding, Groups, Kernel};
 use crate::engine::{
-    Grid, StepRequest,
+    StepRequest,
     sleep::{Pass, PassKind},
 };
 use crate::error::{Error, Result};
 use crate::rule::circuit::{Circuit, Style};
 use crate::rule::{Family, Rule};
+use crate::world::Grid;
 
 /// The three words of an indirect dispatch.
 const SLOT_BYTES: u64 = 12;
 
 /// The generations in a full pass of `shaders/step/tree.wgsl`.
-pub const TREE_DEPTH: u32 = 4;
+const TREE_DEPTH: u32 = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -73,7 +73,10 @@ impl Walk<'_> {
         BitLeaf::from_rows(|y| later.row(y) ^ leaves[4].row(y))
     }
 
-    /// With no memory left, a pattern that repeats could take for ever, so in the end the rest counts as settled.
+    /// The fraction of the middle square's cells that are changing.
+    ///
+    /// Once the memo is full, a pattern that repeats could take for ever. So when `unremembered_left` runs out, the
+    /// remaining squares count as settled.
     fn fraction(&mut self, group: Group) -> f32 {
         if group.ids == [0; 9] || self.unremembered_left == 0 {
             return 0.0;

@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 
 use super::{HashLife, bits::BitLeaf, bytes::ByteLeaf, check_rule};
-use crate::engine::{Engine, Grid, Maker, Resources};
+use crate::engine::{Engine, Maker, Resources};
 use crate::error::{Advice, Error, Result};
 use crate::rule::Rule;
-use crate::world::{Rect, Topology};
+use crate::world::{Grid, Rect, Topology};
 
 /// Makes engines for one rule.
 pub struct RuleMaker(Rule);

@@ -75,7 +75,6 @@ impl Entry {
     }
 
     /// Whether every word of the query is somewhere in the entry.
-    #[cfg(any(test, feature = "window"))]
     pub fn matches(&self, query: &str) -> bool {
         let text = format!("{} {} {} {}", self.title, self.summary(), self.description, self.rule).to_lowercase();
         query.to_lowercase().split([' ', '-']).all(|word| text.contains(word))

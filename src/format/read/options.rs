@@ -81,6 +81,18 @@ impl FromStr for Reading {
     }
 }
 
+impl Reading {
+    /// As `from_str` reads it.
+    pub fn name(self) -> String {
+        match self {
+            Self::Live(mark) => format!("live:{mark}"),
+            Self::Json(key) => format!("json:{key}"),
+            Self::Zip(path) => format!("zip:{path}"),
+            _ => NAMED.into_iter().filter(|(_, reading)| *reading == self).map(|(name, _)| name).collect(),
+        }
+    }
+}
+
 /// Refuses a file that could be read in two ways. Each way is a description and the name of its [`Reading`].
 pub fn ambiguous(subject: impl Display, ways: [(impl Display, impl Into<String>); 2]) -> Error {
     let [(one, first), (other, second)] = ways;

@@ -175,7 +175,6 @@ pub fn begin_tree(about: &Description, out: &mut dyn Write) -> Result<impl NodeS
 }
 
 /// Writes cells that are already in memory. A tree goes to a macrocell file without being expanded.
-#[cfg(any(test, feature = "window"))]
 pub fn whole(
     format: Format,
     about: &Description,

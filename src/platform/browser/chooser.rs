@@ -8,7 +8,7 @@ use crate::platform::{Choice, FileJob};
 pub struct Chooser(FileJob);
 
 impl Chooser {
-    pub fn new(job: FileJob, _: Option<&std::path::Path>, _: impl Fn()) -> Self {
+    pub fn new(job: FileJob, _title: String, _: Option<&std::path::Path>, _: impl Fn()) -> Self {
         Self(job)
     }
 

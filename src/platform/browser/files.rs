@@ -41,10 +41,6 @@ impl AtomicFile {
         Ok(Self { name: path.to_string_lossy().into_owned(), gzip, bytes: Capped(Vec::new()) })
     }
 
-    pub fn writer(&mut self) -> &mut dyn Write {
-        &mut self.bytes
-    }
-
     /// Whether there may be no room for another frame of a film.
     pub fn is_nearly_full(&self) -> bool {
         self.bytes.0.len() > Capped::MOST_BYTES / 8 * 7

@@ -18,6 +18,10 @@ impl Task {
         Self
     }
 
+    pub fn has_ended(&self) -> bool {
+        false
+    }
+
     /// A page cannot wait. The task ends by itself when it next looks.
     pub fn join(&mut self) {}
 }

@@ -14,7 +14,6 @@ use crate::platform::{Outside, Summary};
 pub const PACES_FRAMES: bool = true;
 pub const SCROLLS_WHEEL_IN_POINTS: bool = true;
 pub const CAN_REOPEN_FILES: bool = false;
-pub const MOST_FIRST_SIDE: u64 = 1024;
 
 pub fn take_system_keys(_: &ActiveEventLoop, _: &[egui::Event]) {}
 

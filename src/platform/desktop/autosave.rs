@@ -1,6 +1,6 @@
 //! Where a copy of the board outlives a crash.
 //!
-//! Each window has its own `autosave-1/NAME.board`, an ordinary PBM or macrocell file, where 1 is the version of this
+//! Each window has its own `autosave-1/NAME.board`, an ordinary pattern file, where 1 is the version of this
 //! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned. The
 //! first line of the lock's file is the board's note.
 
@@ -25,8 +25,15 @@ fn note_of(board: &Path) -> String {
     fs::read_to_string(board.with_extension("lock")).unwrap_or_default()
 }
 
+fn orphan_at(board: &Path) -> Orphan {
+    Orphan { board: board.exists().then(|| board.to_owned()), note: note_of(board) }
+}
+
+fn is_owned(board: &Path) -> bool {
+    File::open(board.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err())
+}
+
 fn newest_orphan(folder: &Path) -> Option<PathBuf> {
-    let is_owned = |path: &Path| File::open(path.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err());
     let files = fs::read_dir(folder.join(FOLDER)).ok()?.flatten();
     let boards =
         files.map(|file| (file.metadata().and_then(|file| file.modified()).ok(), file.path().with_extension("board")));
@@ -45,10 +52,28 @@ impl Autosave {
     pub const KEEPS_EVERY_BOARD: bool = false;
 
     pub fn new(folder: Option<PathBuf>) -> Self {
-        let name = format!("{:016x}.board", rand::random::<u64>());
-        let (orphan, path) =
-            (folder.as_deref().and_then(newest_orphan), folder.map(|folder| folder.join(FOLDER).join(name)));
-        Self { path, lock: None, orphan }
+        Self::named_offering(folder, rand::random())
+    }
+
+    /// One that a later process can find again by its name. It offers no orphan.
+    pub fn named(folder: Option<PathBuf>, name: u64) -> Self {
+        let path = folder.map(|folder| folder.join(FOLDER).join(format!("{name:016x}.board")));
+        Self { path, lock: None, orphan: None }
+    }
+
+    /// The same, but it offers the newest orphan, as [`new`](Self::new) does.
+    pub fn named_offering(folder: Option<PathBuf>, name: u64) -> Self {
+        Self { orphan: folder.as_deref().and_then(newest_orphan), ..Self::named(folder, name) }
+    }
+
+    /// Whether an earlier process still has this name, and so may yet save.
+    pub fn is_taken(&self) -> bool {
+        self.path.as_deref().is_some_and(is_owned)
+    }
+
+    /// What an earlier process left under this name.
+    pub fn left(&self) -> Option<Orphan> {
+        self.path.as_deref().map(orphan_at)
     }
 
     /// How long after a change to save a grid of `cells`, if the last save took `cost` and ended `_rest` ago.
@@ -98,8 +123,7 @@ impl Autosave {
     }
 
     pub fn orphan(&self) -> Option<Orphan> {
-        let path = self.orphan.as_ref()?;
-        Some(Orphan { board: path.exists().then(|| path.clone()), note: note_of(path) })
+        self.orphan.as_deref().map(orphan_at)
     }
 
     /// Deletes the orphan. If it has been restored it becomes this autosave, so its work is never without a file.

@@ -10,31 +10,8 @@ use super::{film::Frames, task::Task};
 use crate::platform::{Choice, FileJob};
 
 impl FileJob {
-    /// The dialog's title, and the extensions that it writes, with the default first.
-    fn describe(self) -> (&'static str, &'static [&'static str]) {
-        match self {
-            Self::Open => ("Open a pattern, a zip or a .rule file", &[]),
-            Self::Save => ("Save as .rle, .mc, .pbm or .cells", &["rle", "mc", "pbm", "cells", "gz"]),
-            Self::SaveStates => ("Save as .rle, .mc or .planes", &["rle", "mc", "planes", "gz"]),
-            Self::Picture => ("Save the view as a PNG", &["png"]),
-            Self::Film => ("Record as .mp4, .webm, .gif or frame-%04d.png", &["mp4", "webm", "gif", "png"]),
-            Self::Folder => ("Open a folder of patterns", &[]),
-        }
-    }
-
     fn would_replace(self, path: &Path) -> bool {
         !matches!(self, Self::Open | Self::Folder) && path.exists() || self == Self::Film && Frames::exist(path)
-    }
-
-    /// The path with the default extension added, unless it has one that this job writes.
-    fn completed(self, path: PathBuf) -> PathBuf {
-        // A name that asks for a format without states is kept, so that it is refused in so many words.
-        let known = match self {
-            Self::Save | Self::SaveStates => [Self::Save, Self::SaveStates].map(|job| job.describe().1).concat(),
-            _ => self.describe().1.to_vec(),
-        };
-        let is_known = path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)));
-        known.first().filter(|_| !is_known).map_or(path.clone(), |default| path.with_added_extension(default))
     }
 }
 
@@ -47,19 +24,20 @@ enum Stage {
 
 pub struct Chooser {
     job: FileJob,
+    title: String,
     stage: Stage,
 }
 
 impl Chooser {
     /// It starts in `folder`, and calls `waker` when the system's dialog has closed.
-    pub fn new(job: FileJob, folder: Option<&Path>, waker: impl Fn() + Send + 'static) -> Self {
-        let ((title, extensions), (sender, receiver)) = (job.describe(), mpsc::channel());
+    pub fn new(job: FileJob, title: String, folder: Option<&Path>, waker: impl Fn() + Send + 'static) -> Self {
+        let ((kind, extensions), (sender, receiver)) = (job.describe(), mpsc::channel());
         let dialog = folder
             .into_iter()
-            .fold(rfd::AsyncFileDialog::new().set_title(title), |dialog, folder| dialog.set_directory(folder));
+            .fold(rfd::AsyncFileDialog::new().set_title(&title), |dialog, folder| dialog.set_directory(folder));
         let choice: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match extensions.first() {
             Some(extension) => {
-                Box::pin(dialog.add_filter(title, extensions).set_file_name(format!("life.{extension}")).save_file())
+                Box::pin(dialog.add_filter(kind, extensions).set_file_name(format!("life.{extension}")).save_file())
             }
             None if job == FileJob::Folder => Box::pin(dialog.pick_folder()),
             None => Box::pin(dialog.pick_file()),
@@ -68,7 +46,7 @@ impl Chooser {
             sender.send(choice.await.map(|file| file.path().to_owned())).ok();
             waker();
         });
-        Self { job, stage: Stage::System(receiver, Instant::now()) }
+        Self { job, title, stage: Stage::System(receiver, Instant::now()) }
     }
 
     pub fn show(self, ui: &Ui) -> Choice<Self> {
@@ -76,7 +54,7 @@ impl Chooser {
         let Stage::System(receiver, asked) = &self.stage else { return self.show_typed(ui) };
         let typed = |text: String, is_replacing: bool| {
             ui.ctx().request_repaint();
-            Choice::StillOpen(Self { job, stage: Stage::Typed { text, is_replacing } })
+            Choice::StillOpen(Self { job, title: self.title.clone(), stage: Stage::Typed { text, is_replacing } })
         };
         match receiver.try_recv() {
             Err(mpsc::TryRecvError::Empty) => Choice::StillOpen(self),
@@ -95,9 +73,11 @@ impl Chooser {
     }
 
     fn show_typed(self, ui: &Ui) -> Choice<Self> {
-        let Self { job, stage: Stage::Typed { mut text, mut is_replacing } } = self else { return Choice::Closed };
+        let Self { job, title, stage: Stage::Typed { mut text, mut is_replacing } } = self else {
+            return Choice::Closed;
+        };
         let modal = Modal::new(Id::unique("file")).show(ui.ctx(), |ui| {
-            ui.heading(job.describe().0);
+            ui.heading(&title);
             let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("The path"));
             field.request_focus();
             is_replacing &= !field.changed();
@@ -118,6 +98,6 @@ impl Chooser {
             is_replacing = true;
             ui.ctx().request_repaint();
         }
-        Choice::StillOpen(Self { job, stage: Stage::Typed { text, is_replacing } })
+        Choice::StillOpen(Self { job, title, stage: Stage::Typed { text, is_replacing } })
     }
 }

@@ -97,7 +97,6 @@ impl AtomicFile {
     }
 
     /// Only a page limits the size of a file.
-    #[cfg(feature = "window")]
     pub fn is_nearly_full(&self) -> bool {
         false
     }

@@ -1,21 +1,16 @@
 //! Folders of patterns and of rules.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use directories::BaseDirs;
-#[cfg(feature = "window")]
-use {
-    crate::{error::Result, platform::naming::failure},
-    std::path::Path,
-    walkdir::{DirEntry, WalkDir},
-};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{error::Result, platform::naming::failure};
 
 /// Whether the user can open a folder.
-#[cfg(feature = "window")]
 pub const CAN_LIST: bool = true;
 
 /// The regular files in a folder and below it. Hidden ones, and folders that cannot be read, are left out.
-#[cfg(feature = "window")]
 pub fn files_under(folder: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>> {
     std::fs::read_dir(folder).map_err(|error| failure("read", folder, error))?;
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -33,7 +28,6 @@ fn golly_folders() -> impl Iterator<Item = PathBuf> {
 }
 
 /// Golly's own patterns, if it is installed where its packages put it or `GOLLY_PATTERNS` says where they are.
-#[cfg(feature = "window")]
 pub fn golly_patterns() -> Option<PathBuf> {
     let named = std::env::var_os("GOLLY_PATTERNS").map(PathBuf::from);
     named.into_iter().chain(golly_folders().map(|folder| folder.join("Patterns"))).find(|folder| folder.is_dir())

@@ -1,5 +1,8 @@
 //! How much memory the process may take.
 
+/// The largest side of the soup that is shown when no board is asked for.
+pub const MOST_FIRST_SIDE: u64 = u64::MAX;
+
 /// Three quarters of the memory that is free on the machine and in this process's cgroup, which is where a container,
 /// Slurm or systemd sets its limit. Under `ulimit -v` or `-d`, it is at most half of that.
 pub fn default_budget() -> u64 {

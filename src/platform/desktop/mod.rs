@@ -1,6 +1,5 @@
 //! Linux, macOS and Windows.
 
-#[cfg(feature = "window")]
 pub mod autosave;
 #[cfg(feature = "window")]
 pub mod chooser;
@@ -10,7 +9,7 @@ pub mod folders;
 pub mod gpu;
 pub mod memory;
 pub mod signals;
-mod stream;
+pub mod stream;
 pub mod task;
 #[cfg(feature = "window")]
 pub mod window;

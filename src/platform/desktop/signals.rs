@@ -24,6 +24,17 @@ pub fn on_stop(handler: impl Fn() + Send + 'static) -> io::Result<()> {
     std::thread::Builder::new().name("signals".into()).spawn(listen).map(drop)
 }
 
+/// Asks a program that is still running to end, in a way that lets it put the terminal back as it was.
+pub fn ask_to_stop(process: &mut std::process::Child) {
+    #[cfg(unix)]
+    if let Ok(None) = process.try_wait() {
+        // SAFETY: it takes two integers. The child has not been waited for, so its number is still its own.
+        unsafe { libc::kill(process.id() as libc::pid_t, libc::SIGTERM) };
+    }
+    #[cfg(not(unix))]
+    process.kill().ok();
+}
+
 #[cfg(unix)]
 fn is_ignored(signal: libc::c_int) -> bool {
     // SAFETY: `sigaction` is plain data, for which zeros are valid. With a null new action the call changes nothing,

@@ -20,6 +20,17 @@ pub fn is_standard_output(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 
+/// Takes standard output for the caller alone. Whatever else prints there, such as a driver, goes to standard error.
+pub fn take_standard_output() -> Result<File> {
+    let output = open(Path::new("-"), crate::progress::UNWATCHED)?;
+    #[cfg(unix)]
+    // SAFETY: it takes two integers. Descriptor 1 stays open throughout, so nothing that holds it is left dangling.
+    unsafe {
+        libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO);
+    }
+    Ok(output)
+}
+
 /// Waits for a named pipe to have a reader, until `progress` gives up.
 #[cfg(unix)]
 pub fn open(path: &Path, progress: Progress<'_>) -> Result<File> {

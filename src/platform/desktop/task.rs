@@ -3,14 +3,16 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-#[cfg(feature = "window")]
 pub struct Task(Option<std::thread::JoinHandle<()>>);
 
-#[cfg(feature = "window")]
 impl Task {
     /// The future is made on the new thread, so it need not be `Send`.
     pub fn spawn<F: Future<Output = ()> + 'static>(start: impl FnOnce() -> F + Send + 'static) -> Self {
         Self(Some(std::thread::spawn(move || pollster::block_on(start()))))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.as_ref().is_none_or(|thread| thread.is_finished())
     }
 
     pub fn join(&mut self) {
@@ -21,7 +23,6 @@ impl Task {
 }
 
 /// For short work that must stay on the calling thread. Here it is done before this returns.
-#[cfg(feature = "window")]
 pub fn on_this_thread(work: impl Future<Output = ()> + 'static) {
     pollster::block_on(work);
 }

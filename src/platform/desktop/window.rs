@@ -14,8 +14,6 @@ pub const PACES_FRAMES: bool = false;
 pub const SCROLLS_WHEEL_IN_POINTS: bool = false;
 /// Whether a file can be opened again by its name.
 pub const CAN_REOPEN_FILES: bool = true;
-/// The largest side of the soup that is shown when no board is asked for.
-pub const MOST_FIRST_SIDE: u64 = u64::MAX;
 
 /// A glider, as in `assets/teralife.svg`.
 fn icon() -> Option<Icon> {

@@ -20,9 +20,10 @@ use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format::{Format, Notes};
 use crate::pictures::{Pixels, Renderer, Schedule, Settings};
-use crate::platform::files::{self, AtomicFile};
+use crate::platform::files::AtomicFile;
 use crate::platform::task;
 use crate::render::{self, FilmKind, Target, Theme};
+use crate::simulation::save_board;
 use crate::world::{Detail, Edit, Paint, Rect};
 use crate::{device, progress::UNWATCHED};
 
@@ -193,11 +194,8 @@ impl NativeBoard {
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         self.with(py, async |Held { board, notes, .. }, caller| {
-            let (format, gzip) = Format::of_name(&path)?;
-            let mut file = AtomicFile::create(&path, gzip)?;
-            let written = board.write(format, notes, file.writer(), caller.progress).await;
-            written.map_err(|error| files::failure("write", &path, error))?.map(caller.warn);
-            file.commit()
+            save_board(board, notes, &path, caller.progress).await?.map(caller.warn);
+            Ok(())
         })
     }
 
@@ -217,11 +215,8 @@ impl NativeBoard {
     fn census(&self, py: Python<'_>, area: Option<Area>) -> PyResult<(Vec<Kind>, u128)> {
         let census = self.with(py, async |Held { board, .. }, caller| {
             board.free_caches();
-            let mut counter = Counter::begin(board, area.map(rect_of).transpose()?, caller.progress).await?;
-            while !counter.is_finished() {
-                counter.advance(board, caller.progress).await?;
-            }
-            Ok(counter.finish())
+            let counter = Counter::begin(board, area.map(rect_of).transpose()?, caller.progress).await?;
+            counter.complete(board, caller.progress).await
         })?;
         let kinds = census.kinds.iter().map(|kind| {
             let examples = kind.examples.iter().map(|&(_, bounds)| area_of(bounds)).collect();

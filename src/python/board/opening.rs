@@ -28,7 +28,7 @@ pub enum Source<'py> {
     Name(PathBuf, bool),
 }
 
-/// The same, for use without the GIL.
+/// A borrowed [`Source`], for use without the GIL.
 #[derive(Clone, Copy)]
 enum Input<'a> {
     Nothing,

@@ -81,7 +81,6 @@ impl Embers {
     }
 
     /// Forgets what was shown of an area, whose cells have been replaced.
-    #[cfg(feature = "window")]
     pub fn forget(&mut self, area: crate::world::Rect) {
         let Some(Shown { origin, level, size: [width, height], ref mut embers, .. }) = self.shown else { return };
         let shown = crate::world::Rect::new(origin.x, origin.y, u64::from(width) << level, u64::from(height) << level);

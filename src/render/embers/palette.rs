@@ -63,7 +63,6 @@ pub fn colours() -> Palette {
 }
 
 /// What the colours mean, close up or from afar: each meaning with a few of its indices.
-#[cfg(feature = "window")]
 pub fn legend(is_close: bool) -> Vec<(&'static str, Vec<u8>)> {
     let some = |ramp: &Ramp, strengths: &[u8]| strengths.iter().map(|&strength| ramp.at(strength)).collect();
     if !is_close {

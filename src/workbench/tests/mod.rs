@@ -8,6 +8,7 @@ mod grids;
 mod model;
 mod protocol;
 mod random;
+pub mod remote;
 mod restart;
 mod selection;
 mod states;

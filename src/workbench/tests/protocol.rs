@@ -3,7 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::*;
-use crate::session::Session;
+use crate::session::{Session, Setup};
 
 type Kinds = Arc<Mutex<BTreeSet<String>>>;
 
@@ -43,8 +43,7 @@ fn variants<T: DeserializeOwned>(side: &str) -> Vec<String> {
 /// With `seen`, the link goes through bytes.
 fn connect(topology: Topology, folder: &Path, seen: Option<&Kinds>) -> Workbench {
     let (resources, start) = (resources_for(ResourceOptions::default(), Gpu), Start::empty(Rule::LIFE, topology));
-    let (session, status) =
-        Session::spawn(resources, start, Cpu, Some(folder.into()), Default::default(), Arc::new(|| ()));
+    let (session, status) = Session::spawn(Setup::new(resources, start, Cpu, Some(folder.into())), Arc::new(|| ()));
     let link: Box<dyn Link> = match seen {
         Some(seen) => Box::new(ThroughBytes { session, seen: seen.clone() }),
         None => Box::new(session),
@@ -70,7 +69,7 @@ fn work(seen: Option<&Kinds>) -> Vec<(u128, Set)> {
     let workbench = &mut first;
     (workbench.viewport.wants_minimap, workbench.viewport.inspected) = (true, Some(Point::new(1, 1)));
     workbench.viewport.wants_populations = true;
-    workbench.send(Command::Resume(false));
+    workbench.perform(Action::Browse { folder: String::new(), name: "missing".into() });
     settle(workbench);
     workbench.send(Command::Restart(Some(crate::world::Soup { seed: 7, density: crate::world::Density::HALF })));
     then(workbench, &[Action::Step, Action::SetRule("HighLife".parse().unwrap()), Action::Seek(Seek::Generation(30))]);
@@ -138,6 +137,8 @@ fn every_kind_of_message_passes_through_bytes_and_gives_the_same_board() {
     let (direct, through_bytes) = (work(None), work(Some(&seen)));
     assert!(direct.iter().all(|(_, cells)| cells.len() > 20) && direct.iter().collect::<BTreeSet<_>>().len() > 6);
     assert_eq!(through_bytes, direct);
-    let kinds = BTreeSet::from_iter([variants::<Command>("Command"), variants::<Event>("Event")].concat());
+    let mut kinds = BTreeSet::from_iter([variants::<Command>("Command"), variants::<Event>("Event")].concat());
+    // No session sends these.
+    assert!(kinds.remove("Event::Connection") && kinds.remove("Event::Reconnected"));
     assert_eq!(*seen.lock().unwrap(), kinds);
 }

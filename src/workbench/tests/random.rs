@@ -4,6 +4,7 @@ use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
 use super::model::{Cell, Model, Origin, State};
 use super::*;
+use crate::remote::tests::{FarMachine, request};
 use crate::session::protocol::PasteMode;
 use crate::testing::seeded;
 
@@ -114,6 +115,8 @@ struct Evening {
     data: Option<tempfile::TempDir>,
     documents: tempfile::TempDir,
     saved: std::collections::HashMap<&'static str, State>,
+    /// With this, the session is at the far end of a pair of pipes.
+    far: Option<FarMachine>,
 }
 
 fn put(cells: &mut Map, cell: Cell, state: u8) {
@@ -143,11 +146,24 @@ fn moved((x, y): Cell, area: Rect, motion: Motion) -> Cell {
 }
 
 impl Evening {
-    fn begin(has_data_folder: bool) -> Self {
+    fn open(far: Option<&FarMachine>, data: Option<&Path>) -> Workbench {
+        match far {
+            Some(machine) => remote::open_far(machine, request(48, 40, Cpu), data),
+            None => open_with(ResourceOptions::default(), TORUS, Gpu, data),
+        }
+    }
+
+    fn begin(has_data_folder: bool, far: Option<FarMachine>) -> Self {
         let (data, documents) = (has_data_folder.then(|| tempfile::tempdir().unwrap()), tempfile::tempdir().unwrap());
-        let workbench = open_with(ResourceOptions::default(), TORUS, Gpu, data.as_ref().map(|data| data.path()));
-        let mut evening =
-            Self { workbench, model: Model::new(State::empty(Rule::LIFE, TORUS)), data, documents, saved: [].into() };
+        let workbench = Self::open(far.as_ref(), data.as_ref().map(|data| data.path()));
+        let mut evening = Self {
+            workbench,
+            model: Model::new(State::empty(Rule::LIFE, TORUS)),
+            data,
+            documents,
+            saved: [].into(),
+            far,
+        };
         evening.workbench.viewport.wants_populations = true;
         evening.play(Move::Click((0, 0)));
         evening
@@ -344,10 +360,11 @@ impl Evening {
             restart::as_if_killed(old.path())
         } else {
             drop(std::mem::replace(&mut self.workbench, open(TORUS, Cpu)));
+            self.far.iter().for_each(FarMachine::await_ends);
             old
         };
         let had_unsaved_work = is_killed.then(|| self.workbench.status().has_unsaved_work);
-        self.workbench = open_with(ResourceOptions::default(), TORUS, Gpu, Some(data.path()));
+        self.workbench = Self::open(self.far.as_ref(), Some(data.path()));
         (self.workbench.viewport.wants_populations, self.data) = (true, Some(data));
         assert_eq!(self.workbench.messages.question, Some(Question::Restore));
         act(&mut self.workbench, [Action::Answer(true)]);
@@ -373,7 +390,14 @@ proptest! {
 
     #[test]
     fn any_evening_of_edits_runs_undos_files_and_restarts_keeps_the_models_board(script in prop::collection::vec(all_moves(), 1..120)) {
-        let mut evening = Evening::begin(true);
+        let mut evening = Evening::begin(true, None);
+        script.into_iter().for_each(|chosen| evening.play(chosen));
+    }
+
+    /// The seed gives it the same scripts.
+    #[test]
+    fn so_does_the_same_evening_through_a_pipe(script in prop::collection::vec(all_moves(), 1..120)) {
+        let mut evening = Evening::begin(true, Some(FarMachine::default()));
         script.into_iter().for_each(|chosen| evening.play(chosen));
     }
 }
@@ -382,17 +406,19 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn so_does_any_evening_with_more_states_and_other_grids(script in prop::collection::vec(moves_with_states_and_grids(), 1..100)) {
-        let mut evening = Evening::begin(true);
-        evening.play(Move::Engine(Cpu));
-        script.into_iter().for_each(|chosen| evening.play(chosen));
+    fn so_does_any_evening_with_more_states_and_other_grids_by_either_link(script in prop::collection::vec(moves_with_states_and_grids(), 1..100)) {
+        for far in [None, Some(FarMachine::default())] {
+            let mut evening = Evening::begin(true, far);
+            evening.play(Move::Engine(Cpu));
+            script.iter().for_each(|chosen| evening.play(chosen.clone()));
+        }
     }
 }
 
 /// Each move is one action or several.
 #[test]
 fn a_soak_of_100_000_moves_stays_right_and_keeps_its_history_bounded() {
-    let (mut evening, mut runner, moves) = (Evening::begin(false), TestRunner::new(seeded(1)), moves());
+    let (mut evening, mut runner, moves) = (Evening::begin(false, None), TestRunner::new(seeded(1)), moves());
     let mut most_history = 0;
     for _ in 0..std::env::var("TERALIFE_SOAK_MOVES").map_or(100_000, |moves| moves.parse().unwrap()) {
         // The GPU takes a millisecond a move, and the test above gives it its share.

@@ -10,12 +10,14 @@ use super::stepper::Stepper;
 use super::tiles::{Layout, Tiles};
 use super::{planes, ranged, read, symmetry, tree};
 use crate::engine::cpu::NAME;
-use crate::engine::{Engine, Grid, Maker, Resources, StepRequest, Workers};
+use crate::engine::{Engine, Maker, Resources, StepRequest, Workers};
 use crate::error::Result;
 use crate::memory::{Lease, Ledger};
 use crate::progress::Progress;
 use crate::rule::{Family, Rule};
-use crate::world::{Bitmap, Cells, Census, Detail, Edges, Edit, Point, Raster, Rect, Span, SpanSink, Spans, View};
+use crate::world::{
+    Bitmap, Cells, Census, Detail, Edges, Edit, Grid, Point, Raster, Rect, Span, SpanSink, Spans, View,
+};
 
 struct GeneralMaker(Rule);
 

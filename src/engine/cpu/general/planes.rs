@@ -16,7 +16,7 @@ use super::tiles::{Layout, Tiles};
 use crate::engine::cpu::kernel::{LEAD, Row, StateKernel, Stripe, fill_sides, interleave};
 use crate::engine::sleep::PassKind;
 use crate::rule::{Family, Rule};
-use crate::world::{Point, Rect, bits, planes};
+use crate::world::{Point, Rect, bits};
 
 const DEPTH: usize = 32;
 const WIDTH: usize = 64 * WORDS - 2 * DEPTH;
@@ -35,7 +35,7 @@ const EMPTY: Row = [0; _];
 
 pub fn layout(family: Family) -> Layout {
     const { assert!(WIDTH.is_multiple_of(64), "tiles of planes are edited and read in whole words") };
-    let upper = planes::needed_for(&[(family.states() - 1) as u8]) - 1;
+    let upper = family.upper_planes();
     let coding = Coding::Planes { upper, counts_odd: matches!(family, Family::History(_)) };
     Layout { coding, width: WIDTH as u64, height: HEIGHT as u64 }
 }

@@ -21,7 +21,7 @@ impl Piece {
 
     /// The cell that `at` stands for.
     #[inline]
-    pub fn source_of(&self, at: Point) -> Point {
+    fn source_of(&self, at: Point) -> Point {
         let (Point { x, y }, [right, down]) = (at - self.area.origin(), self.steps);
         self.corner + Point::new(x * right.x + y * down.x, x * right.y + y * down.y)
     }

@@ -92,7 +92,7 @@ impl CellBuffer {
     }
 
     /// The area of one of those parts, which are numbered in reading order.
-    pub fn part_area(&self, height: usize, index: usize) -> Block {
+    fn part_area(&self, height: usize, index: usize) -> Block {
         let (column, top) = (index % self.tile_columns(), index / self.tile_columns() * height);
         Block { words: self.words_of(column), rows: top..self.height.min(top + height) }
     }

@@ -21,12 +21,12 @@ use self::wake::{Awake, Changes, History};
 use super::NAME;
 use super::kernel::{self, DEPTH, Kernel};
 use crate::engine::sleep::{Clock, Outlook, Pass};
-use crate::engine::{Engine, Grid, Resources, StepRequest, Workers};
+use crate::engine::{Engine, Resources, StepRequest, Workers};
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::progress::Progress;
 use crate::rule::Rule;
-use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Point, Raster, Rect, Share, Span, View};
+use crate::world::{Activity, Bitmap, Census, Coverage, Detail, Edit, Grid, Point, Raster, Rect, Share, Span, View};
 
 /// How the present pass is shared out.
 #[derive(Default)]

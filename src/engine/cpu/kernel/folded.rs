@@ -19,7 +19,7 @@ use crate::rule::{Counts, Table};
 /// The rows in a group, the generations in a pass, and the spare bits on each side of a word.
 pub const FOLDS: usize = 4;
 pub const WORD_CELLS: usize = 32 - 2 * FOLDS;
-pub const WORD_MASK: u32 = ((1 << WORD_CELLS) - 1) << FOLDS;
+const WORD_MASK: u32 = ((1 << WORD_CELLS) - 1) << FOLDS;
 
 /// The cells before and after a pass. Each is a list of columns, and a column is its four folds, `stride` words apart.
 pub struct Pass<'a> {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use super::place::Place;
 use super::scattered::Due;
-use super::tiles::{Place, Tile, TileCells, TileMap};
+use super::tiles::{Tile, TileCells, TileMap};
 use crate::engine::cpu::kernel::{self, DEPTH, Kernel, LEAD, MOST_WORDS, ROW_WORDS, Row, STRIPE_ROWS, Sink, Source};
 use crate::engine::sleep::PassKind;
 use crate::platform::hints::prefetch;

@@ -3,7 +3,8 @@
 use fearless_simd::{Level, dispatch};
 
 use super::marks::Marks;
-use super::tiles::{Place, Tiles, pick_mut};
+use super::place::Place;
+use super::tiles::{Tiles, pick_mut};
 use crate::engine::Workers;
 use crate::error::Result;
 use crate::progress::{Progress, Ticker};

@@ -7,6 +7,7 @@ mod busy;
 mod edit;
 mod marks;
 mod pass;
+mod place;
 mod read;
 mod sample;
 mod scattered;

@@ -3,14 +3,15 @@
 use fearless_simd::{Level, dispatch};
 
 use super::marks::span;
-use super::tiles::{Index, Place, TileCells, Tiles, pick_mut};
+use super::place::Place;
+use super::tiles::{Index, TileCells, Tiles, pick_mut};
 use crate::engine::Workers;
 use crate::error::Result;
 use crate::progress::{Progress, Ticker, UNWATCHED};
 use crate::world::{Bitmap, Census, Detail, Point, Rect, Span, SpanSink, bits};
 
 /// The tiles in `area` that have live cells, in reading order.
-pub fn live_tiles(tiles: &Tiles, area: Option<Rect>) -> Vec<(Place, &TileCells)> {
+fn live_tiles(tiles: &Tiles, area: Option<Rect>) -> Vec<(Place, &TileCells)> {
     let found =
         tiles.within(area).into_iter().map(|index| (tiles.tiles[index as usize].place, &tiles.cells[index as usize]));
     let mut live: Vec<_> = found.filter(|(_, cells)| cells.live_rows != 0).collect();

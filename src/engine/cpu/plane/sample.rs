@@ -3,9 +3,10 @@
 use fearless_simd::{Level, dispatch};
 
 use super::marks::Marks;
+use super::place::Place;
 use super::read::{self, quarters, runs};
 use super::scattered::{self, Due};
-use super::tiles::{Index, MISSING, Place, TileCells, Tiles};
+use super::tiles::{Index, MISSING, TileCells, Tiles};
 use crate::engine::Workers;
 use crate::engine::cpu::count::count_blocks;
 use crate::engine::cpu::kernel::Kernel;

@@ -17,7 +17,7 @@ use crate::memory::{self, Lease};
 use crate::progress::Progress;
 use crate::rule::circuit::program::{COLUMN_WORDS as VECTOR_WORDS, STRIDE};
 use crate::rule::{Family, Rule};
-use crate::world::{Grid, Point, Rect, planes};
+use crate::world::{Grid, Point, Rect};
 
 const STRIP_CELLS: usize = 8;
 /// The rows that are stepped together, which is few enough to stay in the first-level cache.
@@ -102,7 +102,8 @@ impl Stack {
     }
 
     pub fn bytes_for(area: Rect, rule: Rule) -> u128 {
-        (Layout::new(area).plane_rows() * size_of::<Row>() * (2 + upper_planes(rule))) as u128 + 64 * area.cells()
+        (Layout::new(area).plane_rows() * size_of::<Row>() * (2 + rule.family().upper_planes())) as u128
+            + 64 * area.cells()
     }
 
     pub fn new(resources: &Resources, grid: Grid, rule: Rule) -> Result<Self> {
@@ -116,7 +117,7 @@ impl Stack {
             layout,
             ghosts: layout.ghosts(grid),
             // The spare row lets the planes start on a cache line.
-            words: memory::zeroed((layout.plane_rows() * (2 + upper_planes(rule)) + 1) * STRIDE)?,
+            words: memory::zeroed((layout.plane_rows() * (2 + rule.family().upper_planes()) + 1) * STRIDE)?,
             transposer: Transposer::new(cells.collect()),
             _lease: lease,
         })
@@ -130,7 +131,7 @@ impl Stack {
         const ROWS_BETWEEN_REPORTS: usize = 1 << 15;
         let Self { rule, vectors, layout, ref kernel, ref ghosts, ref mut words, ref mut transposer, .. } = *self;
         let (start, plane_rows) = (words.as_ptr().align_offset(64).min(STRIDE), layout.plane_rows());
-        let rows = &mut words[start..].as_chunks_mut().0[..plane_rows * (2 + upper_planes(rule))];
+        let rows = &mut words[start..].as_chunks_mut().0[..plane_rows * (2 + rule.family().upper_planes())];
         let (live, upper) = rows.split_at_mut(2 * plane_rows);
         dispatch!(vectors, _ => transposer.load(rule, old, &mut live[..plane_rows], upper));
 
@@ -157,8 +158,4 @@ impl Stack {
         dispatch!(vectors, _ => transposer.store(&live[from..][..plane_rows], upper, is_complemented, new));
         Ok(())
     }
-}
-
-fn upper_planes(rule: Rule) -> usize {
-    planes::needed_for(&[(rule.states() - 1) as u8]) - 1
 }

@@ -7,11 +7,11 @@ use crate::engine::gpu::shape::{Logic, shape};
 use crate::engine::gpu::tuning::trial::state_soup;
 use crate::engine::gpu::*;
 use crate::engine::pair::{Pair, Step, run_for};
-use crate::engine::{Engine, Grid, ResourceOptions, Resources, StepRequest};
+use crate::engine::{Engine, ResourceOptions, Resources, StepRequest};
 use crate::error::ErrorKind;
 use crate::rule::{Family, Lookup, Rule};
 use crate::testing;
-use crate::world::{Bitmap, Density, Edges, Edit, Paint, Point, Rect, Soup, View};
+use crate::world::{Bitmap, Density, Edges, Edit, Grid, Paint, Point, Rect, Soup, View};
 
 /// Its empty space comes alive, and no neighbour can stand in for another.
 const RESTLESS: &str = "@RULE Restless\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n\

@@ -17,9 +17,9 @@ use super::step::StepJob;
 use super::*;
 use crate::device::Gpu;
 use crate::device::testing::{HasKind, Kind, Shader, fields};
-use crate::engine::{Engine, Grid, pair::run_for};
+use crate::engine::{Engine, pair::run_for};
 use crate::error::ErrorKind;
-use crate::world::{Bitmap, Density, Detail, Edges, Edit, Paint, Rect, Soup, View};
+use crate::world::{Bitmap, Density, Detail, Edges, Edit, Grid, Paint, Rect, Soup, View};
 use crate::{Rule, testing};
 
 impl HasKind for Band {

@@ -6,17 +6,17 @@ use web_time::Instant;
 
 use super::{Search, Tuning, filling_side, offered, wanted_side};
 use crate::device::Gpu;
+use crate::engine::Engine;
 use crate::engine::gpu::{GpuEngine, Options, Shape};
 use crate::engine::pair::{self, Fault, Pair, Step};
-use crate::engine::{Engine, Grid};
 use crate::error::{ErrorKind, Result};
 use crate::platform;
 use crate::progress::Progress;
 use crate::rule::{Family, Rule};
-use crate::world::{Bitmap, Density, Edges, Edit, Point, Rect, Soup};
+use crate::world::{Bitmap, Density, Edges, Edit, Grid, Point, Rect, Soup};
 
 /// An idle card runs at a low clock until it has been busy for about this long.
-pub const WARM_UP: Duration = Duration::from_millis(150);
+const WARM_UP: Duration = Duration::from_millis(150);
 
 /// The options for a trial: bands as large as the adapter allows, and no sleeping.
 pub fn options(tuning: Tuning) -> Options {

@@ -42,7 +42,6 @@ impl Frames {
     }
 
     /// Whether a film of this name would replace an earlier one.
-    #[cfg(feature = "window")]
     pub fn exist(path: &Path) -> bool {
         Numbering::of(path).is_some_and(|numbering| path.with_file_name(numbering.name(0)).exists())
     }

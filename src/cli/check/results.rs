@@ -1,68 +1,18 @@
-//! `teralife check`.
+//! What a check has found, as JSON and as Markdown.
 
-use std::{env::consts, path::PathBuf, time::Instant};
+use std::env::consts;
 
-use clap::Args;
 use serde_json::{Value, json};
 
-use super::interrupt;
-use super::options::ResourceArguments;
-use super::report::Outcome;
-use super::terminal::{self, Bar};
 use crate::analysis::check::{Check, Test, Torus};
 use crate::analysis::compare::SOFTWARE_NOTE;
+use crate::cli::report;
 use crate::device;
 use crate::engine::{EngineKind, gpu::tuning::Tuning, pair::Symptom};
-use crate::error::{Error, ErrorKind, Result};
-use crate::platform::files::AtomicFile;
+use crate::error::Error;
 use crate::text::{self, metric};
 
-#[derive(Args)]
-pub struct Arguments {
-    /// Report as one JSON object for each test, and then a summary
-    #[arg(long)]
-    json: bool,
-    /// Also save the report, as Markdown
-    #[arg(short, long, value_name = "REPORT.md")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    resources: ResourceArguments,
-}
-
-pub async fn execute(arguments: Arguments) -> Result<Outcome> {
-    interrupt::install();
-    let path = arguments.output.as_deref().filter(|&path| path != "-");
-    if arguments.json && arguments.output.is_some() && path.is_none() {
-        return Err(Error::input("the report and --json cannot share standard output").advise("give -o a file"));
-    }
-    // Ctrl-C may exit at once, unless there is a report's temporary file to remove.
-    path.inspect(|_| interrupt::defer());
-    let file = path.map(|path| AtomicFile::create(path, false)).transpose()?;
-    let resources = arguments.resources.resources(u128::MAX);
-    let (gpu, bar, began) = (resources.computing_gpu().await?, Bar::new("checking"), Instant::now());
-    terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
-    let on_test = |test: &Test| if arguments.json { bar.hidden(|| terminal::print(test_json(test))) } else { Ok(()) };
-    let mut check = Check::new(&resources, gpu, &on_test);
-    // A failure of the device goes in the report, and only then ends the command.
-    let failure = match check.run(&|done| bar.show_or_stop(done)).await {
-        Err(error) if error.kind() != ErrorKind::Device => return Err(error),
-        result => result.err(),
-    };
-    bar.clear();
-
-    let report = Report { check: &check, failure, seconds: began.elapsed().as_secs_f64() };
-    if let Some(mut file) = file {
-        writeln!(file.writer(), "{}", report.markdown())?;
-        file.commit()?;
-    }
-    terminal::print(if arguments.json { report.summary().to_string() } else { report.markdown() })?;
-    if !check.agrees() {
-        return Ok(Outcome::EnginesDisagree);
-    }
-    report.failure.map_or(Ok(Outcome::Success), Err)
-}
-
-fn test_json(test: &Test) -> Value {
+pub fn test_json(test: &Test) -> Value {
     let cell = test.fault.as_ref().and_then(|fault| match fault.symptom {
         Symptom::Cell { at, expected } => {
             let mut cell =
@@ -86,15 +36,15 @@ fn test_json(test: &Test) -> Value {
     })
 }
 
-struct Report<'a> {
-    check: &'a Check<'a>,
+pub struct Report<'a> {
+    pub check: &'a Check<'a>,
     /// What ended the check early.
-    failure: Option<Error>,
-    seconds: f64,
+    pub failure: Option<Error>,
+    pub seconds: f64,
 }
 
 impl Report<'_> {
-    fn summary(&self) -> Value {
+    pub fn summary(&self) -> Value {
         let (check, gpu) = (self.check, &self.check.gpu);
         let (best, limits) = (check.best(), gpu.adapter.limits());
         let rates = check.timings.iter().map(|tuning| (tuning.shape.to_string(), json!(tuning.rate)));
@@ -123,7 +73,7 @@ impl Report<'_> {
         })
     }
 
-    fn markdown(&self) -> String {
+    pub fn markdown(&self) -> String {
         let note = self.check.gpu.is_software().then(|| SOFTWARE_NOTE.to_owned());
         let parts = ["# Teralife check".to_owned(), self.verdict(), self.facts(), self.shapes()];
         parts.into_iter().chain(note).collect::<Vec<String>>().join("\n\n")
@@ -186,6 +136,6 @@ impl Report<'_> {
             let rate = timing.map_or("not timed".to_owned(), |tuning| metric(tuning.rate));
             rows.push(vec![name, rate, format!("{right} of {} right", tests.len())]);
         }
-        terminal::markdown_table(&rows)
+        report::markdown_table(&rows)
     }
 }

@@ -17,6 +17,10 @@ mod hashlife;
 mod peer;
 mod pictures;
 mod recording;
+#[cfg(feature = "window")]
+mod relay;
+#[cfg(feature = "window")]
+mod remote;
 mod search;
 #[cfg(feature = "window")]
 mod soak;
@@ -54,11 +58,17 @@ const GROUPS: &[Group] = &[
     ("activity", window::activity),
     #[cfg(feature = "window")]
     ("soak", soak::memory),
+    #[cfg(feature = "window")]
+    ("remote", remote::slow_link),
     #[cfg(feature = "mpi")]
     ("cluster", cluster::scaling),
 ];
 
 fn main() -> ExitCode {
+    #[cfg(feature = "window")]
+    if std::env::args().nth(1).is_some_and(|first| first == "--relay") {
+        return relay::run(&Vec::from_iter(std::env::args().skip(2)));
+    }
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|wanted| GROUPS.iter().all(|(name, _)| name != wanted)) {
         let names: Vec<&str> = GROUPS.iter().map(|(name, _)| *name).collect();

@@ -17,12 +17,12 @@ fn frames_of(screen: &Screen) -> Vec<(f64, f64)> {
 }
 
 /// Opens the window with the whole board in view.
-fn open(harness: &Harness, board: &str, theme: &str, at_full_speed: bool) -> Screen {
+pub fn open(harness: &Harness, board: &str, theme: &str, at_full_speed: bool) -> Screen {
     let home = harness.folder().join("home");
     // An autosave that the last window left would put a question over this one.
     std::fs::remove_dir_all(home.join("autosave-1")).ok();
     std::fs::create_dir_all(&home).unwrap();
-    std::fs::write(home.join("settings.json"), format!(r#"{{"theme": "{theme}"}}"#)).unwrap();
+    std::fs::write(home.join("settings.json"), format!(r#"{{"theme": "{theme}", "eraser_size": 256}}"#)).unwrap();
     // A software adapter draws on every core, unless it is told to leave one to a single-thread engine.
     let drawing = board.contains("--threads 1").then_some(("LP_NUM_THREADS", "0"));
     let variables: Vec<(&str, &str)> = drawing.into_iter().chain([("RUST_LOG", "teralife::frames=trace")]).collect();
@@ -50,7 +50,7 @@ fn panning(harness: &Harness, board: &str, at_full_speed: bool) -> f64 {
 }
 
 /// The window's generations a second at full speed, from one new picture to another at least ten seconds later.
-fn rate(harness: &Harness, board: &str, theme: &str) -> f64 {
+pub fn rate(harness: &Harness, board: &str, theme: &str) -> f64 {
     let screen = open(harness, board, theme, true);
     let next_picture = || {
         let generation = || frames_of(&screen).last().unwrap().1;

@@ -8,8 +8,7 @@ use crate::board::{Board, BoardOptions, Size};
 use crate::engine::{EngineKind, ResourceOptions, Resources};
 use crate::error::{Error, Result};
 use crate::format::{Format, Notes, Pattern};
-use crate::platform::files::{self, AtomicFile};
-use crate::progress::{Progress, UNWATCHED};
+use crate::progress::UNWATCHED;
 use crate::rule::{Rule, RuleAndGrid, parse_grid};
 use crate::world::{Density, Detail, Edges, Edit, Paint, Point, Rect, Span};
 
@@ -225,23 +224,8 @@ impl Simulation {
     ///
     /// A file that is already there is replaced only once the new one is whole.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        block_on(save_board(&mut self.board, &self.notes, path.as_ref(), UNWATCHED)).map(drop)
+        block_on(self.board.save(&self.notes, path.as_ref(), UNWATCHED)).map(drop)
     }
-}
-
-/// The work of [`Simulation::save`], which the Python package shares. Returns a warning if the format cannot keep
-/// everything.
-pub(crate) async fn save_board(
-    board: &mut Board,
-    notes: &Notes,
-    path: &Path,
-    progress: Progress<'_>,
-) -> Result<Option<String>> {
-    let (format, gzip) = Format::of_name(path)?;
-    let mut file = AtomicFile::create(path, gzip)?;
-    let written = board.write(format, notes, file.writer(), progress).await;
-    let warning = written.map_err(|error| files::failure("write", path, error))?;
-    file.commit().map(|()| warning)
 }
 
 impl std::fmt::Debug for Simulation {

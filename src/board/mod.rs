@@ -13,7 +13,7 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-use std::{io::Write, time::Duration};
+use std::{io::Write, path::Path, time::Duration};
 
 use web_time::Instant;
 
@@ -24,6 +24,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::write::{self, Description};
 use crate::format::{Format, Notes};
 use crate::memory::Ledger;
+use crate::platform::files::{self, AtomicFile};
 use crate::platform::task;
 use crate::progress::{Progress, UNWATCHED};
 use crate::rule::Rule;
@@ -239,5 +240,14 @@ impl Board {
             writer.finish()?;
         }
         Ok(about.loss(format))
+    }
+
+    /// The same, to a file whose name gives the format. A failure leaves any old file whole.
+    pub async fn save(&mut self, notes: &Notes, path: &Path, progress: Progress<'_>) -> Result<Option<String>> {
+        let (format, gzip) = Format::of_name(path)?;
+        let mut file = AtomicFile::create(path, gzip)?;
+        let written = self.write(format, notes, &mut file, progress).await;
+        let warning = written.map_err(|error| files::failure("write", path, error))?;
+        file.commit().map(|()| warning)
     }
 }

@@ -4,11 +4,11 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 
-use super::interrupt;
-use super::options::{self, BoardArguments, ResourceArguments};
+use super::options::{BoardArguments, ResourceArguments, engine_parser};
 use super::report::{self, Outcome};
 use super::sweep::{self, Chart};
 use super::terminal::{self, Bar};
+use super::{interrupt, loading};
 use crate::analysis::compare::{self, Contender, Findings, Plan};
 use crate::board::Start;
 use crate::count;
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// May be given more than once [default: reference, cpu and gpu]
-    #[arg(long, value_name = "NAME", value_parser = options::engine_parser(), help_heading = "Machine")]
+    #[arg(long, value_name = "NAME", value_parser = engine_parser(), help_heading = "Machine")]
     engine: Vec<EngineKind>,
     #[command(flatten)]
     board: BoardArguments,
@@ -81,7 +81,7 @@ async fn soup(arguments: &Arguments, resources: &Resources, engines: &mut Vec<En
             ));
         }
     }
-    options::announce(&start, options);
+    loading::announce(&start, options);
     Ok(start)
 }
 
@@ -105,7 +105,7 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     // Ctrl-C may exit at once, unless there is a chart's temporary file to remove.
     arguments.output.as_ref().inspect(|_| interrupt::defer());
     let chart = arguments.output.as_deref().map(Chart::create).transpose()?;
-    let resources = arguments.resources.resources(u128::MAX);
+    let resources = arguments.resources.resources(u128::MAX)?;
     let mut engines =
         if arguments.engine.is_empty() { usual_engines(&resources).await } else { arguments.engine.clone() };
     let start = soup(&arguments, &resources, &mut engines).await?;

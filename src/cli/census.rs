@@ -5,9 +5,9 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 
-use super::options::{self, Subject};
+use super::options::Subject;
 use super::terminal::{self, Bar};
-use super::{interrupt, report};
+use super::{interrupt, loading, report};
 use crate::analysis::census::Counter;
 use crate::analysis::objects::{SmallRule, name_of};
 use crate::count;
@@ -56,9 +56,9 @@ struct Summary {
 
 pub async fn execute(Arguments { generations, json, subject }: Arguments) -> Result<()> {
     interrupt::install();
-    let resources = subject.resources.resources(generations);
+    let resources = subject.resources.resources(generations)?;
     let (mut board, start) =
-        options::load(subject.pattern.as_deref(), subject.board.options(), &resources, subject.engine()).await?;
+        loading::load(subject.pattern.as_deref(), subject.board.options(), &resources, subject.engine()).await?;
     let seed = start.soup.map(|soup| soup.seed);
     drop(start);
     // A rule that has no census is refused before the wait.

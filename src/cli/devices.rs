@@ -29,7 +29,7 @@ struct Device {
 }
 
 pub async fn execute(arguments: Arguments) -> Result<()> {
-    let resources = arguments.resources.resources(0);
+    let resources = arguments.resources.resources(0)?;
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapters = device::adapters::all(&instance, None).await;
     if adapters.is_empty() {

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::options::Subject;
 use super::terminal::{self, Bar};
-use super::{interrupt, report};
+use super::{interrupt, loading, report};
 use crate::analysis::{describe::Description, identify::Identity, objects::name_of};
 use crate::error::{ErrorKind, Result};
 use crate::format::library;
 use crate::text::grouped;
-use crate::world::Rect;
+use crate::world::{Detail, Rect};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -71,11 +71,17 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         return list(arguments.json);
     }
     interrupt::install();
-    let resources = arguments.subject.resources.resources(0);
-    let (start, bar) = (arguments.subject.start(&resources)?, Bar::new("identifying"));
+    let resources = arguments.subject.resources.resources(0)?;
+    let (start, bar) = (loading::start(&arguments.subject, &resources)?, Bar::new("identifying"));
     let description = match Description::of(&resources, &start, &|fraction| bar.show(fraction)).await {
         Err(error) if error.kind() == ErrorKind::Memory => Identity::Unknown { generations: 0 }.into(),
         description => description?,
+    };
+    let census = if start.soup.is_some() {
+        let progress = |fraction: f64| bar.show_or_stop(fraction);
+        start.build(&resources, arguments.subject.engine(), &progress).await?.census(Detail::Full).await?
+    } else {
+        start.cells.census()
     };
     drop(bar);
     let identity = description.identity;
@@ -84,7 +90,6 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         Identity::Dies { after } => (Some(after), None, None),
         Identity::Unknown { .. } => (None, None, None),
     };
-    let census = start.cells.census();
     let facts = Facts {
         name: start.notes.name(),
         author: start.notes.author(),

@@ -8,6 +8,7 @@ mod check;
 mod devices;
 mod info;
 mod interrupt;
+mod loading;
 mod options;
 mod output;
 mod remote;

@@ -1,21 +1,14 @@
 //! The options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, builder::TypedValueParser};
-use fearless_simd::Level;
 
-use super::advice;
-use super::terminal::{self, Bar};
-use crate::board::{Board, BoardOptions, Size, Start, start::TypedRule};
-use crate::engine::{
-    EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_level, resources::vector_levels,
-};
+use crate::board::{BoardOptions, Size, start::TypedRule};
+use crate::engine::{EngineKind, ResourceOptions, Resources, gpu::Shape, resources::vector_level};
 use crate::error::{Error, Result};
-use crate::format::states::MARKINGS_DROPPED;
-use crate::format::{read::Reading, source};
+use crate::format::read::Reading;
 use crate::platform;
-use crate::rule::names;
 use crate::world::{Density, Edges};
 
 pub fn edges_parser() -> impl TypedValueParser<Value = Edges> {
@@ -40,11 +33,6 @@ fn reading(name: &str) -> Result<Reading> {
 
 fn folder(path: &str) -> Result<PathBuf> {
     Some(PathBuf::from(path)).filter(|path| path.is_dir()).ok_or_else(|| Error::input("there is no such folder"))
-}
-
-fn vectors(name: &str) -> Result<(&'static str, Level)> {
-    let names: Vec<&str> = vector_levels().into_iter().map(|(name, _)| name).collect();
-    vector_level(name).ok_or_else(|| Error::input(format!("this machine has {}", names.join(", "))))
 }
 
 #[derive(Args, Clone)]
@@ -104,12 +92,18 @@ pub struct ResourceArguments {
     #[arg(long, hide_short_help = true)]
     shape: Option<Shape>,
     /// The CPU's vector instructions: avx512, avx2, sse2, neon or portable [default: the widest]
-    #[arg(long, value_name = "SET", value_parser = vectors, hide_short_help = true)]
-    simd: Option<(&'static str, Level)>,
+    #[arg(long, value_name = "SET", hide_short_help = true)]
+    pub simd: Option<String>,
 }
 
 impl ResourceArguments {
-    pub fn options(&self) -> ResourceOptions {
+    pub fn options(&self) -> Result<ResourceOptions> {
+        let vectors = self.simd.as_deref().map(vector_level).transpose().map_err(|error| error.within("--simd"))?;
+        Ok(ResourceOptions { vectors, ..self.options_but_vectors() })
+    }
+
+    /// Only the machine that will use them can tell whether it has the vectors.
+    pub fn options_but_vectors(&self) -> ResourceOptions {
         if self.memory.is_some_and(|budget| budget < 1 << 30) {
             platform::memory::release_promptly();
         }
@@ -119,18 +113,13 @@ impl ResourceArguments {
             memory: self.memory,
             no_sleep: self.no_sleep,
             shape: self.shape,
-            vectors: self.simd.map(|(_, level)| level),
             ..ResourceOptions::default()
         }
     }
 
-    pub fn simd_name(&self) -> Option<String> {
-        self.simd.map(|(name, _)| name.to_owned())
-    }
-
     /// `generations` is how far the board will run, which decides whether a GPU is worth opening and tuning.
-    pub fn resources(&self, generations: u128) -> Resources {
-        Resources::new(ResourceOptions { generations: Some(generations), ..self.options() })
+    pub fn resources(&self, generations: u128) -> Result<Resources> {
+        Ok(Resources::new(ResourceOptions { generations: Some(generations), ..self.options()? }))
     }
 }
 
@@ -168,60 +157,6 @@ impl Subject {
         let BoardArguments { edges, rule, soup, seed, .. } = self.board;
         self.has_default_board() && edges.is_none() && rule.is_none() && soup.is_none() && seed.is_none()
     }
-
-    /// Reads the pattern whole, for commands that make more than one board from it.
-    pub fn start(&self, resources: &Resources) -> Result<Start> {
-        let (bar, options) = (Bar::new("reading"), self.board.options());
-        let progress = |fraction: f64| bar.show_or_stop(fraction);
-        let open = |name: &PathBuf| {
-            let opened = source::open(name, &options.for_reading(&resources.memory), &progress)?;
-            opened.into_pattern().map_err(|error| error.within(name.display()))
-        };
-        let pattern = self.pattern.as_ref().map(open).transpose()?;
-        let (start, _) = options.resolve(pattern.map(Into::into), BoardOptions::DEFAULT_SIDE)?;
-        announce(&start, options);
-        Ok(start)
-    }
-}
-
-/// Prints a start's warnings, and its seed if the user did not choose it.
-pub fn announce(start: &Start, options: BoardOptions) {
-    start.warnings.iter().for_each(terminal::warn);
-    let is_typed_with_markings =
-        options.typed_rule.is_some_and(|typed| names::without_markings(typed.name.trim()).is_some());
-    if start.rule.is_binary() && is_typed_with_markings
-        || start.warnings.iter().any(|warning| warning == MARKINGS_DROPPED)
-    {
-        terminal::note(format_args!("the rule runs with two states; --keep-states keeps its markings"));
-    }
-    if let Some(reading) = &start.other_reading {
-        terminal::note(format_args!("  to read it the other way, give {}", advice::format_flag(reading)));
-    }
-    announce_seed(start.soup.map(|soup| soup.seed), options);
-}
-
-pub fn announce_seed(seed: Option<u64>, options: BoardOptions) {
-    if let (Some(seed), None) = (seed, options.seed) {
-        terminal::note(format_args!("seed {seed} (--seed {seed} gives this soup again)"));
-    }
-}
-
-/// Makes a board, streaming its cells where the format allows.
-pub async fn load(
-    pattern: Option<&Path>,
-    options: BoardOptions,
-    resources: &Resources,
-    engine: EngineKind,
-) -> Result<(Board, Start)> {
-    let bar = Bar::new("loading");
-    let progress = |fraction: f64| bar.show_or_stop(fraction);
-    let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), &progress));
-    let named = |error: Error| pattern.into_iter().fold(error, |error, name| error.within(name.display()));
-    let (start, chunks) = options.resolve(opened.transpose()?, BoardOptions::DEFAULT_SIDE).map_err(named)?;
-    bar.hidden(|| announce(&start, options));
-    let mut board = start.build(resources, engine, &progress).await?;
-    board.add_chunks(chunks, &progress).await.map_err(named)?;
-    Ok((board, start))
 }
 
 #[cfg(test)]

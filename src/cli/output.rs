@@ -23,11 +23,10 @@ pub struct Output {
     format: Option<Format>,
     gzip: bool,
     /// On a cluster, only a file that the user named is sure to be seen by every rank.
-    pub is_named_by_user: bool,
+    is_named_by_user: bool,
 }
 
 impl Output {
-    /// Fails now, and not after the run, if the file cannot be written.
     pub fn new(path: &Path, ending: Option<Ending>) -> Result<Self> {
         let (format, gzip) = match ending.map_or_else(|| Format::of_name(path), Ok) {
             Err(_) if files::is_stream(path) => (Format::Rle, false),
@@ -35,7 +34,7 @@ impl Output {
                 error.advise(format!("end it in {}, or give --output-format", Format::endings(".")))
             })?,
         };
-        Self::writable(path, Some(format), gzip)
+        Ok(Self::named(path, Some(format), gzip))
     }
 
     /// A checkpoint may have any name, but must be in a format that keeps everything.
@@ -46,19 +45,31 @@ impl Output {
                 Err(Error::input("a .cells file cannot be a checkpoint: it keeps no rule or generation")
                     .advise("use .mc, or a name with no extension to get the format that suits the board"))
             }
-            Ok((format, gzip)) => Self::writable(path, Some(format), gzip),
-            Err(_) => Self::writable(path, None, path.extension().is_some_and(|extension| extension == "gz")),
+            Ok((format, gzip)) => Ok(Self::named(path, Some(format), gzip)),
+            Err(_) => Ok(Self::named(path, None, path.extension().is_some_and(|extension| extension == "gz"))),
         }
     }
 
-    fn writable(path: &Path, format: Option<Format>, gzip: bool) -> Result<Self> {
+    fn named(path: &Path, format: Option<Format>, gzip: bool) -> Self {
+        Self { path: path.to_owned(), format, gzip, is_named_by_user: true }
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        let path = &self.path;
         if !files::is_stream(path) {
             AtomicFile::create(path, false)?;
         } else if !files::is_standard_output(path) {
             // Opening a pipe to try it would tell its reader that the output had ended.
             path.metadata().map_err(|error| files::failure("write", path, error))?;
         }
-        Ok(Self { path: path.to_owned(), format, gzip, is_named_by_user: true })
+        Ok(())
+    }
+
+    /// Whether it may be a plain PBM file, of which each rank of a cluster writes its own rows.
+    #[cfg(feature = "mpi")]
+    pub fn is_for_every_rank(&self) -> bool {
+        let may_be_pbm = self.format.is_none_or(|format| format == Format::Pbm);
+        may_be_pbm && self.is_named_by_user && !self.gzip && !files::is_stream(&self.path)
     }
 
     /// A file whose name the program chose: a temporary copy, or a last resort.

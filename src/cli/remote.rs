@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{self, Subject};
 use super::terminal::Bar;
+use super::{loading, options::Subject};
 use crate::engine::{ResourceOptions, Resources};
 use crate::error::{Error, Result};
 use crate::format::source;
@@ -53,14 +53,15 @@ impl Arguments {
             }
         };
         let machine = &subject.resources;
-        let mut request = Request::new(pattern, subject.engine(), board, &machine.options(), machine.simd_name());
+        let mut request =
+            Request::new(pattern, subject.engine(), board, &machine.options_but_vectors(), machine.simd.clone());
         request.offers_first_boards = subject.is_plain();
         let rules = RuleBook::new(board.rule_folders.to_vec(), subject.file().as_deref());
 
         let bar = Bar::new("starting");
         let (remote, welcome) = Remote::connect(dialler, request, resources, rules, &|fraction| bar.show(fraction))?;
         bar.clear();
-        options::announce_seed(welcome.status.seed, board);
+        loading::announce_seed(welcome.status.seed, board);
         Ok((remote, welcome))
     }
 }

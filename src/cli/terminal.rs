@@ -15,6 +15,11 @@ pub fn print(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
 }
 
+/// Forgives a reader that has gone, as `head` does, so that what became of the work still decides the exit status.
+pub fn unless_unread(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| if error.report.is_closed_pipe { Ok(()) } else { Err(error) })
+}
+
 /// Prints to standard output, or to standard error if the file `output` is itself standard output.
 pub fn report(line: impl Display, output: Option<&Path>) -> Result<()> {
     if output.is_some_and(files::is_standard_output) {

@@ -30,7 +30,7 @@ pub struct Arguments {
 
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     interrupt::install();
-    let resources = arguments.resources.resources(u128::MAX);
+    let resources = arguments.resources.resources(u128::MAX)?;
     let gpu = resources.computing_gpu().await?;
     let (budget, device) = (resources.gpu_budget(&gpu.adapter), EngineKind::Gpu.maker().device(&resources));
     let only = resources.options.shape;

@@ -3,10 +3,10 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::interrupt;
 use super::options::Subject;
 use super::report::{Outcome, State};
 use super::terminal::{self, Bar};
+use super::{interrupt, loading};
 use crate::board::Board;
 use crate::count;
 use crate::engine::EngineKind;
@@ -75,8 +75,8 @@ async fn compare(board: &mut Board, reference: &mut Board, right: Census) -> Res
 pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     interrupt::install();
     // The longest possible run, so that `auto` checks the engine that real work would get.
-    let resources = arguments.subject.resources.resources(u128::MAX);
-    let (start, engine) = (arguments.subject.start(&resources)?, arguments.subject.engine());
+    let resources = arguments.subject.resources.resources(u128::MAX)?;
+    let (start, engine) = (loading::start(&arguments.subject, &resources)?, arguments.subject.engine());
     engine.check(start.rule, start.topology)?;
     let reference = start.build(&resources, EngineKind::Reference, UNWATCHED).await;
     let mut reference = reference.map_err(|error| {
@@ -126,6 +126,6 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     };
     let first_wrong_cell = if let Some((Fault::Cell(cell), _)) = fault { Some(cell) } else { None };
     let verdict = Verdict { agrees: fault.is_none(), first_wrong_cell, state };
-    terminal::print(if arguments.json { terminal::json(&verdict)? } else { sentence })?;
+    terminal::unless_unread(terminal::print(if arguments.json { terminal::json(&verdict)? } else { sentence }))?;
     Ok(if verdict.agrees { Outcome::Success } else { Outcome::EnginesDisagree })
 }

@@ -2,6 +2,8 @@
 
 use clap::Args;
 
+#[cfg(feature = "window")]
+use super::loading;
 use super::options::Subject;
 use super::remote;
 use crate::error::Result;
@@ -61,10 +63,10 @@ fn with_own_board(subject: Subject, mut actions: Vec<Action>) -> Result<()> {
         // A bad rule is reported before the window opens.
         subject.board.options().own_rule()?;
     }
-    let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options() });
+    let resources = Resources::new(ResourceOptions { is_interactive: true, ..subject.resources.options()? });
     resources.make_room_for_drivers();
     // A file is read before the window opens, so that a bad one is reported where it was named.
-    let from_file = match subject.pattern.clone().map(|name| (subject.start(&resources), name)) {
+    let from_file = match subject.pattern.clone().map(|name| (loading::start(&subject, &resources), name)) {
         // The window asks which of a zip's patterns to open, unless there are options, which it would not apply.
         Some((Err(error), name))
             if error.patterns_in_zip().is_some() && name.is_file() && std::env::args_os().len() == 2 =>
@@ -81,7 +83,7 @@ fn with_own_board(subject: Subject, mut actions: Vec<Action>) -> Result<()> {
             None => {
                 let side = sizes::suitable_side(&resources, Some(gpu), engine, options.own_rule()?.unwrap_or_default());
                 let (start, _) = options.resolve(None, side)?;
-                super::options::announce(&start, options);
+                loading::announce(&start, options);
                 start
             }
         };

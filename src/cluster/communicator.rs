@@ -11,7 +11,7 @@ use crate::world::{Census, Rect, Soup, digest::Digest};
 
 pub struct Communicator {
     all: SimpleCommunicator,
-    pub rank: i32,
+    pub(super) rank: i32,
     pub count: i32,
     /// This rank's number among those on its host, and how many they are.
     pub on_host: (usize, usize),
@@ -35,7 +35,7 @@ impl Communicator {
     }
 
     /// The bytes that rank `from` gives, on every rank.
-    pub fn broadcast(&self, from: i32, mut bytes: Vec<u8>) -> Vec<u8> {
+    pub(super) fn broadcast(&self, from: i32, mut bytes: Vec<u8>) -> Vec<u8> {
         let (root, mut length) = (self.all.process_at_rank(from), bytes.len() as u64);
         root.broadcast_into(&mut length);
         bytes.resize(length as usize, 0);
@@ -43,7 +43,7 @@ impl Communicator {
         bytes
     }
 
-    pub fn shared_seed(&self) -> u64 {
+    pub(super) fn shared_seed(&self) -> u64 {
         let mut seed = Soup::fresh_seed();
         self.all.process_at_rank(0).broadcast_into(&mut seed);
         seed
@@ -67,7 +67,7 @@ impl Communicator {
     }
 
     /// Sends words to one rank while receiving as many from another.
-    pub fn send_receive(&self, words: &[u64], to: Option<i32>, received: &mut [u64], from: Option<i32>) {
+    pub(super) fn send_receive(&self, words: &[u64], to: Option<i32>, received: &mut [u64], from: Option<i32>) {
         match [to, from].map(|rank| rank.map(|rank| self.all.process_at_rank(rank))) {
             [Some(to), Some(from)] => drop(send_receive_into(words, &to, received, &from)),
             [Some(to), None] => to.send(words),
@@ -77,7 +77,7 @@ impl Communicator {
     }
 
     /// The sum of every rank's census. A bounded board has fewer than 2^64 cells.
-    pub fn total(&self, own: Census) -> Census {
+    pub(super) fn total(&self, own: Census) -> Census {
         let bounds = own.bounds.unwrap_or_default();
         let [first, second] = own.digest.residues();
         let mine =

@@ -1,9 +1,9 @@
 //! A cluster's files. Each rank reads and writes its own rows of a PBM; any other format passes through rank 0.
 
-use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::{ffi::OsStringExt, fs::OpenOptionsExt};
+use std::path::Path;
+use std::{ffi::OsString, fs::File};
 
 use super::{Slab, rows_of};
 use crate::board::Start;
@@ -70,8 +70,8 @@ impl Slab<'_> {
     async fn write_own_rows(&mut self, about: &Description, file: Option<&mut AtomicFile>) -> Result<()> {
         let mut header = Vec::new();
         write::begin(Format::Pbm, about, &Ledger::default(), &mut header)?;
-        let name = file.and_then(|file| file.temporary_path()).unwrap_or(Path::new("")).to_string_lossy().into_owned();
-        let name = PathBuf::from(String::from_utf8_lossy(&self.ranks.broadcast(0, name.into_bytes())).into_owned());
+        let name = file.and_then(|file| file.temporary_path()).unwrap_or(Path::new(""));
+        let name = OsString::from_vec(self.ranks.broadcast(0, name.as_os_str().to_owned().into_vec()));
         // Neighbouring ranks' rows share a page of the file. An NFS client that caches writes may round them out to
         // whole pages, and so put stale bytes over a neighbour's. It does not do that to synchronous writes.
         let opened = File::options().write(true).custom_flags(libc::O_DSYNC).open(name);

@@ -15,6 +15,7 @@ use crate::board::{BoardOptions, Start};
 use crate::engine::{Engine, EngineKind, Resources, StepRequest, bands};
 use crate::error::{Advice, Error, Result};
 use crate::format::{read, source};
+use crate::platform::files::is_stream;
 use crate::progress::UNWATCHED;
 use crate::text::excerpt;
 use crate::world::{Bitmap, Census, Detail, Edges, Edit, Grid, Rect, Topology};
@@ -55,8 +56,8 @@ impl<'a> Slab<'a> {
     ) -> Result<Self> {
         let options = BoardOptions { seed: options.seed.or(Some(ranks.shared_seed())), ..options };
         let load_own_band = async {
-            if pattern == Some(Path::new("-")) {
-                return Err(Error::input("only one rank can read standard input")
+            if pattern.is_some_and(is_stream) {
+                return Err(Error::input("only one rank can read standard input or a pipe")
                     .advise("put the pattern in a file that every rank can see"));
             }
             let opened = pattern.map(|name| source::open(name, &options.for_reading(&resources.memory), UNWATCHED));

@@ -12,6 +12,7 @@ use crate::error::{Advice, Error, Result};
 use crate::memory::{Lease, Ledger};
 use crate::platform;
 use crate::rule::Rule;
+use crate::text::excerpt;
 use crate::world::Edges;
 
 #[derive(Clone, Debug, Default)]
@@ -185,8 +186,10 @@ impl Resources {
 }
 
 /// The one of [`vector_levels`] that has this name, in either case.
-pub fn vector_level(name: &str) -> Option<(&'static str, Level)> {
-    vector_levels().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+pub fn vector_level(name: &str) -> Result<Level> {
+    let (names, levels): (Vec<&str>, Vec<Level>) = vector_levels().into_iter().unzip();
+    let missing = || Error::input(format!("the processor has {}, but no {}", names.join(", "), excerpt(name)));
+    names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| levels[index]).ok_or_else(missing)
 }
 
 /// The vector instruction sets that this machine has, from the widest, each with its name.

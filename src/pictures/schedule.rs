@@ -21,7 +21,7 @@ impl Schedule {
         Self { generations, frames: generations.div_ceil(stride) as u32 + 1, stride: Some(stride) }
     }
 
-    pub fn stops(self) -> impl Iterator<Item = u128> {
+    pub(super) fn stops(self) -> impl Iterator<Item = u128> {
         let (all, gaps) = (self.generations, u128::from(self.frames - 1).max(1));
         (0..u128::from(self.frames)).map(move |frame| match self.stride {
             Some(stride) => frame.saturating_mul(stride).min(all),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::{BoardOptions, Size, start::TypedRule};
 use crate::engine::{EngineKind, ResourceOptions, resources::vector_level};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::read::Reading;
 use crate::rule::Rule;
 use crate::session::protocol::FileName;
@@ -107,11 +107,7 @@ impl Request {
     }
 
     pub fn resource_options(&self) -> Result<ResourceOptions> {
-        let level = |name: &String| {
-            vector_level(name)
-                .map(|(_, level)| level)
-                .ok_or_else(|| Error::input(format!("the far machine has no {name}")))
-        };
+        let level = |name: &String| vector_level(name).map_err(|error| error.within("on the far machine"));
         Ok(ResourceOptions {
             threads: self.threads.map(usize::from),
             adapter: self.adapter.clone(),

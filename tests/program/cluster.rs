@@ -66,6 +66,8 @@ fn an_error_ends_the_job_with_one_message() {
     for (arguments, cause) in [
         ("a.pbm", "digest"),
         ("glider", "bounded"),
+        ("/dev/stdin", "only one rank can read"),
+        ("--size 64 -o missing/a.rle", "missing/a.rle"),
         ("--size 1024x384 --edges dead --memory 80K", "rank 1: a 1024×384 board"),
     ] {
         let output = mpirun(folder.path(), 3, &format!("run --mpi {arguments} -g 1")).output().unwrap();

@@ -75,6 +75,9 @@ fn info_identifies_a_pattern_and_lists_the_library() {
         (&json!("spaceship"), &json!(7), &json!("2c/7 orthogonal"))
     );
     assert!(json_lines(&mut teralife(folder.path(), "info")).len() >= 40);
+    let [told, run] =
+        ["info", "run -g 0"].map(|verb| state(folder.path(), &format!("{verb} glider --size 16 --soup 0.3 --seed 1")));
+    assert_eq!([&told["population"], &told["digest"]], [&run["population"], &run["digest"]]);
 }
 
 #[test]
@@ -93,9 +96,11 @@ fn pictures_are_rendered_with_no_adapter_and_a_named_gpu_is_then_refused() {
     reader.next_frame(&mut pixels).unwrap();
     assert_eq!((pixels.iter().filter(|&&index| index == 255).count(), pixels[12 * 32 + 16]), (5 * 16, 255));
 
-    stdout(&mut without_gpu("render glider -g 12 -o a.gif"));
-    let frames = gif::DecodeOptions::new().read_info(fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap();
-    assert_eq!(frames.into_iter().count(), 13);
+    for length in ["-g 12", "--frames 13"] {
+        stdout(&mut without_gpu(&format!("render glider {length} -o a.gif")));
+        let file = fs::File::open(folder.path().join("a.gif")).unwrap();
+        assert_eq!(gif::DecodeOptions::new().read_info(file).unwrap().into_iter().count(), 13);
+    }
 }
 
 #[test]
@@ -112,6 +117,7 @@ fn bad_options_are_refused_with_the_cause_and_the_way_out() {
         ("run glider -g 1 --rule B0/S1 --engine hashlife", "HashLife cannot run", "B0"),
         ("run gosper-glider-gun -g 2^40 -o a.rle", "too large for a .rle", ".mc"),
         ("run --engine gpu --adapter abacus -g 1", "no usable adapter", "abacus"),
+        ("run glider -g 1 --simd mmx", "but no mmx", "portable"),
         ("glider", "window", "window"),
     ] {
         let message = refusal(teralife(folder.path(), arguments).env("TMPDIR", folder.path()));

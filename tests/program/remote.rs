@@ -100,6 +100,7 @@ fn a_far_end_that_cannot_start_says_why_before_any_window_opens() {
         ("exec \"$@\"", "--rule B9", "B9"),
         ("exec \"$@\"", "--size 4 gosper-glider-gun", "--size"),
         ("exec \"$@\"", "--size 100000 --memory 10M", "--memory"),
+        ("exec \"$@\"", "--simd mmx", "on the far machine: the processor has"),
         ("exec \"$@\" </dev/null", "", "nothing came on standard input"),
         ("exec script -qec \"$*\" /dev/null", "", "goes through a terminal"),
         ("exec \"$@\"", "no-such.rle", "no file or built-in pattern called no-such.rle"),

@@ -9,7 +9,9 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::common::{Random, cause, json_lines, refusal, state, stderr, stdout, teralife, wait_for};
+use crate::common::{
+    Random, cause, json_lines, refusal, screen::KillOnDrop, state, stderr, stdout, teralife, wait_for,
+};
 
 /// The line of each kind, and the summary.
 fn search(folder: &Path, arguments: &str) -> (Vec<Value>, Value) {
@@ -109,6 +111,27 @@ fn a_search_that_is_killed_and_interrupted_again_and_again_loses_no_soup_and_cou
     let (resumed, summary) = search(folder, &format!("--soups {} --checkpoint search.json", done + 100));
     let (unbroken, _) = search(folder, &format!("--soups {} --root {}", done + 100, summary["root"].as_str().unwrap()));
     assert_eq!(resumed, unbroken);
+}
+
+#[test]
+fn a_search_outlasts_a_failing_checkpoint_and_reports_it_even_with_no_reader() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, log) = (folder.path().join("in/search.json"), folder.path().join("log"));
+    fs::create_dir(folder.path().join("in")).unwrap();
+    let mut command = teralife(folder.path(), "search --soups 1e9 --checkpoint in/search.json --engine cpu");
+    let mut search =
+        KillOnDrop(command.stdout(Stdio::piped()).stderr(fs::File::create(&log).unwrap()).spawn().unwrap());
+    drop(search.0.stdout.take());
+    let rename = |from: &str, to: &str| fs::rename(folder.path().join(from), folder.path().join(to)).unwrap();
+    wait_for("the first checkpoint", || soups_in(&file));
+    rename("in", "away");
+    wait_for("a warning", || fs::read_to_string(&log).unwrap().contains("trying again").then_some(()));
+    rename("away", "in");
+    let before = soups_in(&file).unwrap();
+    wait_for("another checkpoint", || soups_in(&file).filter(|&soups| soups > before));
+    rename("in", "away");
+    stdout(Command::new("kill").args(["-INT", &search.0.id().to_string()]));
+    assert_eq!(search.0.wait().unwrap().code(), Some(2));
 }
 
 #[test]

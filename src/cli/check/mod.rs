@@ -37,10 +37,11 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
     // Ctrl-C may exit at once, unless there is a report's temporary file to remove.
     path.inspect(|_| interrupt::defer());
     let file = path.map(|path| AtomicFile::create(path, false)).transpose()?;
-    let resources = arguments.resources.resources(u128::MAX);
+    let resources = arguments.resources.resources(u128::MAX)?;
     let (gpu, bar, began) = (resources.computing_gpu().await?, Bar::new("checking"), Instant::now());
     terminal::note(format_args!("checking {}, which can take a minute", device::describe(&gpu.info)));
-    let on_test = |test: &Test| if arguments.json { bar.hidden(|| terminal::print(test_json(test))) } else { Ok(()) };
+    let print_test = |test: &Test| terminal::unless_unread(terminal::print(test_json(test)));
+    let on_test = |test: &Test| if arguments.json { bar.hidden(|| print_test(test)) } else { Ok(()) };
     let mut check = Check::new(&resources, gpu, &on_test);
     // A failure of the device goes in the report, and only then ends the command.
     let failure = match check.run(&|done| bar.show_or_stop(done)).await {
@@ -54,7 +55,8 @@ pub async fn execute(arguments: Arguments) -> Result<Outcome> {
         writeln!(file.writer(), "{}", report.markdown())?;
         file.commit()?;
     }
-    terminal::print(if arguments.json { report.summary().to_string() } else { report.markdown() })?;
+    let text = if arguments.json { report.summary().to_string() } else { report.markdown() };
+    terminal::unless_unread(terminal::print(text))?;
     if !check.agrees() {
         return Ok(Outcome::EnginesDisagree);
     }

@@ -103,9 +103,11 @@ impl Arguments {
     }
 
     pub fn schedule(&self, kind: Option<FilmKind>) -> Schedule {
-        if let Some(frames) = self.frames.filter(|_| kind.is_some_and(|kind| kind != FilmKind::Gif)) {
-            return Schedule::evenly(self.generations.unwrap_or((frames - 1).into()), frames);
+        let frames = self.frames.filter(|_| kind.is_some());
+        let generations = self.generations.or(frames.map(|frames| (frames - 1).into())).unwrap_or(0);
+        match frames {
+            Some(frames) if kind != Some(FilmKind::Gif) => Schedule::evenly(generations, frames),
+            _ => Schedule::in_strides(generations, frames.unwrap_or(301)),
         }
-        Schedule::in_strides(self.generations.unwrap_or(0), self.frames.unwrap_or(301))
     }
 }

@@ -3,8 +3,8 @@
 mod arguments;
 
 pub use self::arguments::Arguments;
-use super::interrupt;
 use super::terminal::{self, Bar};
+use super::{interrupt, loading};
 use crate::error::Result;
 use crate::pictures::{Renderer, Settings};
 use crate::platform::files::{self, AtomicFile};
@@ -15,8 +15,8 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let (path, kind) = (&arguments.output, arguments.film_kind()?);
     let schedule = arguments.schedule(kind);
-    let resources = arguments.subject.resources.resources(schedule.generations);
-    let start = arguments.subject.start(&resources)?;
+    let resources = arguments.subject.resources.resources(schedule.generations)?;
+    let start = loading::start(&arguments.subject, &resources)?;
     let Arguments { view, follow, theme, .. } = arguments;
     let settings = Settings { view, follow, theme, pixels: arguments.pixels(kind), schedule };
     settings.check_view(start.topology).map_err(|error| error.advise("change --view"))?;

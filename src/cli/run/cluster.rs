@@ -7,7 +7,7 @@ use super::job::{Job, Runnable};
 use super::saver::{self, Savable, Saver};
 use crate::cli::output::{Grace, Output};
 use crate::cli::report::State;
-use crate::cli::{interrupt, options, terminal};
+use crate::cli::{interrupt, loading, terminal};
 use crate::cluster::{Communicator, Slab};
 use crate::engine::{EngineKind, ResourceOptions, Resources};
 use crate::error::{Error, ErrorKind, Result};
@@ -24,19 +24,19 @@ pub async fn execute(arguments: &Arguments) -> Result<()> {
 }
 
 /// This rank's share of its host.
-fn resources(ranks: &Communicator, arguments: &Arguments) -> Resources {
-    let (options, (index, sharers)) = (arguments.subject.resources.options(), ranks.on_host);
+fn resources(ranks: &Communicator, arguments: &Arguments) -> Result<Resources> {
+    let (options, (index, sharers)) = (arguments.subject.resources.options()?, ranks.on_host);
     // A launcher may have bound this rank to its share of the cores already.
     let cores = sysinfo::System::physical_core_count().ok().map_or(usize::MAX, |cores| cores / sharers);
     let threads =
         options.threads.unwrap_or(std::thread::available_parallelism().map_or(1, usize::from).min(cores).max(1));
-    Resources::new(ResourceOptions {
+    Ok(Resources::new(ResourceOptions {
         threads: Some(threads),
         adapter_turn: index,
         generations: Some(arguments.generations),
         memory_sharers: sharers as u64,
         ..options
-    })
+    }))
 }
 
 /// Launchers bind each rank to one core by default, which leaves the rest of a large host idle.
@@ -53,13 +53,13 @@ fn warn_of_idle_cores(ranks: &Communicator, resources: &Resources) {
 }
 
 async fn run(ranks: &Communicator, arguments: &Arguments) -> Result<()> {
-    let (subject, resources) = (&arguments.subject, resources(ranks, arguments));
-    let outputs = ranks.agree(saver::outputs(arguments))?;
+    let (subject, resources) = (&arguments.subject, ranks.agree(resources(ranks, arguments))?);
+    let outputs = ranks.agree(saver::outputs(arguments, |output| ranks.is_first() || output.is_for_every_rank()))?;
     let mut slab =
         Slab::load(ranks, subject.pattern.as_deref(), subject.board.options(), &resources, subject.engine()).await?;
     let saver = Saver::new(arguments, outputs, slab.generation, ranks.is_first())?;
     if ranks.is_first() {
-        options::announce(&slab.start, subject.board.options());
+        loading::announce(&slab.start, subject.board.options());
     }
     if ranks.first_where(slab.kind == EngineKind::Gpu).is_none() {
         warn_of_idle_cores(ranks, &resources);
@@ -115,7 +115,7 @@ impl Savable for Slab<'_> {
             (output.ending(self.rule(), self.topology()), &output.path, Grace::default());
         let file = self.ranks.is_first().then(|| AtomicFile::create_or_stream(path, gzip, &|_| grace.check()));
         let mut file = self.ranks.agree(file.transpose())?;
-        let is_shared = self.decide(output.is_named_by_user && !gzip && !files::is_stream(path));
+        let is_shared = self.decide(output.is_for_every_rank());
         let written = self.write(file.as_mut(), format, is_shared).await;
         let warning = written.map_err(|error| files::failure("write", path, error))?;
         self.ranks.agree(file.map_or(Ok(()), AtomicFile::commit))?;

@@ -13,7 +13,7 @@ use crate::rule::Rule;
 use crate::text::printable;
 use crate::world::Topology;
 
-/// A shorter run is easily repeated, so its rescue file goes in the temporary folder, not in the user's folders.
+/// A shorter run is easily repeated, so its rescue file goes in the temporary folder if it can.
 const LONG_RUN: Duration = Duration::from_secs(5);
 const USUAL_CHECKPOINT_WAIT: Duration = Duration::from_secs(60);
 
@@ -47,12 +47,14 @@ pub struct Saver {
 }
 
 /// The output and the checkpoint.
-pub type Outputs = (Option<Output>, Option<Output>);
+type Outputs = (Option<Output>, Option<Output>);
 
-/// Fails now, and not after the run, if either cannot be written.
-pub fn outputs(arguments: &Arguments) -> Result<Outputs> {
+/// Fails now, and not after the run, if one that this process `will_write` cannot be written.
+pub fn outputs(arguments: &Arguments, will_write: impl Fn(&Output) -> bool) -> Result<Outputs> {
     let output = arguments.output.as_deref().map(|path| Output::new(path, arguments.output_format)).transpose()?;
-    Ok((output, arguments.checkpoint.as_deref().map(Output::checkpoint).transpose()?))
+    let checkpoint = arguments.checkpoint.as_deref().map(Output::checkpoint).transpose()?;
+    output.iter().chain(&checkpoint).filter(|output| will_write(output)).try_for_each(Output::check_writable)?;
+    Ok((output, checkpoint))
 }
 
 impl Saver {

@@ -8,7 +8,7 @@ use super::Arguments;
 use super::job::{Job, Runnable};
 use super::saver::{self, Savable, Saver};
 use crate::board::{Board, BoardOptions, Start};
-use crate::cli::{interrupt, options, output::Output, report::State, terminal};
+use crate::cli::{interrupt, loading, output::Output, report::State, terminal};
 use crate::engine::EngineKind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Notes};
@@ -30,11 +30,11 @@ pub async fn execute(arguments: &Arguments) -> Result<()> {
     /// How many new devices to try in a row, while none gets past the furthest generation so far.
     const RETRIES: u32 = 2;
     interrupt::install();
-    let (subject, outputs) = (&arguments.subject, saver::outputs(arguments)?);
-    let (resources, engine) = (subject.resources.resources(arguments.generations), subject.engine());
+    let (subject, outputs) = (&arguments.subject, saver::outputs(arguments, |_| true)?);
+    let (resources, engine) = (subject.resources.resources(arguments.generations)?, subject.engine());
     let (pattern, options) = (subject.pattern.as_deref(), subject.board.options());
     let (board, Start { notes, soup, generation, cells, .. }) =
-        options::load(pattern, options, &resources, engine).await?;
+        loading::load(pattern, options, &resources, engine).await?;
     drop(cells);
     let (seed, is_piped) = (soup.map(|soup| soup.seed), pattern.is_some_and(files::is_stream));
     let mut job = Job::new(arguments, Saver::new(arguments, outputs, generation, true)?);
@@ -56,9 +56,9 @@ pub async fn execute(arguments: &Arguments) -> Result<()> {
         }
         terminal::warn(error.cause());
         let loaded = match job.saver.written_checkpoint().or(single.copy.as_deref()) {
-            Some(saved) => options::load(Some(saved), BoardOptions::default(), &resources, engine).await,
+            Some(saved) => loading::load(Some(saved), BoardOptions::default(), &resources, engine).await,
             None if is_piped => Err(Error::device("the pattern came from a pipe, and cannot be read again")),
-            None => options::load(pattern, BoardOptions { seed, ..options }, &resources, engine).await,
+            None => loading::load(pattern, BoardOptions { seed, ..options }, &resources, engine).await,
         };
         (single.board, _) = loaded.map_err(|error| job.saver.give_up(generation, error))?;
         let (generation, device) = (grouped(single.generation()), single.board.device());

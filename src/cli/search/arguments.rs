@@ -17,6 +17,10 @@ use crate::rule::Rule;
 use crate::text::counted;
 use crate::world::{Rect, Topology};
 
+/// To judge whether a GPU is worth opening, so many soups count as one generation of a square board of this side.
+const SOUPS_A_GENERATION: u64 = 16;
+const LIKE_SIDE: u64 = 8192;
+
 #[derive(Args)]
 pub struct Arguments {
     /// How many soups to run, from number 0: 100000, 1e6 or 2^30
@@ -93,11 +97,17 @@ impl Arguments {
         Ok((haul, tally))
     }
 
-    /// What steps the soups. On `auto` a GPU joins in only if `resources` was told of enough work to pay for opening it.
+    pub fn resources_for(&self, soups: u64) -> Result<Resources> {
+        self.resources.resources((soups / SOUPS_A_GENERATION).into())
+    }
+
+    /// What steps the soups. On `auto` a GPU joins in only if there are enough to pay for opening it.
     pub async fn steppers(&self, resources: &Resources) -> Result<Steppers> {
         match self.engine.unwrap_or_default() {
             EngineKind::Gpu => resources.computing_gpu().await.map(Steppers::Gpu),
-            EngineKind::Auto if gpu::is_worth_using(resources, Rule::LIFE, Rect::centred(8192, 8192)).await => {
+            EngineKind::Auto
+                if gpu::is_worth_using(resources, Rule::LIFE, Rect::centred(LIKE_SIDE, LIKE_SIDE)).await =>
+            {
                 resources.computing_gpu().await.map(Steppers::Both)
             }
             EngineKind::Auto | EngineKind::Cpu => Ok(Steppers::Threads),

@@ -19,8 +19,7 @@ use crate::error::{ErrorKind, Result};
 pub async fn execute(arguments: Arguments) -> Result<()> {
     interrupt::install();
     let (haul, tally) = arguments.start()?;
-    // A soup is about as much work as a sixteenth of a generation of the board that `steppers` asks about.
-    let resources = arguments.resources.resources(u128::from(arguments.soups - tally.soups) / 16);
+    let resources = arguments.resources_for(arguments.soups - tally.soups)?;
     let (mut steppers, first, began) = (arguments.steppers(&resources).await?, tally.soups, Instant::now());
     let mut watcher = Watcher::new(&arguments, &haul, first, began);
     let mut search = Search::new(&haul, tally.clone())?;
@@ -59,7 +58,6 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         hard_cases: gpu.map(|_| hard_cases),
     };
     let kept = watcher.write_checkpoint(&tally);
-    if arguments.json { print_json(&tally, &summary) } else { print_text(&haul, &tally, &summary) }
-        .and(kept)
-        .and(outcome)
+    let printed = if arguments.json { print_json(&tally, &summary) } else { print_text(&haul, &tally, &summary) };
+    terminal::unless_unread(printed).and(kept).and(outcome)
 }

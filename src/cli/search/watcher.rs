@@ -33,6 +33,8 @@ pub struct Watcher<'a> {
     /// The soups that were done before this run.
     first: u64,
     next_checkpoint: Instant,
+    /// Whether the last checkpoint could not be written.
+    is_failing: bool,
     next_line: Instant,
 }
 
@@ -42,7 +44,7 @@ impl<'a> Watcher<'a> {
 
     pub fn new(arguments: &'a Arguments, haul: &'a Haul, first: u64, began: Instant) -> Self {
         let (bar, next_line) = (Bar::new("searching"), began + Self::LINE_INTERVAL);
-        Self { arguments, haul, bar, began, first, next_checkpoint: began, next_line }
+        Self { arguments, haul, bar, began, first, next_checkpoint: began, is_failing: false, next_line }
     }
 
     /// Soups a second, in this run.
@@ -65,7 +67,10 @@ impl<'a> Watcher<'a> {
             self.next_line = Instant::now() + Self::LINE_INTERVAL;
         }
         if Instant::now() >= self.next_checkpoint {
-            self.write_checkpoint(tally)?;
+            let written = self.write_checkpoint(tally);
+            if let (false, Err(error)) = (std::mem::replace(&mut self.is_failing, written.is_err()), written) {
+                self.bar.hidden(|| terminal::warn(format_args!("{}; carrying on, and trying again", error.cause())));
+            }
         }
         interrupt::check()
     }

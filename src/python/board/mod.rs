@@ -23,7 +23,6 @@ use crate::pictures::{Pixels, Renderer, Schedule, Settings};
 use crate::platform::files::AtomicFile;
 use crate::platform::task;
 use crate::render::{self, FilmKind, Target, Theme};
-use crate::simulation::save_board;
 use crate::world::{Detail, Edit, Paint, Rect};
 use crate::{device, progress::UNWATCHED};
 
@@ -194,7 +193,7 @@ impl NativeBoard {
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         self.with(py, async |Held { board, notes, .. }, caller| {
-            save_board(board, notes, &path, caller.progress).await?.map(caller.warn);
+            board.save(notes, &path, caller.progress).await?.map(caller.warn);
             Ok(())
         })
     }
@@ -216,6 +215,7 @@ impl NativeBoard {
         let census = self.with(py, async |Held { board, .. }, caller| {
             board.free_caches();
             let counter = Counter::begin(board, area.map(rect_of).transpose()?, caller.progress).await?;
+            counter.warning().map(caller.warn);
             counter.complete(board, caller.progress).await
         })?;
         let kinds = census.kinds.iter().map(|kind| {

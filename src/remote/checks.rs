@@ -5,12 +5,12 @@
 use crate::analysis::census::Kind;
 use crate::analysis::compare::Findings;
 use crate::render::{Aim, Camera, Flight, Follow};
-use crate::session::protocol::{Command, Event, Found, Frame, Look, Motion, Source, Speed, Status, TakenCensus};
+use crate::session::protocol::{Command, Event, Found, Frame, Held, Look, Motion, Source, Speed, Status, TakenCensus};
 use crate::text::tamed;
 use crate::world::{Bitmap, COORDINATE_LIMIT, Coverage, Edit, Line, Paint, Point, Raster, Rect, Soup};
 
-/// The longest side of a brush, and so about the furthest that a stroke reaches past the last cell.
-const MOST_BRUSH: u64 = 1 << 20;
+/// About the furthest that a stroke reaches past the last cell.
+const MOST_BRUSH: u64 = Command::MOST_BRUSH;
 const MOST_PIXELS: u64 = 1 << 26;
 
 fn is_cell(point: Point) -> bool {
@@ -41,12 +41,11 @@ fn is_flight(Flight { area, period, shift, .. }: Flight) -> bool {
 fn is_look(look: Look) -> bool {
     let is_aim = match look.aim {
         Aim::Fixed(camera) => is_camera(camera),
-        Aim::Following(Follow::Pattern { closeness }, size) => (1e-3..1e3).contains(&closeness) && is_screen(size),
-        Aim::Following(Follow::Ship { flight, scale }, size) => {
-            is_flight(flight) && (1e-30..1e3).contains(&scale) && is_screen(size)
-        }
+        Aim::Following(Follow::Pattern { closeness }, _) => (1e-3..1e3).contains(&closeness),
+        Aim::Following(Follow::Ship { flight, scale }, _) => is_flight(flight) && (1e-30..1e3).contains(&scale),
     };
-    is_aim && !look.on_device && look.counted.is_none_or(is_area) && look.inspected.is_none_or(is_cell)
+    let is_view = is_aim && is_screen(look.size()) && !look.on_device;
+    is_view && look.counted.is_none_or(is_area) && look.inspected.is_none_or(is_cell)
 }
 
 fn is_soup(soup: Option<Soup>) -> bool {
@@ -68,7 +67,7 @@ pub fn command(command: &Command) -> bool {
     match command {
         Look(look) => is_look(*look),
         SetSpeed(speed) => speed.is_offered(),
-        Edit(edits) | EditMore(edits) => edits.len() <= 256 && edits.iter().all(is_edit),
+        Edit(edits) | EditMore(edits) => edits.len() <= Command::MOST_EDITS && edits.iter().all(is_edit),
         &Drag(Line { from, to, size }, _) => is_cell(from) && is_cell(to) && (1..=MOST_BRUSH).contains(&size),
         Restart(soup) => is_soup(*soup),
         Reshape(topology) | ReshapeAndCut(topology) => topology.is_sound(),
@@ -87,7 +86,7 @@ pub fn command(command: &Command) -> bool {
         Run(_) | Advance(_) | Seek(_) | Cancel | Quit | SetRule(_) | UseRule(_) | CheckRule(_) | SetEngine(_) => true,
         SelectAll | Paste(_) | Pick(_) | PickFile(_) | TransformHeld(_) | AdvanceHeld | DropHeld => true,
         Open(_) | OpenInZip(..) | RestoreAutosave(_) | Save(_) | StopRecording | Browse { .. } | Share(_) => true,
-        Compare(_) | StopComparing => true,
+        Compare(_) | StopComparing | Nothing => true,
     }
 }
 
@@ -122,7 +121,7 @@ pub fn status(status: &mut Status) -> bool {
 }
 
 fn is_picture(bitmap: &Bitmap) -> bool {
-    is_area(bitmap.area()) && bitmap.area().width.max(bitmap.area().height) <= 2048
+    is_area(bitmap.area()) && bitmap.area().width.max(bitmap.area().height) <= Held::MOST_SIDE
 }
 
 fn census(census: &mut TakenCensus) -> bool {

@@ -25,7 +25,7 @@ pub fn decode_link(bytes: &[u8]) -> usize {
 
     let (allowance, camera, theme) = (Arc::new(Allowance::default()), Camera::new([24, 24], 1.0), Theme::Fates);
     let (aim, [on_device, minimap, populations], counted, inspected) = (Aim::Fixed(camera), [false; 3], None, None);
-    let look = Look { aim, theme, on_device, counted, minimap, populations, inspected };
+    let look = Look { aim, theme, on_device, counted, minimap, populations, inspected, film_size: [0; 2] };
     allowance.note_command(1, &Command::Look(look));
     let (mut inbox, mut topology, mut count) = (Inbox::new(allowance), Topology::Plane, 0);
     for (message, size) in messages_in::<ToNear>(*mode, bytes) {

@@ -28,7 +28,7 @@ impl Message for ToNear {}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToFar {
-    /// [`Command::Paste`].
+    /// [`Command::Paste`]. It must stay first, to get [`MOST_BYTES`].
     Paste(String),
     /// The first message, and the only one of its kind.
     Begin(Box<Request>),
@@ -41,6 +41,7 @@ pub enum ToFar {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToNear {
+    /// It must stay first, to get [`MOST_BYTES`].
     Long(Long),
     /// Work that comes before the welcome: what it is, and the fraction done.
     Preparing(String, f64),

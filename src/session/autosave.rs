@@ -21,6 +21,8 @@ pub struct Autosaver {
     pub store: Autosave,
     /// The board in the copy.
     kept: Option<Revision>,
+    /// The board in a newer copy that is on its way to the disk, and may replace that one at any moment.
+    arriving: Option<Revision>,
     /// The board at the last attempt, and whether that failed.
     tried: Option<Revision>,
     has_failed: bool,
@@ -33,14 +35,17 @@ pub struct Autosaver {
 }
 
 impl Autosaver {
+    /// How often to ask whether a copy has arrived.
+    const POLL: Duration = Duration::from_millis(10);
+
     pub fn new(store: Autosave) -> Self {
-        let (kept, tried, has_failed, cost, due, noted) = Default::default();
-        Self { store, kept, tried, has_failed, finished: Instant::now(), cost, due, noted }
+        let (kept, arriving, tried, has_failed, cost, due, noted) = Default::default();
+        Self { store, kept, arriving, tried, has_failed, finished: Instant::now(), cost, due, noted }
     }
 
     /// Whether a restart would give this board.
     pub fn has(&self, revision: Revision) -> bool {
-        self.kept.is_some_and(|kept| kept.runs_to(revision))
+        self.kept.is_some_and(|kept| kept.runs_to(revision)) && self.arriving.is_none_or(|next| next.runs_to(revision))
     }
 
     /// The board has just been restored from the copy that is now in the store.
@@ -50,7 +55,7 @@ impl Autosaver {
 
     pub fn discard(&mut self) {
         self.store.discard();
-        (self.kept, self.tried, self.due, self.noted) = Default::default();
+        (self.kept, self.arriving, self.tried, self.due, self.noted) = Default::default();
     }
 
     /// Brings the note up to date, and sets the time for the next copy.
@@ -67,18 +72,29 @@ impl Autosaver {
         self.due = (self.tried != Some(revision)).then(|| self.due.map_or(due, |earlier| earlier.min(due)));
     }
 
-    /// How long until a copy is due, if one is.
+    /// How long until [`work`](Self::work) has something to do, if it will have.
     pub fn wait(&self) -> Option<Duration> {
-        self.due.map(|due| due.saturating_duration_since(Instant::now()))
+        match self.arriving {
+            Some(_) if self.store.is_flushing() => Some(Self::POLL),
+            Some(_) => Some(Duration::ZERO),
+            None => self.due.map(|due| due.saturating_duration_since(Instant::now())),
+        }
     }
 
-    /// Whether a program that is ending should copy this board first. A replay that was cut short is not worth it.
-    pub fn is_due_at_end(&self, revision: Revision) -> bool {
-        self.kept != Some(revision) && self.noted.is_none_or(|(shown, _)| shown <= revision)
+    pub fn is_copy_of(&self, revision: Revision) -> bool {
+        self.kept == Some(revision) && self.store.has_copy()
     }
 
-    /// Of several failures in a row, only the first is returned.
-    pub async fn save(&mut self, timeline: &mut Timeline, progress: Progress<'_>) -> Result<()> {
+    /// Whether a later board than this was the last on screen, as when a replay is cut short.
+    pub fn is_ahead_of(&self, revision: Revision) -> bool {
+        self.noted.is_some_and(|(shown, _)| shown > revision)
+    }
+
+    /// Finishes the copy that is on its way, or else writes one. The board is free again before the disk has taken it.
+    pub async fn work(&mut self, timeline: &mut Timeline, progress: Progress<'_>) -> Result<()> {
+        if self.arriving.is_some() {
+            return self.finish();
+        }
         let (began, mut kept) = (Instant::now(), timeline.revision());
         let tried = Some(kept);
         let write = async |out: &mut dyn Write, most_characters: Option<usize>| {
@@ -97,8 +113,26 @@ impl Autosaver {
         if result.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Device | ErrorKind::Interrupted)) {
             return result;
         }
-        (self.tried, self.due, self.finished, self.cost) = (tried, None, Instant::now(), began.elapsed());
-        self.kept = if result.is_ok() { Some(kept) } else { self.kept.filter(|_| self.store.has_copy()) };
+        (self.tried, self.cost) = (tried, began.elapsed());
+        if let Err(error) = result {
+            return self.conclude(Err(error));
+        }
+        self.arriving = Some(kept);
+        if self.store.is_flushing() { Ok(()) } else { self.finish() }
+    }
+
+    /// Waits for the copy that is on its way, if one is.
+    pub fn finish(&mut self) -> Result<()> {
+        let Some(revision) = self.arriving.take() else { return Ok(()) };
+        let result = self.store.finish().map(|time| self.cost += time);
+        self.conclude(result.map(|()| revision))
+    }
+
+    /// Of several failures in a row, only the first is returned.
+    fn conclude(&mut self, result: Result<Revision>) -> Result<()> {
+        (self.due, self.finished) = (None, Instant::now());
+        let result = result.map(|revision| self.kept = Some(revision));
+        self.kept = self.kept.filter(|_| result.is_ok() || self.store.has_copy());
         if std::mem::replace(&mut self.has_failed, result.is_err()) { Ok(()) } else { result }
     }
 }

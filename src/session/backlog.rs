@@ -21,6 +21,7 @@ impl Backlog {
                 | Event::Populations(_)
                 | Event::Comparison(_)
                 | Event::Connection(_)
+                | Event::ShipLost
         )
     }
 

@@ -58,7 +58,7 @@ impl Surroundings<'_> {
 
 impl Fate {
     /// `None` off the board.
-    pub async fn of(board: &mut Board, cell: Point) -> Result<Option<Self>> {
+    pub(super) async fn of(board: &mut Board, cell: Point) -> Result<Option<Self>> {
         let (rule, topology, phase) = (board.rule(), board.topology(), (board.generation() % 2) as usize);
         let grid = topology.grid_to_limits();
         if !grid.area.contains(cell) {

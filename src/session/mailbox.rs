@@ -26,6 +26,7 @@ struct Contents {
     /// Commands up to this number stop if they are long.
     cancelled: u64,
     has_user_quit: bool,
+    is_closed: bool,
 }
 
 pub struct Mailbox {
@@ -35,8 +36,8 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    /// Give this to [`progress`](Self::progress) for work that Cancel must not stop. In `cancelled` it means closed.
-    pub const NO_COMMAND: u64 = u64::MAX;
+    /// Give this to [`progress`](Self::progress) for work that Cancel must not stop.
+    pub(super) const NO_COMMAND: u64 = u64::MAX;
 
     pub fn new(waker: Waker) -> Self {
         Self { contents: Mutex::default(), arrival: Signal::default(), waker }
@@ -71,12 +72,12 @@ impl Mailbox {
 
     /// Stops all work, and ends the worker.
     pub fn close(&self) {
-        self.contents().cancelled = Self::NO_COMMAND;
+        self.contents().is_closed = true;
         self.arrival.raise();
     }
 
     pub fn is_closed(&self) -> bool {
-        self.contents().cancelled == Self::NO_COMMAND
+        self.contents().is_closed
     }
 
     /// Whether the user chose to leave, as opposed to the window failing.
@@ -117,7 +118,8 @@ impl Mailbox {
                 next.set(Instant::now() + Duration::from_millis(50));
                 mailbox.report(Event::Busy(label.to_owned(), fraction));
             }
-            if number <= mailbox.contents().cancelled { Err(Error::interrupted()) } else { Ok(()) }
+            let Contents { cancelled, is_closed, .. } = *mailbox.contents();
+            if is_closed || number <= cancelled { Err(Error::interrupted()) } else { Ok(()) }
         }
     }
 

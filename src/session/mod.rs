@@ -5,6 +5,7 @@
 
 mod autosave;
 mod backlog;
+mod browse;
 mod census;
 mod change;
 mod checkpoints;
@@ -22,6 +23,7 @@ mod pacer;
 mod populations;
 pub mod protocol;
 mod recorder;
+mod recovery;
 mod reporter;
 mod rule_book;
 mod rules;

@@ -117,6 +117,22 @@ pub enum Command {
     Share(String),
     Compare(Rule),
     StopComparing,
+    /// Takes the place of one that a link has dealt with itself, so that both ends count alike.
+    Nothing,
+}
+
+impl Command {
+    /// The most edits in one.
+    pub const MOST_EDITS: usize = 256;
+    /// The longest side of a brush.
+    pub const MOST_BRUSH: u64 = 1 << 20;
+
+    /// Whether it may leave the board with unsaved work.
+    pub fn is_edit(&self) -> bool {
+        use Command::*;
+        matches!(self, Edit(_) | EditMore(_) | Drag(..) | Stamp(..) | Cut(_) | Move { .. })
+            || matches!(self, AdvanceInside(_) | AdvanceOutside(_) | ReshapeAndCut(_))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -328,6 +344,22 @@ pub struct Look {
     pub populations: bool,
     /// The cell whose fate is wanted.
     pub inspected: Option<Point>,
+    /// The size of a film that the window's machine is making from the frames, which must be large enough for it.
+    pub film_size: [u32; 2],
+}
+
+impl Look {
+    /// The window eases towards a camera that follows, so a frame has this many more pixels each way.
+    pub const FOLLOWING_MARGIN: u32 = 32;
+
+    /// The pixels that a frame must cover.
+    pub fn size(self) -> [u32; 2] {
+        let screen = match self.aim {
+            Aim::Fixed(camera) => camera.size,
+            Aim::Following(_, size) => size,
+        };
+        [0, 1].map(|axis| screen[axis].max(self.film_size[axis]))
+    }
 }
 
 /// A raster, with what it shows.
@@ -357,10 +389,13 @@ pub struct Held {
 }
 
 impl Held {
+    /// The longest side of its picture.
+    pub const MOST_SIDE: u64 = 2048;
+
     /// It is held by its middle, unless an `anchor` is given.
     pub fn of(cells: &Cells, rule: Option<Rule>, anchor: Option<Point>) -> Self {
         let bounds = cells.bounds().unwrap_or_default();
-        let picture = (bounds.width.max(bounds.height) <= 2048).then(|| cells.bitmap(bounds));
+        let picture = (bounds.width.max(bounds.height) <= Self::MOST_SIDE).then(|| cells.bitmap(bounds));
         Self { bounds, anchor: anchor.unwrap_or(bounds.middle()), picture, rule }
     }
 }

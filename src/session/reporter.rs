@@ -114,6 +114,11 @@ impl Reporter {
         self.is_urgent |= by_user;
     }
 
+    /// For a raster or a census that keeps failing. Neither is tried again until the board or the view changes.
+    pub fn give_up(&mut self) {
+        (self.raster.is_stale, self.census.is_stale) = (false, false);
+    }
+
     /// Call this when the cells of an area, or all of them, are about to be replaced.
     pub fn forget_trails(&mut self, area: Option<Rect>) {
         self.edited = Rect::around(self.edited, area);
@@ -151,9 +156,8 @@ impl Reporter {
             None => self.mailbox.report(Event::ShipLost),
         }
         let camera = self.camera;
-        let (mut wide, film_size) = (camera, self.recorder.as_ref().map_or([0; 2], |recorder| recorder.size));
-        // The window eases towards a camera that follows, and so shows a little of what lies round it.
-        let margin = if matches!(look.aim, Aim::Following(..)) { 32 } else { 0 };
+        let (mut wide, film_size) = (camera, self.recorder.as_ref().map_or(look.film_size, |recorder| recorder.size));
+        let margin = if matches!(look.aim, Aim::Following(..)) { Look::FOLLOWING_MARGIN } else { 0 };
         wide.size = [0, 1].map(|axis| camera.size[axis].max(film_size[axis]) + margin);
         Ok((board.scene(camera, look.theme), wide.view(look.on_device && self.recorder.is_none())))
     }

@@ -76,10 +76,12 @@ impl Document {
 
     /// Carries out a change of grid that the user has agreed to, with the rule that was typed with it.
     pub async fn reshape_and_cut(&mut self, topology: Topology) -> Result<()> {
-        match self.rule_after_cut.take().filter(|&(asked, _)| asked == topology) {
-            Some((_, rule)) => self.change_rule_and_grid(rule, topology, true).await,
-            None => self.reshape(topology, true).await,
-        }
+        let Some((_, rule)) = self.rule_after_cut.take().filter(|&(asked, _)| asked == topology) else {
+            return self.reshape(topology, true).await;
+        };
+        let result = self.change_rule_and_grid(rule, topology, true).await;
+        // A command that has failed may be tried again.
+        result.inspect_err(|_| self.rule_after_cut = Some((topology, rule)))
     }
 
     async fn change_rule_and_grid(&mut self, rule: Rule, topology: Topology, may_cut: bool) -> Result<()> {

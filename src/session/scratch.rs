@@ -1,4 +1,4 @@
-//! Sums on cells that are not on the user's board, done on a board of their own so that a huge tree stays a tree.
+//! Work on cells that are not on the user's board, done on a board of their own so that a huge tree stays a tree.
 
 use crate::board::{Board, Start};
 use crate::engine::{EngineKind, Resources};

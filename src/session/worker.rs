@@ -13,9 +13,9 @@ use super::protocol::{Command, Event, Seek, Status};
 use super::recorder::Recorder;
 use super::reporter::Pace;
 use super::rule_book::RuleBook;
-use super::shelf::{self, Shelf};
 use super::speed::Speed;
 use super::timeline::Timeline;
+use super::{browse::browse, shelf::Shelf};
 use super::{rules, storage};
 use crate::board::Start;
 use crate::engine::{EngineKind, Resources};
@@ -84,13 +84,20 @@ pub async fn run(mailbox: Arc<Mailbox>, setup: Setup) {
 impl Worker {
     async fn serve(mut self) {
         self.report_status();
+        let mut has_failed = false;
         while !self.mailbox.is_closed() {
-            match self.turn().await {
+            let turn = self.turn().await;
+            let fails_again = std::mem::replace(&mut has_failed, turn.is_err());
+            match turn {
                 Ok(Some(rest)) => self.mailbox.wait(rest).await,
                 Ok(None) => task::take_turns().await,
                 Err(error) => {
-                    self.is_running &= error.kind() == ErrorKind::Device;
+                    let is_device = error.kind() == ErrorKind::Device;
+                    self.is_running &= is_device;
                     self.recover(error).await;
+                    if fails_again && !is_device {
+                        self.document.reporter.give_up();
+                    }
                     self.report_status();
                 }
             }
@@ -240,7 +247,7 @@ impl Worker {
         match command {
             // These took effect as they arrived.
             Command::Cancel | Command::Quit | Command::Compare(_) | Command::StopComparing => {}
-            Command::List(_) | Command::Preview(_) => {}
+            Command::List(_) | Command::Preview(_) | Command::Nothing => {}
             Command::StopRecording => document.reporter.stop_recording()?,
             Command::Look(look) => document.reporter.look(look),
             Command::CheckRule(text) => document.check_rule(text),
@@ -256,7 +263,7 @@ impl Worker {
             Command::OpenInZip(source, path) => document.open_as(source, Some(format!("zip:{path}").parse()?)).await?,
             Command::RestoreAutosave(is_wanted) => document.restore(is_wanted).await?,
             Command::Browse { folder, name } => {
-                let browsed = shelf::browse(&folder, &name).map_err(|error| *error.report);
+                let browsed = browse(&folder, &name).map_err(|error| *error.report);
                 self.mailbox.report(Event::Browsed(document.command, browsed));
             }
 

@@ -51,6 +51,8 @@ pub struct Client {
     stoppable: u64,
     /// The number of the last command whose answer later actions depend on.
     awaited: u64,
+    /// The number of the last command that was an edit.
+    edited: u64,
     /// The number of the last command that asked for a census.
     census: u64,
     /// The number of the last command that asked what is at a name.
@@ -62,7 +64,7 @@ pub struct Client {
 impl Client {
     pub fn new(link: Box<dyn Link>, status: Status) -> Self {
         let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
-        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, census: 0, browsed: 0, sources: Vec::new() }
+        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, edited: 0, census: 0, browsed: 0, sources: Vec::new() }
     }
 
     pub fn latest(&self) -> &Latest {
@@ -77,6 +79,11 @@ impl Client {
     /// Whether it is cut off, and nothing is being done about that.
     pub fn is_lost(&self) -> bool {
         matches!(self.latest.connection, Some(Connection { health: Health::Lost(_), .. }))
+    }
+
+    /// Whether nothing has come from the session's machine for some seconds.
+    pub fn is_silent(&self) -> bool {
+        matches!(self.latest.connection, Some(Connection { health: Health::Silent(_), .. }))
     }
 
     pub fn reconnect(&mut self) {
@@ -96,7 +103,8 @@ impl Client {
                 self.has_work_to_stop().then(|| "the last things that you did may not have reached the board".into())
             }
         };
-        (self.sent, self.stoppable, self.awaited, self.census, self.browsed, self.sources) = Default::default();
+        (self.sent, self.stoppable, self.awaited, self.edited, self.census, self.browsed, self.sources) =
+            Default::default();
         let Latest { status, comparison, census, .. } = &mut self.latest;
         (status.commands_done, status.is_running, status.generations_a_second) = (0, false, 0.0);
         (status.cells_a_second, *census) = (None, None);
@@ -134,6 +142,9 @@ impl Client {
         ) {
             self.stoppable = self.sent;
         }
+        if command.is_edit() {
+            self.edited = self.sent;
+        }
         if matches!(command, Command::TakeCensus(_)) {
             self.census = self.sent;
         }
@@ -148,6 +159,11 @@ impl Client {
 
     pub fn is_awaiting(&self) -> bool {
         self.latest.status.commands_done < self.awaited
+    }
+
+    /// Edits count from when they are sent, since the session may be slow to answer.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.latest.status.has_unsaved_work || self.latest.status.commands_done < self.edited
     }
 
     pub fn is_counting(&self) -> bool {

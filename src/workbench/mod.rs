@@ -34,7 +34,8 @@ pub use self::messages::{Question, explained};
 pub use self::settings::Settings;
 pub use self::tool::Tool;
 
-/// The public parts can be read, and change only in the ways that their own methods allow.
+/// Panels read the public parts. They also set those that concern only the window: settings, messages, and what the
+/// viewport and the library want to show. All else changes by [`perform`](Self::perform).
 pub struct Workbench {
     pub viewport: Viewport,
     pub pointer: Pointer,
@@ -110,6 +111,11 @@ impl Workbench {
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    /// Whether the board is on another machine, and cannot be reached.
+    pub fn is_cut_off(&self) -> bool {
+        self.client.is_cut_off()
     }
 
     /// Whether a census has been asked for, and has not ended.

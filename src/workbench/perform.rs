@@ -17,6 +17,10 @@ impl Workbench {
         match action {
             Action::Pan(_) | Action::PanStep(_) | Action::Zoom(..) | Action::Pinch(..) => {}
             Action::LookAt(_) | Action::GoTo(_) | Action::FlyTo(_) | Action::Fit => {}
+            // Until this is sent, the answer to the one before would pass for its own.
+            Action::Browse { .. } => {}
+            // The answer that they would wait for may never come.
+            Action::Quit | Action::Answer(_) if self.client.is_silent() => {}
             _ if !self.client.is_awaiting() && self.deferred.is_empty() => {}
             Action::Escape | Action::Cancel if self.latest().busy.is_some() => {
                 self.deferred.clear();
@@ -30,7 +34,7 @@ impl Workbench {
 
     /// `seen` is the camera when the user acted.
     pub(super) fn perform_now(&mut self, action: Action, seen: Camera) {
-        let Status { topology, bounds, rule, step, gains_from_long_steps, has_unsaved_work, .. } = *self.status();
+        let Status { topology, bounds, rule, step, gains_from_long_steps, .. } = *self.status();
         let Self { viewport, pointer, selection, settings, client, messages, .. } = self;
         match action {
             Action::Open(_) | Action::Save(_) | Action::SavePicture(_) | Action::Record(_) if client.is_cut_off() => {
@@ -146,10 +150,13 @@ impl Workbench {
             Action::SetEngine(engine) => self.send(Command::SetEngine(engine)),
 
             Action::Open(source) if source.is_rule_file() => client.send_and_await(Command::Open(source)),
-            Action::Open(source) if has_unsaved_work => messages.question = Some(Question::Replace(source)),
+            Action::Open(source) if client.has_unsaved_work() => messages.question = Some(Question::Replace(source)),
             Action::Open(source) => self.pause_for(Command::Open(source)),
             Action::Save(name) => client.send_and_await(Command::Save(name)),
-            Action::SavePicture(name) => self.send(Command::SavePicture(name, self.scene())),
+            Action::SavePicture(name) => {
+                let scene = self.scene();
+                self.client.send_and_await(Command::SavePicture(name, scene))
+            }
             Action::Record(name) => {
                 self.look();
                 self.send(Command::Record(name));
@@ -171,7 +178,7 @@ impl Workbench {
             Action::Reconnect => {}
             // The far end keeps its autosave, and offers it next time.
             Action::Quit if client.is_cut_off() => self.quit(),
-            Action::Quit if has_unsaved_work || pointer.has_pending_strokes() => {
+            Action::Quit if client.has_unsaved_work() || pointer.has_pending_strokes() => {
                 messages.question = Some(Question::Quit)
             }
             Action::Quit => self.quit(),

@@ -37,6 +37,12 @@ pub struct Settings {
     pub library_folder: Option<String>,
 }
 
+/// What can be read of any version's file.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -67,8 +73,13 @@ impl Settings {
             return (Self::default(), None);
         };
         let (read, path) = (serde_json::from_slice::<Self>(&bytes), path.display());
-        let damaged = |error| format!("The settings in {path} are damaged ({error}), so the defaults are in use.");
-        read.map_or_else(|error| (Self::default(), Some(damaged(error))), |settings| (settings.in_range(), None))
+        let defaults = |error| {
+            let version = serde_json::from_slice(&bytes).map_or(VERSION, |file: Versioned| file.version.max(VERSION));
+            let fault = if version > VERSION { "from a later version" } else { "damaged" };
+            let warning = format!("The settings in {path} are {fault} ({error}), so the defaults are in use.");
+            (Self { version, ..Self::default() }, Some(warning))
+        };
+        read.map_or_else(defaults, |settings| (settings.in_range(), None))
     }
 
     fn in_range(mut self) -> Self {

@@ -28,7 +28,7 @@ impl Tool {
 
     /// The side of its brush, in cells. Zoomed out, soup and eraser grow to stay large enough to see.
     pub fn brush_size(self, camera: &Camera, settings: &Settings, topology: Topology) -> u64 {
-        let most = if topology.area().is_none() { 1 << 12 } else { 1 << 20 };
+        let most = if topology.area().is_none() { 1 << 12 } else { Command::MOST_BRUSH };
         let at_least = |pixels: f64, cells: u32| ((pixels / camera.scale()) as u64).min(most).max(cells.into());
         match self {
             Self::Pencil => settings.pencil_size.into(),
@@ -68,7 +68,7 @@ impl Tool {
         if continues && self != Self::Soup {
             return Ok(Command::Drag(line, (!toggles).then_some(state)));
         }
-        let edits = dabs.skip(continues.into()).take(256).map(|area| Edit { area, paint: paint() });
+        let edits = dabs.skip(continues.into()).take(Command::MOST_EDITS).map(|area| Edit { area, paint: paint() });
         Ok(if continues { Command::EditMore(edits.collect()) } else { Command::Edit(edits.collect()) })
     }
 }

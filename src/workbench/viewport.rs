@@ -223,7 +223,7 @@ impl Viewport {
         let Self {
             draws_on_device: on_device, wants_minimap: minimap, wants_populations: populations, inspected, ..
         } = *self;
-        let look = Look { aim, theme, on_device, counted, minimap, populations, inspected };
+        let look = Look { aim, theme, on_device, counted, minimap, populations, inspected, film_size: [0; 2] };
         (self.requested.replace(look) != Some(look)).then_some(look)
     }
 }

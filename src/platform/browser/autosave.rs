@@ -96,6 +96,14 @@ impl Autosave {
         Err(Error::from(std::io::Error::other(cause)))
     }
 
+    pub fn is_flushing(&self) -> bool {
+        false
+    }
+
+    pub fn finish(&mut self) -> Result<Duration> {
+        Ok(Duration::ZERO)
+    }
+
     pub fn has_copy(&self) -> bool {
         Part::Board.recall().is_some()
     }

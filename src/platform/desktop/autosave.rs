@@ -2,14 +2,15 @@
 //!
 //! Each window has its own `autosave-1/NAME.board`, an ordinary pattern file, where 1 is the version of this
 //! arrangement. It holds a lock on `NAME.lock` for as long as it lives, so a board whose lock is free was orphaned. The
-//! first line of the lock's file is the board's note.
+//! first line of the lock's file is the board's note. The next board is `NAME.part` until it is whole.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::platform::{Orphan, Written, files::AtomicFile};
 
 const FOLDER: &str = "autosave-1";
@@ -19,6 +20,8 @@ pub struct Autosave {
     lock: Option<File>,
     /// The path of the newest autosave that no running window owned when this one began. It may have only a note.
     orphan: Option<PathBuf>,
+    /// The thread that waits for the disk to take the last save, and says how long that took.
+    flush: Option<JoinHandle<Result<Duration>>>,
 }
 
 fn note_of(board: &Path) -> String {
@@ -29,8 +32,10 @@ fn orphan_at(board: &Path) -> Orphan {
     Orphan { board: board.exists().then(|| board.to_owned()), note: note_of(board) }
 }
 
+/// It asks for a shared lock, because NFS gives no other kind on a file that is open only for reading.
 fn is_owned(board: &Path) -> bool {
-    File::open(board.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err())
+    let is_locked = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
+    File::open(board.with_extension("lock")).is_ok_and(is_locked)
 }
 
 fn newest_orphan(folder: &Path) -> Option<PathBuf> {
@@ -41,9 +46,17 @@ fn newest_orphan(folder: &Path) -> Option<PathBuf> {
     orphans.max().map(|(_, board)| board)
 }
 
-fn remove(path: &Path) {
-    for file in [path.to_owned(), path.with_extension("lock")] {
-        fs::remove_file(file).ok();
+fn remove(board: &Path) {
+    for extension in ["part", "board", "lock"] {
+        fs::remove_file(board.with_extension(extension)).ok();
+    }
+}
+
+/// A process that is killed as it saves leaves part of a board, which may be gigabytes.
+fn remove_abandoned_parts(folder: &Path) {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    for part in files.filter(|path| path.extension().is_some_and(|end| end == "part") && !is_owned(path)) {
+        fs::remove_file(part).ok();
     }
 }
 
@@ -58,7 +71,7 @@ impl Autosave {
     /// One that a later process can find again by its name. It offers no orphan.
     pub fn named(folder: Option<PathBuf>, name: u64) -> Self {
         let path = folder.map(|folder| folder.join(FOLDER).join(format!("{name:016x}.board")));
-        Self { path, lock: None, orphan: None }
+        Self { path, lock: None, orphan: None, flush: None }
     }
 
     /// The same, but it offers the newest orphan, as [`new`](Self::new) does.
@@ -89,7 +102,7 @@ impl Autosave {
     /// Takes the lock, if it has not yet, and returns the path to save to.
     fn claim(&mut self) -> Result<Option<PathBuf>> {
         if let (Some(path), None) = (&self.path, &self.lock) {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            path.parent().inspect(|folder| remove_abandoned_parts(folder)).map_or(Ok(()), fs::create_dir_all)?;
             let lock = File::create(path.with_extension("lock"))?;
             // Where there are no locks, another window may offer to restore this one's work, which does no harm.
             lock.try_lock().ok();
@@ -99,14 +112,29 @@ impl Autosave {
     }
 
     /// `write` writes the board. The limit that it is given, and its answer, matter only in a browser.
+    ///
+    /// The disk may take longer than the writing, so this does not wait for it. Call [`finish`](Self::finish) next.
     pub async fn save(
         &mut self,
         write: impl AsyncFnOnce(&mut dyn Write, Option<usize>) -> Result<Written>,
     ) -> Result<()> {
         let Some(path) = self.claim()? else { return Ok(()) };
-        let mut file = AtomicFile::create(&path, false)?;
+        let mut file = AtomicFile::create_as_part(&path)?;
         write(file.writer(), None).await?;
-        file.commit()
+        let began = Instant::now();
+        self.flush = Some(std::thread::Builder::new().spawn(move || file.commit().map(|()| began.elapsed()))?);
+        Ok(())
+    }
+
+    /// Whether [`finish`](Self::finish) would have to wait.
+    pub fn is_flushing(&self) -> bool {
+        self.flush.as_ref().is_some_and(|thread| !thread.is_finished())
+    }
+
+    /// Waits until the last save has replaced the one before it, and returns how long the disk took.
+    pub fn finish(&mut self) -> Result<Duration> {
+        let Some(thread) = self.flush.take() else { return Ok(Duration::ZERO) };
+        thread.join().map_err(|_| Error::input("the thread that was writing it has failed"))?
     }
 
     /// After a save has failed, whether the one before it is still there.
@@ -122,14 +150,15 @@ impl Autosave {
         }
     }
 
+    /// It is one no longer if its window has reconnected since.
     pub fn orphan(&self) -> Option<Orphan> {
-        self.orphan.as_deref().map(orphan_at)
+        self.orphan.as_deref().filter(|path| !is_owned(path)).map(orphan_at)
     }
 
     /// Deletes the orphan. If it has been restored it becomes this autosave, so its work is never without a file.
     /// Says whether it did become that.
     pub fn release_orphan(&mut self, is_restored: bool) -> bool {
-        let Some(orphan) = self.orphan.take() else { return false };
+        let Some(orphan) = self.orphan.take().filter(|path| !is_owned(path)) else { return false };
         let is_adopted =
             is_restored && self.claim().is_ok_and(|own| own.is_some_and(|own| fs::rename(&orphan, own).is_ok()));
         if is_adopted || !is_restored {
@@ -140,6 +169,7 @@ impl Autosave {
 
     /// Deletes the autosave and its note.
     pub fn discard(&mut self) {
+        self.finish().ok();
         if let (Some(_), Some(path)) = (self.lock.take(), &self.path) {
             remove(path);
         }

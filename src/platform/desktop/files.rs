@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
+use tempfile::{Builder, NamedTempFile};
 
 use super::stream;
 pub use super::stream::{is_standard_output, is_stream};
@@ -42,7 +42,16 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     pub fn create(path: &Path, gzip: bool) -> Result<Self> {
-        Self::try_create(path, gzip).map_err(|error| failure("write", path, error))
+        Self::try_create(path, gzip, Builder::new().prefix(".teralife-").suffix(".tmp"))
+            .map_err(|error| failure("write", path, error))
+    }
+
+    /// Its temporary name is its own with the extension `part`, so that what a kill has left can be traced. Only one
+    /// process may write `path`.
+    pub(super) fn create_as_part(path: &Path) -> Result<Self> {
+        let stem = path.file_stem().unwrap_or_default();
+        Self::try_create(path, false, Builder::new().prefix(stem).rand_bytes(0).suffix(".part"))
+            .map_err(|error| failure("write", path, error))
     }
 
     /// Also takes `-`, pipes and devices, which cannot be replaced and so are written directly.
@@ -59,7 +68,7 @@ impl AtomicFile {
         Self { target, writer: BufWriter::with_capacity(1 << 16, sink), temporary }
     }
 
-    fn try_create(path: &Path, gzip: bool) -> io::Result<Self> {
+    fn try_create(path: &Path, gzip: bool, naming: &Builder<'_, '_>) -> io::Result<Self> {
         // A link stays a link, and the file behind it is replaced.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let existing = fs::metadata(&target).ok();
@@ -71,7 +80,7 @@ impl AtomicFile {
         let folder = target.parent().unwrap_or(Path::new("."));
         // Opened by hand so that the umask sets its mode, and the error does not name the temporary file.
         let open = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let temporary = tempfile::Builder::new().prefix(".teralife-").suffix(".tmp").make_in(folder, open)?;
+        let temporary = naming.make_in(folder, open)?;
         let file = temporary.as_file().try_clone()?;
         if let Some(metadata) = existing {
             file.set_permissions(metadata.permissions())?;

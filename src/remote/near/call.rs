@@ -95,7 +95,7 @@ impl Call {
         self.state().host.clone()
     }
 
-    pub fn is_up(&self) -> bool {
+    fn is_up(&self) -> bool {
         self.state().stage == Stage::Up
     }
 

@@ -17,9 +17,6 @@ use crate::rule::{Rule, RuleAndGrid};
 use crate::session::RuleBook;
 use crate::session::protocol::{Command, Event, FileName, Look, Side, Source};
 
-/// Goes in place of a command that stays here, so that both ends count the same commands. The far end has no film.
-const NOTHING: Command = Command::StopRecording;
-
 pub struct Clerk {
     call: Arc<Call>,
     rules: RuleBook,
@@ -41,18 +38,20 @@ pub fn add_rule_files(request: &mut Request, pattern: Option<&Origin>, rules: &R
 }
 
 impl Clerk {
-    /// When the sender is dropped, it hangs up.
-    pub fn spawn(call: Arc<Call>, rules: RuleBook, memory: Ledger) -> (mpsc::Sender<Command>, JoinHandle<()>) {
+    /// When the sender is dropped, it hangs up, and returns the rule book with what it has learnt.
+    pub fn spawn(call: Arc<Call>, rules: RuleBook, memory: Ledger) -> (mpsc::Sender<Command>, JoinHandle<RuleBook>) {
         let (mut clerk, (sender, commands)) = (Self { call, rules, memory, number: 0 }, mpsc::channel());
         let work = move || {
             loop {
                 match commands.recv_timeout(Duration::from_millis(200)) {
                     Ok(command) => clerk.take(command),
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return clerk.call.hang_up(),
+                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
                 }
                 clerk.call.watch();
             }
+            clerk.call.hang_up();
+            clerk.rules
         };
         (sender, std::thread::spawn(work))
     }
@@ -61,7 +60,7 @@ impl Clerk {
         self.number += 1;
         if let Err(error) = self.prepare(command).and_then(|command| self.send(command)) {
             self.call.mailbox.report(Event::Failed(*error.report));
-            self.call.channel.post(Lane::Urgent, &ToFar::Command(Box::new(NOTHING)));
+            self.call.channel.post(Lane::Urgent, &ToFar::Command(Box::new(Command::Nothing)));
         }
     }
 
@@ -79,10 +78,9 @@ impl Clerk {
     fn prepare(&mut self, command: Command) -> Result<Command> {
         let call = self.call.clone();
         match &command {
-            Command::List(_) | Command::Preview(_) => return Ok(NOTHING),
+            Command::List(_) | Command::Preview(_) => return Ok(Command::Nothing),
             &Command::Look(look) => {
-                call.film.look(look);
-                return Ok(Command::Look(Look { on_device: false, ..look }));
+                return Ok(Command::Look(Look { on_device: false, film_size: call.film.look(look), ..look }));
             }
             Command::Record(name) => return call.film.begin(&name.path(), &self.memory).map(|()| Command::Run(true)),
             Command::StopRecording => call.film.stop(),

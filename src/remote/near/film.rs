@@ -23,6 +23,7 @@ struct View {
     is_new: bool,
     /// The length of the film that is being made.
     seconds: Option<f64>,
+    size: [u32; 2],
 }
 
 impl View {
@@ -54,8 +55,11 @@ impl Film {
         lock(&self.view).seconds
     }
 
-    pub fn look(&self, look: Look) {
-        lock(&self.view).look = Some(look);
+    /// Returns the size of the film that is being made, or zeros.
+    pub fn look(&self, look: Look) -> [u32; 2] {
+        let mut view = lock(&self.view);
+        view.look = Some(look);
+        view.seconds.map_or([0; 2], |_| view.size)
     }
 
     pub fn note(&self, event: &Event) {
@@ -74,6 +78,7 @@ impl Film {
         let first = lock(&self.view).picture().ok_or_else(|| Error::input("there is no view to record yet"))?;
         let mut recorder = Recorder::begin(path, first, memory)?;
         recorder.add_frame()?;
+        lock(&self.view).size = recorder.size;
         lock(&self.view).seconds = Some(0.0);
         let (view, mailbox, (waker, news)) = (self.view.clone(), self.mailbox.clone(), mpsc::sync_channel(1));
         let work = move || {

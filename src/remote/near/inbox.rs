@@ -7,10 +7,9 @@ use crate::error::Result;
 use crate::remote::checks;
 use crate::remote::messages::{Long, MOST_BYTES, ToNear, malformed};
 use crate::remote::screen::Unpacker;
-use crate::render::Aim;
 use crate::rule::Rule;
 use crate::session::Backlog;
-use crate::session::protocol::{Command, Event, Frame};
+use crate::session::protocol::{Command, Event, Frame, Look};
 
 /// What the commands so far entitle the far end to send.
 #[derive(Default)]
@@ -27,11 +26,7 @@ impl Allowance {
     pub fn note_command(&self, number: u64, command: &Command) {
         match command {
             Command::Look(look) => {
-                let size = match look.aim {
-                    Aim::Fixed(camera) => camera.size,
-                    Aim::Following(_, size) => size,
-                };
-                self.screen.iter().zip(size).for_each(|(most, side)| _ = most.fetch_max(side, Relaxed));
+                self.screen.iter().zip(look.size()).for_each(|(most, side)| _ = most.fetch_max(side, Relaxed));
             }
             Command::Copy(_) | Command::Cut(_) | Command::Share(_) => self.copied_by.store(number, Relaxed),
             _ => {}
@@ -42,9 +37,9 @@ impl Allowance {
         self.piled_bytes.store(0, Relaxed);
     }
 
-    /// A raster reaches a little past the screen.
+    /// A raster reaches a little past the screen, to whole blocks.
     fn largest_raster(&self) -> [u32; 2] {
-        [0, 1].map(|axis| self.screen[axis].load(Relaxed) + 128)
+        [0, 1].map(|axis| self.screen[axis].load(Relaxed) + Look::FOLLOWING_MARGIN + 96)
     }
 }
 

@@ -40,7 +40,7 @@ pub struct Remote {
     errands: Errands,
     errand_events: Arc<Mailbox>,
     call: Arc<Call>,
-    clerk: Option<(mpsc::Sender<Command>, JoinHandle<()>)>,
+    clerk: Option<(mpsc::Sender<Command>, JoinHandle<RuleBook>)>,
     /// The last that was passed on.
     status: Status,
 }
@@ -89,7 +89,7 @@ impl Remote {
     fn hang_up(&mut self) {
         if let Some((commands, thread)) = self.clerk.take() {
             drop(commands);
-            thread.join().ok();
+            thread.join().into_iter().for_each(|rules| self.rules = rules);
         }
     }
 }

@@ -84,3 +84,19 @@ fn each_first_board_but_the_empty_one_runs_at_once_and_what_grows_stays_in_view(
     act(&mut workbench, [Action::Begin(FirstBoard::Empty)]);
     assert!(workbench.status().population == 0 && !workbench.is_running() && !workbench.viewport.is_following());
 }
+
+#[test]
+fn a_picture_that_keeps_failing_does_not_hold_up_the_commands() {
+    let resources = resources_for(ResourceOptions { memory: Some(64 << 20), ..Default::default() }, HashLife);
+    let mut workbench = open_on(resources.clone(), Topology::Plane, HashLife, None);
+    act(&mut workbench, [Action::Open(Source::Library("glider".into())), Action::ToggleFollow]);
+    // Looking for the ship now needs memory that there is not.
+    let taken = resources.memory.reserve(resources.memory.free().into(), "the test").unwrap();
+    workbench.perform(Action::Zoom(2.0, None));
+    workbench.finish_frame();
+    settle(&mut workbench);
+    assert!(was_told(&mut workbench, "budget"));
+    drop(taken);
+    act(&mut workbench, [Action::Step]);
+    assert_eq!(workbench.latest().frame.as_ref().unwrap().generation, 1);
+}

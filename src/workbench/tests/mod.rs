@@ -11,6 +11,7 @@ mod random;
 pub mod remote;
 mod restart;
 mod selection;
+mod stalled;
 mod states;
 mod timeline;
 
@@ -358,4 +359,9 @@ fn settings_of_version_1_open_and_damaged_ones_fall_back_with_a_warning() {
     std::fs::write(folder.path().join("settings.json"), "{\"theme\": 7").unwrap();
     let workbench = open();
     assert!(workbench.settings.current == Settings::default() && workbench.messages.list()[0].text.contains("damaged"));
+
+    let later = r#"{"version": 2, "theme": "sepia"}"#;
+    std::fs::write(folder.path().join("settings.json"), later).unwrap();
+    open().settings.current.pencil_size = 7;
+    assert_eq!(std::fs::read_to_string(folder.path().join("settings.json")).unwrap(), later);
 }

@@ -138,7 +138,9 @@ fn every_kind_of_message_passes_through_bytes_and_gives_the_same_board() {
     assert!(direct.iter().all(|(_, cells)| cells.len() > 20) && direct.iter().collect::<BTreeSet<_>>().len() > 6);
     assert_eq!(through_bytes, direct);
     let mut kinds = BTreeSet::from_iter([variants::<Command>("Command"), variants::<Event>("Event")].concat());
-    // No session sends these.
-    assert!(kinds.remove("Event::Connection") && kinds.remove("Event::Reconnected"));
+    // Only a link sends these.
+    assert!(
+        kinds.remove("Command::Nothing") && kinds.remove("Event::Connection") && kinds.remove("Event::Reconnected")
+    );
     assert_eq!(*seen.lock().unwrap(), kinds);
 }

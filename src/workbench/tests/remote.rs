@@ -240,3 +240,31 @@ fn with_no_autosave_to_restore_a_reconnection_gives_the_first_board_and_says_so(
     reconnect(&mut workbench);
     assert!(shown(&workbench) == soup && was_told(&mut workbench, "no autosave"));
 }
+
+#[test]
+fn a_rule_file_that_was_found_before_a_drop_is_found_after_it() {
+    let (machine, folder) = (FarMachine::default(), tempfile::tempdir().unwrap());
+    let table = "@RULE Beside\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n";
+    fs::write(folder.path().join("Beside.rule"), table).unwrap();
+    fs::write(folder.path().join("a.rle"), "o!").unwrap();
+    let mut workbench = open_far_soup(&machine, 8, None);
+    open_file(&mut workbench, folder.path().join("a.rle").into());
+    machine.to_near.break_after(0);
+    await_loss(&mut workbench);
+    reconnect(&mut workbench);
+    act(&mut workbench, [use_rule("Beside")]);
+    assert_eq!(workbench.status().rule.to_string(), "Beside");
+}
+
+#[test]
+fn a_film_keeps_its_whole_view_when_the_window_shrinks() {
+    let (machine, folder) = (FarMachine::default(), tempfile::tempdir().unwrap());
+    let mut workbench = open_far_soup(&machine, 200, None);
+    let area = |workbench: &Workbench| workbench.latest().frame.as_ref().unwrap().view.area;
+    let whole = area(&workbench);
+    act(&mut workbench, [Action::Record(folder.path().join("a.gif").into())]);
+    workbench.set_screen([64, 64]);
+    workbench.finish_frame();
+    settle(&mut workbench);
+    assert_eq!(area(&workbench), whole);
+}

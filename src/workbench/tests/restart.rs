@@ -115,3 +115,33 @@ fn work_is_unsaved_whenever_the_timeline_differs_from_what_was_saved() {
         assert_eq!(workbench.status().has_unsaved_work, is_unsaved, "after {actions:?}");
     }
 }
+
+#[test]
+fn part_of_an_autosave_that_a_kill_has_left_is_deleted_but_not_one_that_is_being_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| folder.path().join("autosave-1").join(name);
+    fs::create_dir(file("")).unwrap();
+    ["dead.part", "dead.lock", "live.part"].into_iter().for_each(|name| fs::write(file(name), "").unwrap());
+    let lock = fs::File::create(file("live.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut workbench = open_in(folder.path());
+    stamp(&mut workbench, "pulsar", (0, 0));
+    wait_until(&mut workbench, |workbench| workbench.status().is_autosaved);
+    assert_eq!(autosave_files(folder.path(), "part"), [file("live.part")]);
+}
+
+#[test]
+fn a_board_that_was_offered_is_left_alone_if_its_window_has_come_back_for_it() {
+    let folder = tempfile::tempdir().unwrap();
+    stamp(&mut open_in(folder.path()), "pulsar", (0, 0));
+    let board = autosave_files(folder.path(), "board").remove(0);
+    for restores in [false, true] {
+        let mut other = open_in(folder.path());
+        assert_eq!(other.messages.question, Some(Question::Restore));
+        let lock = fs::File::options().write(true).open(board.with_extension("lock")).unwrap();
+        lock.lock().unwrap();
+        act(&mut other, [Action::Answer(restores)]);
+        assert!(board.exists() && said(&other, "another window has taken") == restores);
+        lock.unlock().unwrap();
+    }
+}

@@ -27,7 +27,10 @@ impl Dialogs {
         self.file.is_some() || self.far_file.is_some()
     }
 
-    pub fn choose_file(&mut self, job: FileJob, workbench: &Workbench, waker: Waker) {
+    pub fn choose_file(&mut self, job: FileJob, workbench: &mut Workbench, waker: Waker) {
+        if self.refuse_second(workbench) {
+            return;
+        }
         let job = suited(job, workbench);
         let title = job.title(workbench.latest().connection.as_ref().map(|_| "this computer"));
         let folder = workbench.settings.current.recent_files.first().and_then(|path| path.parent());
@@ -35,7 +38,18 @@ impl Dialogs {
     }
 
     pub fn choose_far_file(&mut self, job: FileJob, workbench: &mut Workbench) {
-        self.far_file = Some(FarDialog::new(suited(job, workbench), self.far_folder.clone(), workbench));
+        if !self.refuse_second(workbench) {
+            self.far_file = Some(FarDialog::new(suited(job, workbench), self.far_folder.clone(), workbench));
+        }
+    }
+
+    /// The system's dialog does not block the window's menus, and what is chosen in it must not be lost.
+    fn refuse_second(&mut self, workbench: &mut Workbench) -> bool {
+        if self.is_open() {
+            self.after_saving = None;
+            workbench.messages.tell("A file dialog is already open. Finish with that one first.");
+        }
+        self.is_open()
     }
 
     fn show_far_file(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
@@ -51,11 +65,15 @@ impl Dialogs {
                 controls.send(if job == FileJob::Open { Action::Open(Source::File(name)) } else { Action::Save(name) });
                 self.after_saving.take().into_iter().for_each(|action| controls.send(action));
             }
-            Choice::Closed => self.after_saving = None,
+            Choice::Closed => {}
         }
     }
 
     pub fn show(&mut self, ui: &Ui, controls: &mut Controls<'_>) {
+        // What was to follow a save must not happen without it, or after some later choice.
+        if !self.is_open() || controls.workbench.is_cut_off() {
+            self.after_saving = None;
+        }
         match self.file.take().map(|(job, chooser)| (job, chooser.show(ui))) {
             Some((job, Choice::StillOpen(chooser))) => self.file = Some((job, chooser)),
             Some((job, Choice::Chosen(path))) => {
@@ -68,8 +86,7 @@ impl Dialogs {
                 });
                 self.after_saving.take().into_iter().for_each(|action| controls.send(action));
             }
-            Some((_, Choice::Closed)) => self.after_saving = None,
-            None => {}
+            Some((_, Choice::Closed)) | None => {}
         }
         self.show_far_file(ui, controls);
         if let Some(question) = controls.workbench.messages.question.clone() {

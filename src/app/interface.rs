@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use egui::{CentralPanel, Frame, Panel, Ui};
 
-use super::bindings;
 use super::canvas::Canvas;
 use super::dialogs::Dialogs;
 use super::intent::Intent;
 use super::overlay::Overlay;
 use super::panels::{self, Controls, SidePanels};
+use super::{bindings, style};
 use crate::platform::{self, FileJob, Summary};
 use crate::render::Theme;
 use crate::session::Waker;
@@ -86,39 +86,6 @@ impl Interface {
         self.workbench.viewport.use_new_device();
     }
 
-    fn style(&mut self, ui: &mut Ui, is_narrow: bool) {
-        let theme = self.workbench.settings.current.theme;
-        if self.styled.replace((theme, is_narrow)) == Some((theme, is_narrow)) {
-            return;
-        }
-        // The monospaced font has the arrows and triangles, so egui's two emoji fonts need not be shipped.
-        let mut fonts = egui::FontDefinitions::default();
-        let symbols = fonts.families.get(&egui::FontFamily::Monospace).cloned().unwrap_or_default();
-        fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(symbols);
-        ui.ctx().set_fonts(fonts);
-        ui.ctx().set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
-        // Nothing here has a use for a long press, and when frames are slow every tap would seem to be one.
-        ui.ctx().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
-        ui.ctx().all_styles_mut(|style| {
-            style.spacing.button_padding = if is_narrow { egui::vec2(10.0, 8.0) } else { egui::vec2(6.0, 4.0) };
-            style.spacing.interact_size = if is_narrow { egui::vec2(44.0, 44.0) } else { egui::vec2(28.0, 24.0) };
-            style.spacing.slider_width = if is_narrow { 180.0 } else { 100.0 };
-            style.spacing.item_spacing = egui::vec2(5.0, 5.0);
-            // A bar that shows only under the mouse would leave no sign that a panel goes on.
-            style.spacing.scroll =
-                egui::style::ScrollStyle { foreground_color: true, ..egui::style::ScrollStyle::solid() };
-            style.interaction.selectable_labels = false;
-            // A blinking cursor would keep an idle window drawing.
-            style.visuals.text_cursor.blink = false;
-            if style.visuals.dark_mode {
-                style.visuals.error_fg_color = egui::Color32::from_rgb(255, 140, 130);
-                style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
-                style.visuals.widgets.inactive.fg_stroke.color = egui::Color32::from_gray(220);
-            }
-        });
-        ui.ctx().request_discard("the style changed");
-    }
-
     /// Takes the keys that have bindings, and files dropped on the window.
     fn take_keys(&self, ui: &Ui) -> Vec<Intent> {
         let dropped = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
@@ -144,7 +111,10 @@ impl Interface {
 
     pub fn show(&mut self, ui: &mut Ui) {
         let (is_narrow, had_menu) = (ui.available_width() <= Self::NARROW, egui::Popup::is_any_open(ui.ctx()));
-        self.style(ui, is_narrow);
+        let theme = self.workbench.settings.current.theme;
+        if self.styled.replace((theme, is_narrow)) != Some((theme, is_narrow)) {
+            style::apply(ui.ctx(), theme, is_narrow);
+        }
         self.workbench.receive();
         panels::dismiss_welcome(ui, &mut self.workbench);
         self.carry_out(ui, self.take_keys(ui));
@@ -186,12 +156,12 @@ impl Interface {
                 Intent::Toggle(tab) => self.side.toggle(tab),
                 Intent::ChooseFile(FileJob::Open | FileJob::Save | FileJob::Picture) | Intent::Record
                     if self.workbench.refuse_if_cut_off() => {}
-                Intent::ChooseFile(job) => self.dialogs.choose_file(job, &self.workbench, self.waker.clone()),
+                Intent::ChooseFile(job) => self.dialogs.choose_file(job, &mut self.workbench, self.waker.clone()),
                 Intent::ChooseFarFile(job) => self.dialogs.choose_far_file(job, &mut self.workbench),
                 Intent::Record if self.workbench.status().recorded.is_some() => {
                     self.workbench.perform(Action::StopRecording)
                 }
-                Intent::Record => self.dialogs.choose_file(FileJob::Film, &self.workbench, self.waker.clone()),
+                Intent::Record => self.dialogs.choose_file(FileJob::Film, &mut self.workbench, self.waker.clone()),
                 Intent::GoTo => self.side.ask_for_cell(),
                 Intent::ShowFolder(path) => self.side.show_folder(path, &mut self.workbench),
                 Intent::Paste => ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste),

@@ -20,5 +20,6 @@ mod overlay;
 mod panels;
 mod seams;
 mod shell;
+mod style;
 #[cfg(test)]
 mod tests;

@@ -6,14 +6,13 @@ use egui::{Area, Color32, ColorImage, CursorIcon, Id, Sense, StrokeKind, Texture
 
 use super::canvas::Canvas;
 use super::panels::{self, Controls, colour_of};
-use super::seams;
+use super::{seams, style::ACCENT};
 use crate::render::{Camera, Picture, Scene, Theme};
 use crate::rule::Rule;
 use crate::session::protocol::{Frame, Held, PasteMode, Status};
 use crate::workbench::{Action, Tool, Workbench};
 use crate::world::{Bitmap, Line, Point, Rect};
 
-const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
 const WHOLE_TEXTURE: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };
 
 /// What decides the colours of cells that have more than two states.

@@ -9,7 +9,7 @@ use crate::render::Camera;
 use crate::world::{Edges, Point, Rect, Topology};
 
 /// For each of the two joins. They differ in their number of arrowheads too.
-const COLOURS: [Color32; 2] = [Color32::from_rgb(86, 180, 233), Color32::from_rgb(230, 159, 0)];
+const COLOURS: [Color32; 2] = [super::style::ACCENT, Color32::from_rgb(230, 159, 0)];
 
 pub fn show(painter: &Painter, canvas: &Canvas, camera: &Camera, topology: Topology) {
     let ((width, height), limits) = (topology.sides(), topology.limits());

@@ -78,7 +78,7 @@ fn requested(request: Request, resources: &Resources, gpu: &Gpu) -> Result<Openi
     let welcome = (!request.has_parameters).then(|| sizes::comfortable_side(resources, Some(gpu)));
     Ok(Opening {
         actions,
-        close_up: request.is_plain(),
+        close_up: request.has_default_board(),
         welcome,
         ..Opening::new(start, request.engine, files::data_folder())
     })

@@ -63,7 +63,7 @@ impl Request {
     }
 
     /// Whether it leaves the board to the program.
-    pub fn is_plain(&self) -> bool {
+    pub fn has_default_board(&self) -> bool {
         self.pattern.is_none() && self.cells.is_none() && self.options.size.is_none() && self.options.grid().is_none()
     }
 

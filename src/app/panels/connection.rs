@@ -32,7 +32,8 @@ pub fn card(ui: &mut Ui, controls: &mut Controls<'_>) {
         }
         Health::Lost(_) => (
             format!("The connection to {host} is lost."),
-            "This is the last picture that came. Reconnect, now or from a new window, to restore the autosave there.",
+            "This is the last picture that came. Reconnect to restore the autosave there. A new window offers it too, \
+             once it has been written.",
         ),
     };
     Frame::popup(ui.style()).show(ui, |ui| {

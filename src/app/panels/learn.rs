@@ -17,7 +17,7 @@ const RULES: [(&str, &str, usize); 4] = [
 fn neighbourhood(ui: &mut Ui, cells: usize) {
     let cell = |index: i64| {
         let colour = match (cells >> (8 - index) & 1 == 1, index == 4) {
-            (true, true) => Color32::from_rgb(86, 180, 233),
+            (true, true) => crate::app::style::ACCENT,
             (true, false) => Color32::WHITE,
             (false, _) => Color32::from_gray(45),
         };

@@ -1,16 +1,12 @@
-//! The status bar, and messages.
+//! The status bar.
 
-use std::time::Duration;
-
-use egui::{Frame, Label, ProgressBar, RichText, Ui};
+use egui::{Label, RichText, Ui};
 
 use super::connection;
 use super::widgets::Controls;
-use crate::app::intent::Intent;
 use crate::engine::EngineKind;
-use crate::session::protocol::{Connection, Health, state_in_words};
-use crate::text::{self, excerpt, grouped, metric};
-use crate::workbench::Action;
+use crate::session::protocol::state_in_words;
+use crate::text::{excerpt, grouped, metric};
 use crate::world::Point;
 
 pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adapter: Option<&str>) {
@@ -28,9 +24,10 @@ pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adap
     let seed = status.seed.map(|seed| format!(" · seed {seed}")).unwrap_or_default();
     let counts = format!("Generation {} · Population {}", grouped(status.generation), grouped(status.population));
     let rates = format!("{} gen/s{cells}", metric(status.generations_a_second));
-    let adapter = adapter.filter(|_| status.engine != EngineKind::Gpu).map(|name| format!(" · drawn by {name}"));
-    let host =
-        controls.workbench.latest().connection.as_ref().map(|it| connection::in_words(it) + " · ").unwrap_or_default();
+    let link = controls.workbench.latest().connection.as_ref();
+    let draws_on_another = link.is_some() || status.engine != EngineKind::Gpu;
+    let adapter = adapter.filter(|_| draws_on_another).map(|name| format!(" · drawn by {name}"));
+    let host = link.map(|link| connection::in_words(link) + " · ").unwrap_or_default();
     let engine = format!("{host}{}{chosen} on {}{}", status.engine, status.device, adapter.unwrap_or_default());
     let board = format!("{} · {}{seed}", excerpt(&status.rule.to_string()), status.topology);
     // The number of lines is fixed, so that the board does not jump as the figures change.
@@ -44,46 +41,4 @@ pub fn status(ui: &mut Ui, controls: &Controls<'_>, pointer: Option<Point>, adap
         let text = if index == 0 { RichText::new(line).strong() } else { RichText::new(line).size(11.5) };
         ui.add(Label::new(text).truncate());
     }
-}
-
-/// Shown while a film is being recorded.
-pub fn recording(ui: &mut Ui, controls: &mut Controls<'_>) {
-    let Some(seconds) = controls.workbench.status().recorded.map(|seconds| seconds as u64) else { return };
-    Frame::popup(ui.style()).show(ui, |ui| {
-        ui.horizontal(|ui| {
-            controls.button(ui, "Stop recording", Intent::Record);
-            ui.colored_label(ui.visuals().error_fg_color, format!("● {}:{:02}", seconds / 60, seconds % 60));
-        })
-    });
-}
-
-pub fn messages(ui: &mut Ui, controls: &mut Controls<'_>) {
-    const NOTICE_TIME: Duration = Duration::from_secs(8);
-    if let Some((label, fraction)) = controls.workbench.latest().busy.clone() {
-        let label = match controls.workbench.latest().connection {
-            Some(Connection { health: Health::Up { moved: Some(bytes), .. }, .. }) => {
-                format!("{label}: {}", text::bytes(bytes))
-            }
-            _ => label,
-        };
-        Frame::popup(ui.style()).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.add(ProgressBar::new(fraction as f32).desired_width(180.0).text(label));
-                controls.button(ui, "Cancel", Action::Cancel);
-            })
-        });
-    }
-    // An error stays until it is dismissed.
-    controls.workbench.messages.retain(|message| {
-        let time_left = NOTICE_TIME.checked_sub(message.at.elapsed());
-        if time_left.is_none() && !message.is_error {
-            return false;
-        }
-        let colour = if message.is_error { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
-        let label = Label::new(RichText::new(&message.text).color(colour)).wrap().sense(egui::Sense::click());
-        let is_dismissed =
-            Frame::popup(ui.style()).show(ui, |ui| ui.add(label).on_hover_text("Click to dismiss").clicked()).inner;
-        time_left.inspect(|&left| ui.ctx().request_repaint_after(left + Duration::from_millis(30)));
-        !is_dismissed
-    });
 }

@@ -71,7 +71,8 @@ pub fn welcome(ui: &Ui, board: Rect, controls: &mut Controls<'_>) {
                         controls.send(Action::Begin(first));
                     }
                 }
-                if offer(ui, "The CPU against the GPU", "Race them on this machine") {
+                let machine = controls.workbench.latest().connection.as_ref().map_or("this machine", |it| &it.host);
+                if offer(ui, "The CPU against the GPU", &format!("Race them on {machine}")) {
                     controls.workbench.messages.welcome = None;
                     controls.send(Intent::Toggle(Tab::Compare));
                     controls.send(Action::Compare);

@@ -11,7 +11,7 @@ use crate::rule::Rule;
 use crate::workbench::{Workbench, explained};
 use crate::world::Point;
 
-/// What every panel gets: the workbench to read, and a place for what the user asks for.
+/// What every panel gets: the workbench, and a place for what the user asks for.
 pub struct Controls<'a> {
     pub workbench: &'a mut Workbench,
     pub intents: Vec<Intent>,

@@ -72,6 +72,26 @@ fn a_lost_link_is_explained_and_a_button_restores_the_board() {
 }
 
 #[test]
+fn a_quit_that_was_to_follow_a_save_is_forgotten_when_the_link_drops() {
+    let (machine, folder) = (FarMachine::default(), tempfile::tempdir().unwrap());
+    let workbench = open_far(&machine, request(48, 40, EngineKind::Cpu), Some(folder.path()));
+    let mut harness = window_on(workbench, [1200.0, 800.0]);
+    click_board(&mut harness);
+    perform(&mut harness, [Action::Quit]);
+    harness.get_by_label_contains("Save on ").click();
+    (0..2).for_each(|_| rest(&mut harness));
+    machine.to_near.break_after(0);
+    await_loss(&mut harness.state_mut().workbench);
+    rest(&mut harness);
+    click(&mut harness, "Reconnect and restore");
+    wait_until(&mut harness.state_mut().workbench, |workbench| !workbench.is_cut_off());
+    rest(&mut harness);
+    choose(&mut harness, "Save");
+    confirm(&mut harness, folder.path().join("a.rle").to_str().unwrap());
+    assert!(folder.path().join("a.rle").exists() && harness.state().workbench.for_window.exit.is_none());
+}
+
+#[test]
 fn no_number_that_the_checks_accept_makes_either_end_panic() {
     use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 

@@ -11,7 +11,7 @@ mod hindsight;
 pub mod palette;
 
 use self::{ember::Ember, far::Exposure, hindsight::Hindsight};
-use crate::world::{Activity, Coverage, Point, Raster};
+use crate::world::{Activity, Coverage, Point, Raster, Share};
 
 struct Shown {
     origin: Point,
@@ -39,6 +39,12 @@ impl Shown {
         for (new, row) in moved.chunks_mut(columns.len()).zip(rows) {
             let Some(old) = row.map(|row| &self.embers[row * self.size[0] as usize..]) else { continue };
             new.iter_mut().zip(&columns).for_each(|(new, column)| *new = column.map_or(Ember::UNSEEN, |x| old[x]));
+        }
+        if activity.level != self.level {
+            // Warmth that was measured in blocks of another size is kept only as a trail. In a soup it would add to
+            // the new, and the last view would show as a bright patch.
+            let busy = moved.iter_mut().zip(&activity.changing).filter(|(_, share)| **share != Share::NONE);
+            busy.for_each(|(ember, _)| ember.warmth = 0);
         }
         moved
     }
@@ -88,5 +94,24 @@ impl Embers {
         for row in embers.chunks_mut(width as usize).skip(blocks.y as usize).take(blocks.height as usize) {
             row[blocks.x as usize..blocks.right() as usize].fill(Ember::REDRAWN);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::Rect;
+
+    #[test]
+    fn zooming_out_of_a_soup_leaves_no_mark_of_the_last_view() {
+        let soup = |level: u32| {
+            let share = |block: u32| Share::new(0.1 + (block * block % 97) as f32 / f32::from(200u16 << (level - 3)));
+            let shares: Vec<Share> = (0..64 * 64).map(share).collect();
+            Activity::new(Point::default(), Rect::new(0, 0, 64, 64), level, [shares.clone(), shares])
+        };
+        let mut zoomed = Embers::default();
+        zoomed.paint(&soup(3), 9);
+        let [after_zoom, fresh] = [zoomed, Embers::default()].map(|mut embers| embers.paint(&soup(4), 9).coverage);
+        assert!(matches!((after_zoom, fresh), (Coverage::Embers(one), Coverage::Embers(other)) if one == other));
     }
 }

@@ -112,7 +112,7 @@ fn show_question(ui: &Ui, question: &Question, zip_list: &mut ZipList, controls:
         Question::Download => ("This board is too large for a link.".into(), "Download it instead", None),
         Question::Restore => ("Teralife ended suddenly last time, and its board was kept.".into(), "Restore it", None),
         Question::Replace(source) => (UNSAVED.into(), "Open without saving", Some(Action::Open(source.clone()))),
-        Question::Quit => (UNSAVED.into(), "Quit without saving", Some(Action::Quit)),
+        Question::Quit => (UNSAVED.into(), "Quit without saving", Some(Action::QuitWhenSaved)),
         Question::WhichInZip(_, paths) => {
             modal(ui, controls, |ui, controls| zip_list.show(ui, paths, controls));
             return None;

@@ -135,4 +135,6 @@ pub enum Action {
     /// Tries again to reach a session on another machine, and to restore its board.
     Reconnect,
     Quit,
+    /// The same, but it waits for the save before it, however long the link is silent.
+    QuitWhenSaved,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Action;
 use crate::error::{Error, Report};
 use crate::session::protocol::{
     Browsed, Command, Connection, Event, Frame, Health, Link, Source, Standing, Status, TakenCensus,
@@ -51,6 +52,8 @@ pub struct Client {
     stoppable: u64,
     /// The number of the last command whose answer later actions depend on.
     awaited: u64,
+    /// The number of the last command that writes a file.
+    saved: u64,
     /// The number of the last command that was an edit.
     edited: u64,
     /// The number of the last command that asked for a census.
@@ -64,7 +67,8 @@ pub struct Client {
 impl Client {
     pub fn new(link: Box<dyn Link>, status: Status) -> Self {
         let latest = Latest { status, busy: Some(("Starting".to_owned(), 0.0)), ..Latest::default() };
-        Self { link, latest, sent: 0, stoppable: 0, awaited: 0, edited: 0, census: 0, browsed: 0, sources: Vec::new() }
+        let (sent, stoppable, awaited, saved, edited, census, browsed, sources) = Default::default();
+        Self { link, latest, sent, stoppable, awaited, saved, edited, census, browsed, sources }
     }
 
     pub fn latest(&self) -> &Latest {
@@ -103,8 +107,8 @@ impl Client {
                 self.has_work_to_stop().then(|| "the last things that you did may not have reached the board".into())
             }
         };
-        (self.sent, self.stoppable, self.awaited, self.edited, self.census, self.browsed, self.sources) =
-            Default::default();
+        (self.sent, self.stoppable, self.awaited, self.saved, self.edited) = Default::default();
+        (self.census, self.browsed, self.sources) = Default::default();
         let Latest { status, comparison, census, .. } = &mut self.latest;
         (status.commands_done, status.is_running, status.generations_a_second) = (0, false, 0.0);
         (status.cells_a_second, *census) = (None, None);
@@ -142,6 +146,9 @@ impl Client {
         ) {
             self.stoppable = self.sent;
         }
+        if matches!(command, Command::Save(_) | Command::SavePicture(..)) {
+            self.saved = self.sent;
+        }
         if command.is_edit() {
             self.edited = self.sent;
         }
@@ -157,8 +164,14 @@ impl Client {
         self.awaited = self.send(command);
     }
 
-    pub fn is_awaiting(&self) -> bool {
-        self.latest.status.commands_done < self.awaited
+    pub fn is_saving(&self) -> bool {
+        self.latest.status.commands_done < self.saved
+    }
+
+    /// Whether an action must wait for an answer. A save holds up only those that would drop the board.
+    pub fn holds_up(&self, action: &Action) -> bool {
+        let drops_board = matches!(action, Action::Quit | Action::QuitWhenSaved | Action::Open(_));
+        self.latest.status.commands_done < self.awaited || drops_board && self.is_saving()
     }
 
     /// Edits count from when they are sent, since the session may be slow to answer.

@@ -167,9 +167,7 @@ impl Workbench {
         if self.client.is_caught_up() {
             self.viewport.give_up_course();
         }
-        while !self.client.is_awaiting()
-            && let Some((action, seen)) = self.deferred.pop_front()
-        {
+        while let Some((action, seen)) = self.deferred.pop_front_if(|(action, _)| !self.client.holds_up(action)) {
             self.perform_now(action, seen);
         }
     }
@@ -188,9 +186,9 @@ impl Workbench {
         self.viewport.use_new_session(resumed.is_some());
         self.perform(Action::SetSpeed(self.speed));
         let Some(note) = resumed else {
-            return self
-                .messages
-                .complain(&Error::input("there was no autosave to restore, so this is the first board"));
+            return self.messages.complain(&Error::input(
+                "there was no autosave, or another window has taken it, so this is the first board",
+            ));
         };
         self.messages.tell("Reconnected. The board is restored, and paused. Its history starts here.");
         self.resume(note);

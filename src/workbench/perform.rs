@@ -14,20 +14,26 @@ const STEP_PIXELS: f64 = 80.0;
 impl Workbench {
     /// An action that could act on a selection or a pattern that the session is still changing waits for it.
     pub fn perform(&mut self, action: Action) {
+        let must_wait = self.client.holds_up(&action) || !self.deferred.is_empty();
         match action {
             Action::Pan(_) | Action::PanStep(_) | Action::Zoom(..) | Action::Pinch(..) => {}
             Action::LookAt(_) | Action::GoTo(_) | Action::FlyTo(_) | Action::Fit => {}
             // Until this is sent, the answer to the one before would pass for its own.
             Action::Browse { .. } => {}
             // The answer that they would wait for may never come.
-            Action::Quit | Action::Answer(_) if self.client.is_silent() => {}
-            _ if !self.client.is_awaiting() && self.deferred.is_empty() => {}
-            Action::Escape | Action::Cancel if self.latest().busy.is_some() => {
+            Action::Quit if must_wait && self.client.is_silent() => {
+                return self.messages.question = Some(Question::Quit);
+            }
+            Action::Answer(_) if self.client.is_silent() => {}
+            Action::Escape | Action::Cancel
+                if (must_wait || self.client.is_saving()) && self.latest().busy.is_some() =>
+            {
                 self.deferred.clear();
                 self.pointer.abandon(&mut self.selection);
                 return self.send(Command::Cancel);
             }
-            _ => return self.deferred.push_back((action, self.viewport.camera)),
+            _ if must_wait => return self.deferred.push_back((action, self.viewport.camera)),
+            _ => {}
         }
         self.perform_now(action, self.viewport.camera);
     }
@@ -152,11 +158,8 @@ impl Workbench {
             Action::Open(source) if source.is_rule_file() => client.send_and_await(Command::Open(source)),
             Action::Open(source) if client.has_unsaved_work() => messages.question = Some(Question::Replace(source)),
             Action::Open(source) => self.pause_for(Command::Open(source)),
-            Action::Save(name) => client.send_and_await(Command::Save(name)),
-            Action::SavePicture(name) => {
-                let scene = self.scene();
-                self.client.send_and_await(Command::SavePicture(name, scene))
-            }
+            Action::Save(name) => self.send(Command::Save(name)),
+            Action::SavePicture(name) => self.send(Command::SavePicture(name, self.scene())),
             Action::Record(name) => {
                 self.look();
                 self.send(Command::Record(name));
@@ -182,6 +185,7 @@ impl Workbench {
                 messages.question = Some(Question::Quit)
             }
             Action::Quit => self.quit(),
+            Action::QuitWhenSaved => self.perform_now(Action::Quit, seen),
         }
     }
 

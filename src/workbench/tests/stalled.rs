@@ -38,20 +38,20 @@ fn an_edit_that_is_still_on_its_way_counts_as_unsaved() {
 }
 
 #[test]
-fn during_a_save_the_answer_about_one_name_is_not_taken_for_another() {
+fn while_actions_wait_the_answer_about_one_name_is_not_taken_for_another() {
     let (mut workbench, hear) = open_stalled();
     let browse = |name: &str| Action::Browse { folder: String::new(), name: name.into() };
     workbench.perform(browse("a.pbm"));
     // The first command sets the speed.
     hear(&mut workbench, Event::Browsed(2, Ok(Browsed { path: "a.pbm".into(), found: Found::Nothing })));
     assert!(workbench.latest().browsed.is_some());
-    workbench.perform(Action::Save(PathBuf::from("a.pbm").into()));
+    workbench.perform(Action::SelectAll);
     workbench.perform(browse("b.pbm"));
     assert!(workbench.latest().browsed.is_none());
 }
 
 #[test]
-fn quit_waits_for_a_save_unless_the_link_is_silent() {
+fn quit_waits_for_a_save_and_asks_instead_if_the_link_is_silent() {
     for save in [Action::Save, Action::SavePicture] {
         let (mut workbench, hear) = open_stalled();
         workbench.perform(save(PathBuf::from("a").into()));
@@ -59,8 +59,19 @@ fn quit_waits_for_a_save_unless_the_link_is_silent() {
         assert!(workbench.for_window.exit.is_none());
         let health = Health::Silent(Duration::from_secs(5));
         hear(&mut workbench, Event::Connection(Connection { host: "far".into(), health }));
-        assert!(workbench.for_window.exit.is_none());
+        workbench.perform(Action::QuitWhenSaved);
+        assert!(workbench.for_window.exit.is_none() && workbench.messages.question.is_none());
         workbench.perform(Action::Quit);
+        assert!(workbench.for_window.exit.is_none() && workbench.messages.question == Some(Question::Quit));
+        workbench.perform(Action::Answer(true));
         assert!(workbench.for_window.exit.is_some());
     }
+}
+
+#[test]
+fn a_stroke_is_echoed_during_a_save() {
+    let (mut workbench, _) = open_stalled();
+    workbench.perform(Action::Save(PathBuf::from("a.rle").into()));
+    drag(&workbench, Tool::Pencil, &[(0, 0), (5, 5)]).into_iter().for_each(|action| workbench.perform(action));
+    assert!(workbench.pointer.has_pending_strokes());
 }

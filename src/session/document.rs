@@ -148,7 +148,13 @@ impl Document {
 
     async fn change(&mut self, changes: Vec<Change>, worth: Worth, continues: bool, label: &'static str) -> Result<()> {
         let (had_later_edits, generation) = (self.timeline.later_edits() > 0, self.timeline.board.generation());
-        changes.iter().for_each(|change| self.reporter.forget_trails(change.area()));
+        for change in &changes {
+            match change {
+                // The box round a slanting stroke is mostly cells that it leaves alone.
+                Change::Line(line, _) => line.dabs()?.for_each(|dab| self.reporter.forget_trails(Some(dab))),
+                _ => self.reporter.forget_trails(change.area()),
+            }
+        }
         self.timeline.apply(changes, worth, continues, &self.progress(label)).await?;
         self.reporter.note_change(true);
         if had_later_edits && worth != Worth::Opened {

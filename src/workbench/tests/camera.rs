@@ -100,3 +100,18 @@ fn a_picture_that_keeps_failing_does_not_hold_up_the_commands() {
     act(&mut workbench, [Action::Step]);
     assert_eq!(workbench.latest().frame.as_ref().unwrap().generation, 1);
 }
+
+#[test]
+fn a_slanting_stroke_leaves_the_colours_beside_it_alone() {
+    let mut workbench = open(TORUS, Cpu);
+    stamp(&mut workbench, "block", (10, -10));
+    act(&mut workbench, vec![Action::Step; 8]);
+    let colours = |workbench: &Workbench| {
+        let raster = workbench.latest().frame.as_ref().unwrap().raster.clone().unwrap();
+        let Coverage::Embers(bytes) = raster.coverage else { panic!("not the activity theme") };
+        bytes
+    };
+    let before = colours(&workbench);
+    stroke(&mut workbench, Tool::Eraser, &[(-15, -15), (15, 15)]);
+    assert!(colours(&workbench) == before && shown(&workbench).len() == 4);
+}

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::flow::Flow;
 use super::messages::{self, Message, malformed};
 use crate::error::{Error, Result};
+use crate::remote::locking::lock;
 
 /// Messages keep their order within a lane. The first lane that has any goes first.
 #[derive(Clone, Copy)]
@@ -97,7 +98,7 @@ impl Channel {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Writes to `output` from a thread of its own, until the channel is closed. That thread calls `on_progress` after

@@ -9,6 +9,7 @@ mod flow;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod greeting;
+mod locking;
 mod messages;
 pub mod near;
 mod request;

@@ -2,12 +2,13 @@
 
 use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::remote::channel::{self, Channel, Lane};
+use crate::remote::locking::lock;
 use crate::remote::messages::{FILE_PIECE_BYTES, FILE_PIECES_AHEAD, FileReply, FileRequest, ToNear, malformed};
 use crate::session::{NearFiles, NewFile};
 
@@ -29,7 +30,7 @@ impl FilesAcross {
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.current)
     }
 
     /// Replies to a transfer that has been abandoned are dropped.

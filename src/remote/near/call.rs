@@ -1,7 +1,7 @@
 //! One connection to the far end, from dialling to its end.
 
 use std::io::{BufReader, Read};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc::SyncSender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc::SyncSender};
 use std::time::Duration;
 
 use super::files::Transfers;
@@ -11,6 +11,7 @@ use super::line::{Carrier, Dialler, Line};
 use super::origin::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::remote::channel::{self, Channel, Lane, Listener};
+use crate::remote::locking::lock;
 use crate::remote::messages::{ToFar, ToNear, Welcome, malformed};
 use crate::remote::request::Request;
 use crate::remote::{checks, greeting};
@@ -88,7 +89,7 @@ impl Call {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub fn host(&self) -> String {

@@ -3,12 +3,13 @@
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 
 use super::origin::Origin;
 use crate::error::{Error, Result};
 use crate::platform::files::AtomicFile;
 use crate::remote::channel::{Channel, Lane};
+use crate::remote::locking::lock;
 use crate::remote::messages::{FILE_PIECE_BYTES, FILE_PIECES_AHEAD, FileReply, FileRequest, ToFar};
 
 #[derive(Clone)]
@@ -43,7 +44,7 @@ impl Transfers {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub fn allow_reading(&self, command: u64, origin: Origin) {

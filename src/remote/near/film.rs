@@ -1,12 +1,13 @@
 //! A film of what the window shows. It is made here, from the frames that arrive, so nothing more has to travel.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::memory::Ledger;
+use crate::remote::locking::lock;
 use crate::render::{Aim, Scene};
 use crate::session::protocol::{Event, Frame, Look};
 use crate::session::{Mailbox, Recorder};
@@ -40,10 +41,6 @@ pub struct Film {
     view: Arc<Mutex<View>>,
     /// The sender wakes the thread, and dropping it ends the film.
     thread: Mutex<Option<(mpsc::SyncSender<()>, JoinHandle<()>)>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Film {

@@ -2,11 +2,12 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::error::{Advice, Error, Result};
 use crate::platform::signals;
+use crate::remote::locking::lock;
 use crate::text::tamed;
 
 pub struct Line {
@@ -48,11 +49,11 @@ pub fn by_command(words: Vec<std::ffi::OsString>) -> Dialler {
 
 impl Carrier {
     fn process(&self) -> MutexGuard<'_, Child> {
-        self.process.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.process)
     }
 
     fn complaints(&self) -> MutexGuard<'_, (Vec<u8>, bool)> {
-        self.complaints.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.complaints)
     }
 
     /// They reach the terminal as they come, since some are prompts. The last are kept for the window.

@@ -194,6 +194,8 @@ fn a_link_cut_at_any_byte_keeps_its_picture_and_reconnects_to_all_that_was_shown
         act(&mut twin, [Action::Seek(Seek::Generation(generation))]);
         assert!(generation >= last && has_unsaved_work && workbench.viewport.camera == camera);
         assert_eq!(shown(&workbench), shown(&twin));
+        // The cut may come before Run has been answered.
+        workbench.messages.retain(|message| !message.text.contains("may not have reached the board"));
         assert!(workbench.messages.list().iter().all(|message| !message.is_error), "{:?}", workbench.messages);
     }
     act(&mut workbench, [Action::Quit]);
